@@ -1,0 +1,9 @@
+#pragma once
+
+// Everything that `import echelon;` gives, and the ECHELON_TRY macros.
+
+#include <echelon/check.hpp>
+#include <echelon/error.hpp>
+#include <echelon/hierarchy.hpp>
+#include <echelon/launch.hpp>
+#include <echelon/local_accessor.hpp>

@@ -1,0 +1,41 @@
+#pragma once
+
+// Every difference between nvcc, clang, NVRTC and plain C++ compilers that the headers depend on.
+
+#ifndef __CUDACC_RTC__
+#include <vector_types.h>
+
+#include <cassert>
+#endif
+
+#ifdef __CUDACC__
+#define ECHELON_HOST_DEVICE __host__ __device__
+#define ECHELON_DEVICE __device__
+#else
+#define ECHELON_HOST_DEVICE
+#define ECHELON_DEVICE
+#endif
+
+// NVIDIA's compilers hide a constant of class type from device code unless it is a device variable,
+// and allow no inline device variable. A module can export only inline ones, which clang accepts.
+#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__CUDACC_RTC__))
+#define ECHELON_CONSTANT [[maybe_unused]] static constexpr __device__
+#else
+#define ECHELON_CONSTANT inline constexpr
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define ECHELON_SM_90 1
+#else
+#define ECHELON_SM_90 0
+#endif
+
+// Nobody passes NDEBUG to NVRTC, so there a debug build is one with the `debug` option.
+#if defined(__CUDA_ARCH__) && !defined(NDEBUG) && \
+    (!defined(__CUDACC_RTC__) || defined(__CUDACC_DEBUG__))
+#define ECHELON_DEVICE_CHECKS 1
+#define ECHELON_DEVICE_ASSERT(condition, message) assert((condition) && (message))
+#else
+#define ECHELON_DEVICE_CHECKS 0
+#define ECHELON_DEVICE_ASSERT(condition, message) static_cast<void>(0)
+#endif

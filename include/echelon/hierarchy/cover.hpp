@@ -1,0 +1,90 @@
+#pragma once
+
+#include <echelon/hierarchy/level_makers.hpp>
+
+namespace echelon {
+namespace detail {
+
+/// A grid that shrinks: each level that joins it from below divides its extents, rounding up.
+/// Since ceil(ceil(n / a) / b) is ceil(n / (a b)), the order in which they join does not matter.
+/// It starts as the problem's size, in 64 bits, and has 32 from when it counts blocks.
+template <class Extents, bool PerBlock>
+struct covering_grid : level_dimensions<grid_level, Extents> {
+  using traits = extents_traits<Extents>;
+  static constexpr bool counts_blocks = sizeof(typename traits::index_type) == sizeof(u32);
+
+  constexpr covering_grid() = default;
+  ECHELON_HOST_DEVICE constexpr covering_grid(const level_dimensions<grid_level, Extents>& level)
+      : level_dimensions<grid_level, Extents>(level) {}
+
+  /// Names the tile that one block covers, when it is not the block itself. Omitted axes are 1.
+  template <integer X, integer Y = int, integer Z = int>
+    requires(!counts_blocks)
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto per_block(X x, Y y = 1, Z z = 1) const {
+    constexpr quantity side{"an extent of per_block", 1, largest<u64>};
+    return divided<true, true>({detail::narrow<u64, 1>(x, side), detail::narrow<u64, 1>(y, side),
+                                detail::narrow<u64, 1>(z, side)});
+  }
+
+  /// A divisor of 0 comes from a level that the launch refuses, by the kernel's name.
+  template <bool IntoBlocks, bool NewPerBlock = PerBlock>
+  ECHELON_HOST_DEVICE constexpr auto divided(coordinates<u64> by) const {
+    const auto now = traits::read(this->dims);
+    const coordinates<u64> next{divide_up(now.x, by.x == 0 ? 1 : by.x),
+                                divide_up(now.y, by.y == 0 ? 1 : by.y),
+                                divide_up(now.z, by.z == 0 ? 1 : by.z)};
+    if constexpr (IntoBlocks || counts_blocks) {
+      using blocks = typename traits::template with_index_type<u32>;
+      return covering_grid<blocks, NewPerBlock>(
+          detail::checked_level<grid_level, blocks>(next.x, next.y, next.z));
+    } else {
+      return covering_grid({traits::make(next)});
+    }
+  }
+};
+
+template <class Dims>
+struct cover_traits {
+  static constexpr bool is_cover = false;
+  static constexpr bool lacks_block = false;
+  using settled = Dims;
+};
+
+template <class Extents, bool PerBlock>
+struct cover_traits<covering_grid<Extents, PerBlock>> {
+  static constexpr bool is_cover = true;
+  static constexpr bool lacks_block = !covering_grid<Extents, PerBlock>::counts_blocks;
+  /// Levels above this height divide the grid.
+  static constexpr int counts_from = PerBlock ? block_height : thread_height;
+  /// The same grid, no longer shrinking.
+  using settled = level_dimensions<grid_level, Extents>;
+};
+
+template <size_t Given>
+using problem_extents = dimensions<u64, dynamic, given_extent<1, Given>, given_extent<2, Given>>;
+
+template <size_t Given, class X, class Y = int, class Z = int>
+ECHELON_HOST_DEVICE constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
+  constexpr quantity side{"an extent of cover", 0, largest<u64>};
+  using extents = problem_extents<Given>;
+  const level_dimensions<grid_level, extents> problem = extents_traits<extents>::make(
+      {detail::narrow<u64>(x, side), detail::narrow<u64>(y, side), detail::narrow<u64>(z, side)});
+  return covering_grid<extents, false>(problem);
+}
+
+}  // namespace detail
+
+/// Stands for the smallest grid of whole blocks and clusters that has a thread for each element of
+/// a problem of one to three extents. `.per_block(x, y, z)` gives each block a tile instead.
+template <detail::integer... Sizes>
+  requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
+[[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {
+  return detail::make_cover<sizeof...(Sizes)>(sizes...);
+}
+
+/// `cover` for a problem of three extents.
+[[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(dim3 sizes) {
+  return detail::make_cover<3>(sizes.x, sizes.y, sizes.z);
+}
+
+}  // namespace echelon

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <echelon/hierarchy/registers.hpp>
+#include <echelon/hierarchy/stride.hpp>
+
+namespace echelon {
+
+/// The shape of a launch, or of a part of one: `Levels` from the top down, over the unit `Bottom`.
+/// It is trivially copyable and stores only dynamic extents. `make_hierarchy` and `&` make one.
+///
+/// A query takes a unit and a level, as tags or as template arguments. They default to the bottom
+/// unit (`thread`, unless this is a fragment) and the top level.
+template <class Bottom, class... Levels>
+class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
+  using base = detail::shape<Bottom, Levels...>;
+  using traits = detail::shape_traits<base>;
+  using top = typename traits::top;
+
+  template <class Unit, class Level>
+  using span = detail::span<base, Unit, Level>;
+  template <class Unit, class Level>
+  using known = detail::static_extents<base, span<Unit, Level>::low, span<Unit, Level>::high>;
+
+ public:
+  /// The result of `extents(Unit{}, Level{})`.
+  template <class Unit = Bottom, class Level = top>
+  using extents_type = query_extents<typename span<Unit, Level>::index_type, known<Unit, Level>::x,
+                                     known<Unit, Level>::y, known<Unit, Level>::z>;
+
+  constexpr hierarchy_dimensions() = default;
+  ECHELON_HOST_DEVICE constexpr explicit hierarchy_dimensions(const Levels&... levels)
+      : base(levels...) {}
+
+  /// Converts from a hierarchy of the same levels, if no static extent is made up on the way.
+  template <class... Others>
+    requires(sizeof...(Others) == sizeof...(Levels)) &&
+            (cuda::std::is_convertible_v<Others, Levels> && ...)
+  ECHELON_HOST_DEVICE constexpr hierarchy_dimensions(
+      const hierarchy_dimensions<Bottom, Others...>& other)
+      : base(detail::stored<typename Others::level_type>(other)...) {}
+
+  /// The number of units in the level if the type fixes it, else `dynamic`.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_HOST_DEVICE static constexpr detail::size_t static_count(Unit = {},
+                                                                                 Level = {}) {
+    return detail::static_count_between<base, span<Unit, Level>::low, span<Unit, Level>::high>;
+  }
+
+  /// The number of units in the level. A constant expression wherever the extents are static.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto count(Unit = {}, Level = {}) const {
+    using s = span<Unit, Level>;
+    return detail::count_between<typename s::count_type, s::low, s::high>(checked());
+  }
+
+  /// `count` as a `T`. If it does not fit, the host throws and a debug build of a kernel asserts.
+  template <class T, detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr T count_as(Unit = {}, Level = {}) const {
+    return detail::narrow<T>(count<Unit, Level>(), {"the count", 0, detail::largest<T>});
+  }
+
+  /// The number of units in the level along each axis. Static axes stay static.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto extents(Unit = {}, Level = {}) const {
+    using s = span<Unit, Level>;
+    return extents_type<Unit, Level>(
+        detail::extents_between<typename s::index_type, s::low, s::high>(checked()));
+  }
+
+  /// The number of the calling thread's unit within its level, below `count`.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_DEVICE auto rank(Unit = {}, Level = {}) const {
+    using s = span<Unit, Level>;
+    return detail::rank_between<typename s::count_type, s::low, s::high>(
+        checked(), detail::read_position<Unit>());
+  }
+
+  /// `rank` as a `T`. A debug build asserts that it fits.
+  template <class T, detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_DEVICE T rank_as(Unit = {}, Level = {}) const {
+    return detail::narrow<T>(rank<Unit, Level>(), {"the rank", 0, detail::largest<T>});
+  }
+
+  /// The position of the calling thread's unit within its level along each axis, below `extents`.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_DEVICE auto index(Unit = {}, Level = {}) const {
+    using s = span<Unit, Level>;
+    return detail::index_between<typename s::index_type, s::low, s::high>(
+        checked(), detail::read_position<Unit>());
+  }
+
+  /// The calling unit's share of `[0, n)`: its rank, then every `count`-th value. The values have
+  /// the type of `n`, and do not wrap for any `n` below 2^63.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer N>
+  [[nodiscard]] ECHELON_DEVICE auto stride(N n, Unit = {}, Level = {}) const {
+    using value = cuda::std::conditional_t<cuda::std::is_integral_v<N>, N, decltype(+n)>;
+    return detail::strided_range<value, typename span<Unit, Level>::count_type>(
+        rank<Unit, Level>(), count<Unit, Level>(), n);
+  }
+
+  /// A copy of one level, in the type it was given in.
+  template <detail::level_tag Level>
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto level(Level = {}) const {
+    static_assert(traits::template has<Level>, "echelon: the hierarchy lacks this level");
+    using dims = detail::cover_traits<decltype(detail::stored<Level>(*this))>;
+    static_assert(!dims::lacks_block, "echelon: cover needs a block; join it with block_dims");
+    return typename dims::settled(detail::stored<Level>(*this));
+  }
+
+  /// The levels above `Unit`, up to `Level`, as a hierarchy that counts `Unit`.
+  template <detail::level_tag Unit, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto fragment(Unit = {}, Level = {}) const {
+    using s = span<Unit, Level>;
+    static_assert(
+        s::low != s::high && s::low != detail::warp_height && s::high != detail::warp_height,
+        "echelon: a fragment holds at least one stored level, and is not cut at warps");
+    return select<Unit>(
+        typename detail::sorted_tags<s::low, s::high, typename Levels::level_type...>::type{});
+  }
+
+  ECHELON_HOST_DEVICE friend constexpr bool operator==(const hierarchy_dimensions& left,
+                                                       const hierarchy_dimensions& right) {
+    return ((detail::stored<typename Levels::level_type>(left) ==
+             detail::stored<typename Levels::level_type>(right)) &&
+            ...);
+  }
+
+ private:
+  ECHELON_HOST_DEVICE constexpr const base* checked() const {
+    detail::assert_running<base>(this);
+    return this;
+  }
+
+  template <class Unit, class... Tags>
+  ECHELON_HOST_DEVICE constexpr auto select(detail::tag_list<Tags...>) const {
+    return hierarchy_dimensions<Unit, decltype(level<Tags>())...>(level<Tags>()...);
+  }
+};
+
+namespace detail {
+
+template <class H>
+struct hierarchy_traits {};
+
+template <class Unit, class... Dims>
+struct hierarchy_traits<hierarchy_dimensions<Unit, Dims...>> : shape_traits<shape<Unit, Dims...>> {
+  using shape_type = shape<Unit, Dims...>;
+  /// The same hierarchy, as `grid_dims` would have given it in place of `cover`.
+  using settled = hierarchy_dimensions<Unit, typename cover_traits<Dims>::settled...>;
+};
+
+template <class T>
+concept hierarchy_value = requires { typename hierarchy_traits<T>::shape_type; };
+
+}  // namespace detail
+
+/// Whether the hierarchy type `H` stores `Level`.
+template <class Level, class H>
+inline constexpr bool has_level =
+    detail::hierarchy_traits<cuda::std::remove_cvref_t<H>>::template has<Level>;
+
+/// Whether the hierarchy type `H` stores `Level` or counts in it.
+template <class Level, class H>
+inline constexpr bool has_level_or_unit =
+    detail::hierarchy_traits<cuda::std::remove_cvref_t<H>>::template knows<Level>;
+
+}  // namespace echelon

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <echelon/hierarchy/arithmetic.hpp>
+
+namespace echelon {
+
+/// The base of every level. A user's level derives from it and declares `product_type` (the type of
+/// counts and ranks within it), `allowed_above` and `allowed_below`.
+struct hierarchy_level {};
+
+/// The levels that may stand directly above or below a level. The first one below is the unit that
+/// a hierarchy counts when this level is its lowest.
+template <class... Levels>
+struct allowed_levels {};
+
+struct thread_level;
+struct warp_level;
+struct block_level;
+struct cluster_level;
+struct grid_level;
+
+namespace detail {
+
+template <class T>
+concept level_tag = cuda::std::is_base_of_v<hierarchy_level, T>;
+
+template <class Unit, class Level>
+struct hardware_query;
+
+/// Gives the built-in tags their hardware queries, as in `block.rank(thread)`.
+template <class Level>
+struct hardware_level : hierarchy_level {
+  template <level_tag Unit = thread_level>
+  ECHELON_DEVICE static auto count(Unit = {}) {
+    return hardware_query<Unit, Level>::count();
+  }
+  template <level_tag Unit = thread_level>
+  ECHELON_DEVICE static auto extents(Unit = {}) {
+    return hardware_query<Unit, Level>::extents();
+  }
+  template <level_tag Unit = thread_level>
+  ECHELON_DEVICE static auto rank(Unit = {}) {
+    return hardware_query<Unit, Level>::rank();
+  }
+  template <level_tag Unit = thread_level>
+  ECHELON_DEVICE static auto index(Unit = {}) {
+    return hardware_query<Unit, Level>::index();
+  }
+};
+
+}  // namespace detail
+
+/// The type of `thread`.
+struct thread_level : detail::hardware_level<thread_level> {
+  using product_type = detail::u32;
+  using allowed_above = allowed_levels<block_level>;
+  using allowed_below = allowed_levels<>;
+};
+
+/// The type of `warp`. Queries know warps, but a hierarchy stores none: they follow from the block.
+struct warp_level : detail::hardware_level<warp_level> {
+  using product_type = detail::u32;
+  using allowed_above = allowed_levels<block_level>;
+  using allowed_below = allowed_levels<thread_level>;
+};
+
+/// The type of `block`.
+struct block_level : detail::hardware_level<block_level> {
+  using product_type = detail::u32;
+  using allowed_above = allowed_levels<grid_level, cluster_level>;
+  using allowed_below = allowed_levels<thread_level>;
+};
+
+/// The type of `cluster`.
+struct cluster_level : detail::hardware_level<cluster_level> {
+  using product_type = detail::u32;
+  using allowed_above = allowed_levels<grid_level>;
+  using allowed_below = allowed_levels<block_level>;
+};
+
+/// The type of `grid`.
+struct grid_level : detail::hardware_level<grid_level> {
+  using product_type = detail::u64;
+  using allowed_above = allowed_levels<>;
+  using allowed_below = allowed_levels<block_level, cluster_level>;
+};
+
+/// One thread.
+ECHELON_CONSTANT thread_level thread{};
+/// 32 consecutive threads of a block.
+ECHELON_CONSTANT warp_level warp{};
+/// The threads that share a multiprocessor's shared memory.
+ECHELON_CONSTANT block_level block{};
+/// The blocks that can reach each other's shared memory. Needs sm_90.
+ECHELON_CONSTANT cluster_level cluster{};
+/// All threads of a launch.
+ECHELON_CONSTANT grid_level grid{};
+
+}  // namespace echelon

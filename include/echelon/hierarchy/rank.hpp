@@ -1,0 +1,87 @@
+#pragma once
+
+// `index` and `rank` between two heights, as functions of plain values.
+
+#include <echelon/hierarchy/count.hpp>
+
+namespace echelon::detail {
+
+/// Where the hardware says a thread is.
+struct position {
+  coordinates<u32> thread_in_block;
+  coordinates<u32> block_in_cluster;
+  coordinates<u32> block_in_grid;
+  coordinates<u32> cluster_in_grid;
+  u32 block_rank_in_cluster;
+};
+
+template <class T, int Low, int High, class Shape>
+ECHELON_HOST_DEVICE constexpr T rank_between(const Shape* h, const position& at);
+
+/// A user's level tiles the threads of a block, or the blocks of the grid, along each axis.
+template <int Low, int High, class Shape>
+ECHELON_HOST_DEVICE constexpr coordinates<u32> index_in_tiles([[maybe_unused]] const Shape* h,
+                                                              const position& at) {
+  constexpr bool in_block = High <= block_height;
+  constexpr int base = in_block ? thread_height : block_height;
+  static_assert(High <= grid_height, "echelon: a kernel has no position in a level above the grid");
+  static_assert(height<typename shape_traits<Shape>::unit> <= base,
+                "echelon: this fragment lacks the size of its unit, so it has no rank or index");
+  coordinates<u32> index = in_block ? at.thread_in_block : at.block_in_grid;
+  if constexpr (Low != base) {
+    const auto tile = detail::extents_between<u32, base, Low>(h);
+    index = {index.x / tile.x, index.y / tile.y, index.z / tile.z};
+  }
+  if constexpr (High != block_height && High != grid_height) {
+    const auto tiles = detail::extents_between<u32, Low, High>(h);
+    index = {index.x % tiles.x, index.y % tiles.y, index.z % tiles.z};
+  }
+  return index;
+}
+
+template <class T, int Low, int High, class Shape>
+ECHELON_HOST_DEVICE constexpr coordinates<T> index_between([[maybe_unused]] const Shape* h,
+                                                           [[maybe_unused]] const position& at) {
+  if constexpr (Low < block_height && block_height < High) {
+    const auto outer = detail::index_between<u32, block_height, High>(h, at);
+    const auto inner = detail::index_between<u32, Low, block_height>(h, at);
+    const auto size = detail::extents_between<u32, Low, block_height>(h);
+    return {T{outer.x} * size.x + inner.x, T{outer.y * size.y + inner.y},
+            T{outer.z * size.z + inner.z}};
+  } else {
+    coordinates<u32> index{};
+    if constexpr (Low == High) {
+      index = {0, 0, 0};
+    } else if constexpr (Low == warp_height || High == warp_height) {
+      const u32 rank = detail::rank_between<u32, thread_height, block_height>(h, at);
+      index.x = Low == warp_height ? rank / threads_per_warp : rank % threads_per_warp;
+    } else if constexpr (Low == block_height && High == cluster_height) {
+      index = at.block_in_cluster;
+    } else if constexpr (Low == cluster_height && High == grid_height) {
+      index = at.cluster_in_grid;
+    } else {
+      index = detail::index_in_tiles<Low, High>(h, at);
+    }
+    using known = static_extents<Shape, Low, High>;
+    return {known::x == 1 ? 0 : index.x, known::y == 1 ? 0 : index.y, known::z == 1 ? 0 : index.z};
+  }
+}
+
+/// As in cooperative groups, x varies fastest, and a block's threads have consecutive ranks.
+template <class T, int Low, int High, class Shape>
+ECHELON_HOST_DEVICE constexpr T rank_between([[maybe_unused]] const Shape* h, const position& at) {
+  if constexpr (Low < block_height && block_height < High) {
+    const T outer = detail::rank_between<T, block_height, High>(h, at);
+    return outer * static_cast<T>(detail::count_between<u32, Low, block_height>(h)) +
+           static_cast<T>(detail::rank_between<u32, Low, block_height>(h, at));
+  } else if constexpr (Low == block_height && High == cluster_height) {
+    return static_cast<T>(at.block_rank_in_cluster);
+  } else {
+    const auto index = detail::index_between<u32, Low, High>(h, at);
+    const auto size = detail::extents_between<u32, Low, High>(h);
+    const u32 row = index.z * size.y + index.y;
+    return static_cast<T>(row) * static_cast<T>(size.x) + static_cast<T>(index.x);
+  }
+}
+
+}  // namespace echelon::detail

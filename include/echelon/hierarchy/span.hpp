@@ -1,0 +1,53 @@
+#pragma once
+
+#include <echelon/hierarchy/storage.hpp>
+
+namespace echelon::detail {
+
+/// Checks the unit and level of a query against a hierarchy, and gives the query's range of heights
+/// and result types.
+template <class Shape, class Unit, class Level>
+struct span {
+  using traits = shape_traits<Shape>;
+
+  template <class Tag>
+  static constexpr bool implied_cluster =
+      cuda::std::is_same_v<Tag, cluster_level> && !traits::template knows<cluster_level> &&
+      traits::template knows<block_level>;
+  template <class Tag>
+  static constexpr bool implied_warp =
+      cuda::std::is_same_v<Tag, warp_level> && traits::template knows<thread_level> &&
+      traits::template has<block_level>;
+  template <class Tag>
+  static constexpr bool usable =
+      traits::template knows<Tag> || implied_cluster<Tag> || implied_warp<Tag>;
+
+  static constexpr bool ordered = height<Unit> <= height<Level>;
+  static constexpr int low = implied_cluster<Unit> ? block_height : height<Unit>;
+  static constexpr int high = implied_cluster<Level> ? block_height : height<Level>;
+
+  static_assert(ordered,
+                "echelon: a query's unit must not be above its level; write (unit, level), as in "
+                "count(thread, block)");
+  static_assert(!ordered || (usable<Unit> && usable<Level>),
+                "echelon: the hierarchy lacks a level that the query names");
+  static_assert(!(high == warp_height && low != thread_height && low != warp_height) &&
+                    !(low == warp_height && high != warp_height && high < block_height),
+                "echelon: warps relate only to threads, and to the block and the levels above it");
+  static_assert(traits::stacks,
+                "echelon: neighbouring levels must list each other in allowed_above or "
+                "allowed_below");
+  static_assert(!traits::cover_lacks_block || high < grid_height,
+                "echelon: cover needs a block; join it with block_dims");
+
+  static constexpr bool wide = traits::template is_wide<low, high>;
+  using declared_type = typename Level::product_type;
+  using count_type =
+      cuda::std::conditional_t<wide && sizeof(declared_type) < sizeof(u64), u64, declared_type>;
+
+  // The hardware keeps each axis of a grid of blocks within 32 bits.
+  using index_type =
+      cuda::std::conditional_t<wide && (low < block_height || high > grid_height), u64, u32>;
+};
+
+}  // namespace echelon::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <echelon/hierarchy/make_hierarchy.hpp>
+#include <echelon/launch/options.hpp>
+
+namespace echelon {
+
+/// A hierarchy and the options to launch it with.
+template <class H>
+struct kernel_config {
+  H hierarchy;
+  launch_options options{};
+};
+
+template <class H>
+kernel_config(H, launch_options) -> kernel_config<H>;
+
+/// Pairs a hierarchy, or a single level, with options.
+template <detail::hierarchy_part Part>
+[[nodiscard]] constexpr auto make_config(const Part& part, const launch_options& options = {}) {
+  return kernel_config<decltype(echelon::make_hierarchy(part))>{echelon::make_hierarchy(part),
+                                                                options};
+}
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_config = false;
+template <class H>
+inline constexpr bool is_config<kernel_config<H>> = true;
+
+/// What a launch takes as its second argument.
+template <class T>
+concept config_like = is_config<T> || hierarchy_part<T>;
+
+template <class Config>
+constexpr auto hierarchy_of(const Config& config) {
+  if constexpr (is_config<Config>)
+    return config.hierarchy;
+  else if constexpr (hierarchy_value<Config>)
+    return config;
+  else
+    return echelon::make_hierarchy(config);
+}
+
+inline constexpr launch_options no_options{};
+
+template <class Config>
+constexpr const launch_options& options_of([[maybe_unused]] const Config& config) {
+  if constexpr (is_config<Config>)
+    return config.options;
+  else
+    return no_options;
+}
+
+/// Adds to `chosen` each of the levels `Tags` of `defaults` that it lacks.
+template <class Chosen, class Defaults>
+constexpr Chosen add_missing(const Chosen& chosen, const Defaults&, tag_list<>) {
+  return chosen;
+}
+
+template <class Chosen, class Defaults, class Tag, class... Tags>
+constexpr auto add_missing(const Chosen& chosen, const Defaults& defaults, tag_list<Tag, Tags...>) {
+  const auto lower = detail::add_missing(chosen, defaults, tag_list<Tags...>{});
+  if constexpr (has_level<Tag, Chosen>) {
+    return lower;
+  } else {
+    static_assert(!cover_traits<decltype(detail::stored<Tag>(defaults))>::is_cover,
+                  "echelon: a default_config cannot hold a cover; give it to the launch");
+    return lower & defaults.level(Tag{});
+  }
+}
+
+/// The caller's config over the callable's default, if it has one.
+template <class Config, class Kernel>
+constexpr decltype(auto) with_defaults(const Config& config,
+                                       [[maybe_unused]] const Kernel& kernel) {
+  if constexpr (requires { kernel.default_config(); }) {
+    const auto defaults = kernel.default_config();
+    using defaults_type = cuda::std::remove_cvref_t<decltype(defaults)>;
+    static_assert(config_like<defaults_type>,
+                  "echelon: default_config() returns a level, a hierarchy or a kernel_config");
+    using tags = typename hierarchy_traits<decltype(detail::hierarchy_of(defaults))>::tags;
+    auto h =
+        detail::add_missing(detail::hierarchy_of(config), detail::hierarchy_of(defaults), tags{});
+    if constexpr (is_config<defaults_type>) {
+      return kernel_config<decltype(h)>{
+          h, override_options(defaults.options, detail::options_of(config))};
+    } else if constexpr (is_config<Config>) {
+      return kernel_config<decltype(h)>{h, config.options};
+    } else {
+      return h;
+    }
+  } else {
+    static_assert(
+        !requires(Kernel changeable) { changeable.default_config(); },
+        "echelon: default_config() must be const or static");
+    return (config);
+  }
+}
+
+}  // namespace detail
+}  // namespace echelon

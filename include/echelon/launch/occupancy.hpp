@@ -1,0 +1,75 @@
+#pragma once
+
+#include <echelon/launch/launch.hpp>
+
+namespace echelon {
+
+/// The resource that keeps more blocks from being resident.
+enum class occupancy_limit : unsigned char {
+  threads,
+  registers,
+  shared_memory,
+  blocks,    ///< the hardware's cap on blocks per multiprocessor
+  clusters,  ///< whole clusters do not fill the multiprocessors
+  unknown,   ///< the device is newer than the toolkit that built echelon
+};
+
+/// How many blocks of a launch can run at once.
+struct occupancy_report {
+  int blocks_per_multiprocessor;
+  /// On the whole device. With clusters, only whole ones count.
+  int resident_blocks;
+  int multiprocessors;
+  occupancy_limit limited_by;
+};
+
+namespace detail {
+
+occupancy_report occupancy_of(kernel_state& kernel, const launch_request& request);
+u32 resident_grid(kernel_state& kernel, const launch_request& request);
+
+struct occupancy_action {
+  occupancy_report operator()(kernel_state& kernel, const launch_request& request, void**) const {
+    return occupancy_of(kernel, request);
+  }
+};
+
+struct fill_action {
+  u32 operator()(kernel_state& kernel, const launch_request& request, void**) const {
+    return resident_grid(kernel, request);
+  }
+};
+
+}  // namespace detail
+
+/// The occupancy of a launch on the stream's device. Takes what `launch` takes; the grid is
+/// optional.
+template <detail::config_like Config, class Kernel, class... Args>
+[[nodiscard]] occupancy_report occupancy(detail::any_stream stream, const Config& config,
+                                         const Kernel& kernel, Args&&... args) {
+  return detail::examine(detail::occupancy_action{}, stream.handle, config, kernel,
+                         static_cast<Args&&>(args)...);
+}
+
+/// Returns `config`, which has no grid, with the largest 1-D grid whose blocks are all resident.
+template <detail::config_like Config, class Kernel, class... Args>
+[[nodiscard]] auto fill_device(detail::any_stream stream, const Config& config,
+                               const Kernel& kernel, Args&&... args) {
+  auto own = detail::hierarchy_of(config);
+  static_assert(!has_level<grid_level, decltype(own)>,
+                "echelon: fill_device chooses the grid; give it a hierarchy without one");
+  const auto& complete = detail::with_defaults(config, kernel);
+  const auto with_extent = [&](detail::u32 extent) {
+    return detail::hierarchy_of(detail::with_defaults(detail::with_grid(own, extent), kernel));
+  };
+  const auto filled = with_extent(
+      detail::examine(detail::fill_action{}, stream.handle,
+                      echelon::make_config(with_extent(1), detail::options_of(complete)), kernel,
+                      static_cast<Args&&>(args)...));
+  if constexpr (detail::is_config<Config>)
+    return echelon::make_config(filled, config.options);
+  else
+    return filled;
+}
+
+}  // namespace echelon

@@ -1,0 +1,54 @@
+#pragma once
+
+// Where the templates end: a launch as plain values, and the compiled functions that take one.
+
+#include <echelon/hierarchy/launch_dimensions.hpp>
+#include <echelon/launch/options.hpp>
+
+namespace echelon::detail {
+
+struct launch_shape {
+  coordinates<u64> grid;  // in blocks
+  coordinates<u64> cluster;
+  coordinates<u64> block;
+  bool clustered;
+
+  /// A cluster extent of 0 makes `grid` 0 too, but that is a mistake, not an empty grid.
+  [[nodiscard]] constexpr bool empty() const {
+    return (grid.x == 0 && cluster.x != 0) || (grid.y == 0 && cluster.y != 0) ||
+           (grid.z == 0 && cluster.z != 0);
+  }
+};
+
+template <class H>
+constexpr launch_shape shape_of(const H& h) {
+  constexpr bool clustered = has_level<cluster_level, H>;
+  return {wide_extents<block_height, grid_height>(h),
+          wide_extents<block_height, (clustered ? cluster_height : block_height)>(h),
+          wide_extents<thread_height, block_height>(h), clustered};
+}
+
+struct launch_request {
+  CUstream stream;
+  launch_shape shape;
+  const launch_options* options;
+  u64 shared_bytes;  // all that is dynamic: the option's and the accessors'
+};
+
+/// What is known of one kernel on each device.
+class kernel_state;
+
+/// The state of the `__global__` function at `symbol`. `callable` is the `signature_naming` of the
+/// callable that it runs, or null.
+kernel_state& compiled_kernel(const void* symbol, const char* callable);
+
+/// A text that holds the name of `T`, made without RTTI.
+template <class T>
+const char* signature_naming() {
+  return __PRETTY_FUNCTION__;
+}
+
+void submit(kernel_state& kernel, const launch_request& request, void** arguments);
+void prepare_request(kernel_state& kernel, const launch_request& request);
+
+}  // namespace echelon::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cuda.h>
+
+namespace echelon::detail {
+
+/// A `cudaStream_t` or a `cuda::stream_ref`, with the null stream replaced by the one it means.
+/// That depends on how the caller's file is built, so it is part of the type: files that disagree
+/// get different instantiations, which the linker cannot merge.
+template <bool PerThread>
+struct basic_stream {
+  CUstream handle;
+
+  basic_stream(CUstream stream) : handle(stream) {
+    if (handle == nullptr) handle = PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+  }
+
+  template <class Ref>
+    requires requires(const Ref& ref) { static_cast<CUstream>(ref.get()); }
+  basic_stream(const Ref& ref) : basic_stream(static_cast<CUstream>(ref.get())) {}
+};
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+using any_stream = basic_stream<true>;
+#else
+using any_stream = basic_stream<false>;
+#endif
+
+}  // namespace echelon::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cudaTypedefs.h>
+
+#include <atomic>
+
+// Each entry point with the version of its PFN_ type.
+#define ECHELON_DRIVER_CALLS(X)                                       \
+  X(init, cuInit, 2000)                                               \
+  X(version, cuDriverGetVersion, 2020)                                \
+  X(device_count, cuDeviceGetCount, 2000)                             \
+  X(device_attribute, cuDeviceGetAttribute, 2000)                     \
+  X(device_name, cuDeviceGetName, 2000)                               \
+  X(current_context, cuCtxGetCurrent, 4000)                           \
+  X(set_context, cuCtxSetCurrent, 4000)                               \
+  X(context_device, cuCtxGetDevice, 2000)                             \
+  X(stream_context, cuStreamGetCtx, 9020)                             \
+  X(kernel_name, cuKernelGetName, 12030)                              \
+  X(kernel_function, cuKernelGetFunction, 12000)                      \
+  X(kernel_attribute, cuKernelGetAttribute, 12000)                    \
+  X(set_kernel_attribute, cuKernelSetAttribute, 12000)                \
+  X(kernel_parameter, cuKernelGetParamInfo, 12040)                    \
+  X(function_attribute, cuFuncGetAttribute, 2020)                     \
+  X(set_function_attribute, cuFuncSetAttribute, 9000)                 \
+  X(active_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
+  X(active_clusters, cuOccupancyMaxActiveClusters, 11070)             \
+  X(largest_cluster, cuOccupancyMaxPotentialClusterSize, 11070)       \
+  X(launch, cuLaunchKernelEx, 11060)                                  \
+  X(load_library, cuLibraryLoadData, 12000)                           \
+  X(unload_library, cuLibraryUnload, 12000)                           \
+  X(library_kernel, cuLibraryGetKernel, 12000)                        \
+  X(create_event, cuEventCreate, 2000)                                \
+  X(destroy_event, cuEventDestroy, 4000)                              \
+  X(record_event, cuEventRecord, 2000)                                \
+  X(await_event, cuEventSynchronize, 2000)                            \
+  X(elapsed_time, cuEventElapsedTime, 2000)
+
+namespace echelon::detail {
+
+/// Every call that echelon makes into the driver and the runtime.
+struct driver_api {
+#define ECHELON_MEMBER(member, name, since) PFN_##name##_v##since member;
+  ECHELON_DRIVER_CALLS(ECHELON_MEMBER)
+#undef ECHELON_MEMBER
+
+  /// The kernel behind a `__global__` function.
+  CUresult (*symbol_kernel)(CUkernel* kernel, const void* symbol);
+  /// The device that the runtime would use on this thread.
+  CUresult (*runtime_device)(CUdevice* device);
+  /// Makes that device's primary context current, and starts it if need be.
+  CUresult (*start_runtime)();
+};
+
+/// Null until the driver is first needed. Tests put a model of a driver here.
+extern std::atomic<const driver_api*> active_driver;
+
+/// Throws `cuda_error`, saying whether the driver or the device is missing.
+const driver_api& load_driver();
+
+inline const driver_api& driver() {
+  const driver_api* api = active_driver.load(std::memory_order_acquire);
+  return api != nullptr ? *api : load_driver();
+}
+
+/// Throws `cuda_error` for a failure of echelon's own call, made in order to do `purpose`.
+void require(CUresult status, const char* purpose);
+
+}  // namespace echelon::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+// What the driver knows about a device and a kernel, as plain values.
+
+#include <cuda.h>
+
+#include <array>
+#include <optional>
+#include <string>
+
+namespace echelon::detail {
+
+struct device_facts {
+  std::string name;
+  int architecture = 0;  // 90 for sm_90
+  int multiprocessors = 0;
+  int threads_per_multiprocessor = 0;
+  int registers_per_block = 0;
+  int registers_per_multiprocessor = 0;
+  int default_shared_per_block = 0;
+  int most_shared_per_block = 0;
+  int reserved_shared_per_block = 0;
+  int shared_per_multiprocessor = 0;
+  bool cooperative = false;
+};
+
+struct kernel_facts {
+  int most_threads = 0;
+  int registers = 0;
+  int static_shared = 0;
+  int dynamic_shared_allowed = 0;
+  int built_for = 0;  // the virtual architecture, which decides what the code can use
+  std::array<int, 3> required_cluster{};  // zeros without __cluster_dims__
+
+  // These two depend on the launch, and are asked for only when it needs them.
+  std::optional<int> largest_cluster;
+  std::optional<int> resident_blocks;
+};
+
+int architecture_of(CUdevice device);
+device_facts inspect_device(CUdevice device);
+kernel_facts inspect_kernel(CUfunction function);
+
+}  // namespace echelon::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cuda.h>
+
+namespace echelon::detail {
+
+/// Makes a stream's context current, and puts the caller's back. For a default stream on a thread
+/// with no live context, that is the one the runtime would start.
+class stream_scope {
+ public:
+  explicit stream_scope(CUstream stream);
+  stream_scope(const stream_scope&) = delete;
+  stream_scope& operator=(const stream_scope&) = delete;
+  ~stream_scope();
+
+  [[nodiscard]] CUdevice device() const { return device_; }
+
+ private:
+  CUcontext callers_ = nullptr;
+  CUcontext streams_ = nullptr;
+  CUdevice device_ = 0;
+};
+
+}  // namespace echelon::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <atomic>
+#include <echelon/error.hpp>
+#include <mutex>
+#include <vector>
+
+#include "launch/diagnosis.hpp"
+
+namespace echelon::detail {
+
+/// What a kernel is known to launch with. The limits only rise, and are read without a lock.
+class allowance {
+ public:
+  struct limits {
+    u32 threads = 0;  // 0 until the kernel is inspected
+    u32 shared_bytes = 0;
+    u32 cluster = 0;  // 0 for code built below sm_90
+  };
+
+  [[nodiscard]] limits get() const {
+    return {threads_.load(std::memory_order_acquire), shared_bytes_.load(std::memory_order_acquire),
+            cluster_.load(std::memory_order_acquire)};
+  }
+
+  /// Writers hold the kernel's lock.
+  void raise(limits to) {
+    const limits now = get();
+    cluster_ = std::max(now.cluster, to.cluster);
+    shared_bytes_ = std::max(now.shared_bytes, to.shared_bytes);
+    threads_ = std::max(now.threads, to.threads);
+  }
+
+ private:
+  std::atomic<u32> threads_{0};
+  std::atomic<u32> shared_bytes_{0};
+  std::atomic<u32> cluster_{0};
+};
+
+/// A kernel as loaded on the current context's device.
+struct inspection {
+  CUfunction function = nullptr;
+  kernel_facts kernel;
+  device_facts device;
+};
+
+/// A launch that the driver refuses invalidates an open stream capture, and the driver accepts
+/// clusters on code that cannot use them. So the first launch that asks for more than any before it
+/// is checked and opted in beforehand; later ones only compare three numbers.
+class kernel_state {
+ public:
+  kernel_state() = default;
+  kernel_state(const kernel_state&) = delete;
+  kernel_state& operator=(const kernel_state&) = delete;
+  virtual ~kernel_state() = default;
+
+  /// The name that errors use.
+  virtual std::string name() = 0;
+
+  /// A text that changes whenever the kernel's code does.
+  virtual std::string fingerprint() = 0;
+
+  /// Throws unless `request` can launch. Returns the limits on the stream's device.
+  allowance::limits admit(const launch_request& request) {
+    if (const fault found = find_request_fault(request)) refuse(*found);
+    const allowance::limits known = everywhere_.get();
+    return covers(known, request) ? known : admit_on_device(request);
+  }
+
+  /// Asks the driver afresh, opts in, and throws if the request has a fault. The stream's context
+  /// is current. `code` is that of the exception.
+  inspection inspect(const launch_request& request, CUdevice device,
+                     CUresult code = CUDA_ERROR_INVALID_VALUE);
+
+  /// Valid once a request has been admitted or inspected.
+  [[nodiscard]] CUkernel handle() const { return handle_; }
+
+  [[noreturn]] void refuse(const std::string& cause, int code = CUDA_ERROR_INVALID_VALUE);
+
+  /// Runs `step`, and gives any failure of the driver in it the kernel's name.
+  template <class Step>
+  auto naming_failures(Step step) {
+    try {
+      return step();
+    } catch (const launch_error&) {
+      throw;
+    } catch (const cuda_error& failure) {
+      refuse(failure.what(), failure.code());
+    }
+  }
+
+ private:
+  /// Finds the kernel's handle, which belongs to no context.
+  virtual CUresult load(CUkernel* kernel) = 0;
+
+  static bool covers(allowance::limits known, const launch_request& request) {
+    return elements(request.shape.block) <= known.threads &&
+           request.shared_bytes <= known.shared_bytes &&
+           (!request.shape.clustered || elements(request.shape.cluster) <= known.cluster);
+  }
+
+  allowance::limits admit_on_device(const launch_request& request);
+  inspection load_on(CUdevice device);
+  allowance& allowance_on(CUdevice device);
+  void record(const launch_request& request, const inspection& found, CUdevice device);
+
+  allowance everywhere_;  // the least of all devices, so that most launches need not ask for theirs
+  std::atomic<CUkernel> handle_{nullptr};
+  std::once_flag counted_;
+  std::vector<allowance> devices_;
+  std::mutex raising_;
+};
+
+/// While one is set, it hears of each kernel that this thread launches.
+struct launch_observer {
+  virtual void launching(kernel_state& kernel) = 0;
+
+ protected:
+  ~launch_observer() = default;
+};
+
+extern constinit thread_local launch_observer* current_observer;
+
+}  // namespace echelon::detail

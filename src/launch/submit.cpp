@@ -1,0 +1,82 @@
+// The one path that every kernel is launched through, and the questions that stop short of it.
+
+#include "driver/driver.hpp"
+#include "driver/stream_scope.hpp"
+#include "launch/driver_launch.hpp"
+#include "launch/residency.hpp"
+#include "status/status.hpp"
+#include "support/text.hpp"
+
+namespace echelon::detail {
+namespace {
+
+CUresult ask_driver(const kernel_state& kernel, const driver_launch& launch, void** arguments) {
+  return driver().launch(launch.config(), reinterpret_cast<CUfunction>(kernel.handle()), arguments,
+                         nullptr);
+}
+
+/// Finds the cause of a refusal. Two can be mended: a thread with no live context, and a limit that
+/// the program lowered behind echelon's back.
+[[gnu::cold]] void after_refusal(kernel_state& kernel, const launch_request& request,
+                                 const driver_launch& launch, void** arguments, CUresult status) {
+  const bool no_context =
+      status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  const bool over_a_limit = status == CUDA_ERROR_INVALID_VALUE ||
+                            status == CUDA_ERROR_INVALID_CLUSTER_SIZE ||
+                            status == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ||
+                            status == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+  if (no_context || over_a_limit) {
+    kernel.naming_failures([&] {
+      const stream_scope scope(request.stream);
+      if (no_context) status = ask_driver(kernel, launch, arguments);
+      if (status == CUDA_SUCCESS) return;
+      kernel.inspect(request, scope.device(), status);
+      if (ask_driver(kernel, launch, arguments) == CUDA_SUCCESS) status = CUDA_SUCCESS;
+    });
+  }
+  if (status != CUDA_SUCCESS) kernel.refuse("the driver answered " + describe(status), status);
+}
+
+template <class Question>
+auto ask(kernel_state& kernel, const launch_request& request, Question question) {
+  if (const fault found = find_request_fault(request)) kernel.refuse(*found);
+  return kernel.naming_failures([&] {
+    const stream_scope scope(request.stream);
+    return question(kernel.inspect(request, scope.device()));
+  });
+}
+
+}  // namespace
+
+constinit thread_local launch_observer* current_observer = nullptr;
+
+void submit(kernel_state& kernel, const launch_request& request, void** arguments) {
+  const bool can_overlap = kernel.admit(request).cluster != 0;
+  if (current_observer != nullptr) current_observer->launching(kernel);
+  const driver_launch launch(request, can_overlap);
+  const CUresult status = ask_driver(kernel, launch, arguments);
+  if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);
+}
+
+void prepare_request(kernel_state& kernel, const launch_request& request) {
+  ask(kernel, request, [](const inspection&) {});
+}
+
+occupancy_report occupancy_of(kernel_state& kernel, const launch_request& request) {
+  // Occupancy does not depend on the grid, so no grid may be the reason for a refusal.
+  launch_request any_grid = request;
+  any_grid.shape.grid = {0, 0, 0};
+  return ask(kernel, any_grid, [&](const inspection& found) { return residency(any_grid, found); });
+}
+
+u32 resident_grid(kernel_state& kernel, const launch_request& request) {
+  const int resident = occupancy_of(kernel, request).resident_blocks;
+  const u64 unit = volume(request.shape.grid);
+  if (unit == 0 || static_cast<u64>(resident) < unit) {
+    kernel.refuse(concat("each element of the grid is ", unit, " blocks, but the device holds ",
+                         resident, " at once. Use smaller levels below the grid"));
+  }
+  return static_cast<u32>(static_cast<u64>(resident) / unit);
+}
+
+}  // namespace echelon::detail

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace echelon::detail {
+
+/// The driver's entry point `name` as CUDA `version` defined it, with the legacy meaning of the
+/// null stream. Null if there is no driver or it lacks the symbol.
+void* driver_symbol(const char* name, int version);
+
+}  // namespace echelon::detail

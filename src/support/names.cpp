@@ -1,0 +1,53 @@
+#include "support/names.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace echelon::detail {
+
+std::string demangle(const char* mangled) {
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : mangled;
+}
+
+function_name describe_symbol(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return {symbol, {}};
+  std::string text = demangle(symbol.c_str());
+  if (!text.ends_with(')')) return {text, {}};
+
+  // From the end, since the name may hold brackets too.
+  function_name result;
+  std::size_t end = text.size() - 1;
+  int depth = 0;
+  for (std::size_t at = end; at-- > 0;) {
+    const char c = text[at];
+    if (depth == 0 && (c == ',' || c == '(')) {
+      const std::size_t start = at + (c == ',' ? 2 : 1);
+      if (start < end)
+        result.parameters.insert(result.parameters.begin(), text.substr(start, end - start));
+      end = at;
+      if (c == '(') break;
+    } else if (c == ')' || c == '>') {
+      ++depth;
+    } else if (c == '(' || c == '<') {
+      --depth;
+    }
+  }
+  text.resize(end);
+  constexpr std::string_view result_type = "void ";
+  result.name = text.starts_with(result_type) ? text.substr(result_type.size()) : text;
+  return result;
+}
+
+std::string type_in_signature(std::string_view signature) {
+  // nvcc hands the host compiler a wrapper in place of a device lambda.
+  if (signature.find("dl_wrapper_t<") != std::string_view::npos) return "a device lambda";
+  constexpr std::string_view marker = "T = ";
+  const std::size_t start = signature.find(marker) + marker.size();
+  return std::string(signature.substr(start, signature.rfind(']') - start));
+}
+
+}  // namespace echelon::detail
