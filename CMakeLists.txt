@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25...4.0)
+project(echelon
+  VERSION 0.1.0
+  DESCRIPTION "Typed CUDA kernel launches for C++20"
+  LANGUAGES CXX)
+
+option(ECHELON_BUILD_JIT "Build echelon::jit where NVRTC, nvJitLink and xxHash are found" ON)
+option(ECHELON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ECHELON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ECHELON_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ECHELON_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(ECHELON_BUILD_TESTS OR ECHELON_BUILD_EXAMPLES OR ECHELON_BUILD_BENCHMARKS)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "75;90" CACHE STRING "GPU architectures")
+  endif()
+  enable_language(CUDA)
+endif()
+
+# Only targets that import are scanned, and echelon_import_modules marks those.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(GNUInstallDirs)
+find_package(CUDAToolkit 12.5 REQUIRED GLOBAL)
+include(cmake/echelon-toolkit.cmake)
+include(cmake/echelon-embed.cmake)
+include(cmake/echelon-import.cmake)
+include(cmake/development.cmake)
+set_property(GLOBAL PROPERTY ECHELON_MODULE_DIR "${PROJECT_SOURCE_DIR}/modules")
+
+add_subdirectory(src)
+
+if(ECHELON_BUILD_TESTS)
+  enable_testing()
+endif()
+if(ECHELON_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(ECHELON_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(ECHELON_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(ECHELON_INSTALL)
+  include(cmake/install.cmake)
+endif()

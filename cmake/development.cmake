@@ -1,0 +1,37 @@
+# How echelon builds its own targets. None of this reaches a user's.
+
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+  set(ECHELON_CUDA_IMPORTS TRUE)
+endif()
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28 AND CMAKE_GENERATOR STREQUAL "Ninja"
+    AND "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 14|Clang 2[0-9])")
+  set(ECHELON_CXX_IMPORTS TRUE)
+endif()
+
+function(echelon_warnings target)
+  set(warnings -Wall -Wextra -Wshadow -Wconversion -Wsign-conversion)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
+    "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:${warnings}>"
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
+endfunction()
+
+function(echelon_own_library target)
+  echelon_warnings(${target})
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# If all of the target's files can import, lets them, and defines ECHELON_IMPORT to tell them.
+function(echelon_import_where_possible target)
+  get_target_property(sources ${target} SOURCES)
+  if(ECHELON_CUDA_IMPORTS OR NOT sources MATCHES "\\.cu(;|$)")
+    if(ECHELON_CXX_IMPORTS OR NOT sources MATCHES "\\.cpp(;|$)")
+      echelon_import_modules(${target})
+      target_compile_definitions(${target} PRIVATE ECHELON_IMPORT)
+    endif()
+  endif()
+endfunction()
+
+# The exit status with which a program says that it had no GPU to run on.
+set(ECHELON_SKIPPED 4)

@@ -1,0 +1,36 @@
+# What echelon needs from the CUDA toolkit, as imported targets. Both the build and the installed
+# package make them afresh, so no path of the building machine is installed.
+
+if(NOT TARGET echelon::toolkit)
+  add_library(echelon::toolkit INTERFACE IMPORTED GLOBAL)
+  block()
+    # CUDA 13 moved CCCL into a folder of its own, which older versions of CMake do not know.
+    set(headers ${CUDAToolkit_INCLUDE_DIRS})
+    foreach(directory IN LISTS CUDAToolkit_INCLUDE_DIRS)
+      if(IS_DIRECTORY "${directory}/cccl")
+        list(APPEND headers "${directory}/cccl")
+      endif()
+    endforeach()
+    list(REMOVE_DUPLICATES headers)
+    target_include_directories(echelon::toolkit INTERFACE ${headers})
+
+    # A kernel is known only to the copy of the runtime that registered it, so use the program's.
+    set(shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
+    target_link_libraries(echelon::toolkit INTERFACE "$<IF:${shared},CUDA::cudart,CUDA::cudart_static>")
+
+    set_property(TARGET echelon::toolkit PROPERTY INTERFACE_COMPILE_FEATURES cuda_std_20)
+    target_compile_options(echelon::toolkit INTERFACE
+      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>"
+      "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wno-unknown-cuda-version>")
+  endblock()
+endif()
+
+if(NOT TARGET echelon::jit_toolkit)
+  find_library(ECHELON_NVRTC_LIBRARY nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}")
+  find_library(ECHELON_NVJITLINK_LIBRARY nvJitLink HINTS "${CUDAToolkit_LIBRARY_DIR}")
+  if(ECHELON_NVRTC_LIBRARY AND ECHELON_NVJITLINK_LIBRARY)
+    add_library(echelon::jit_toolkit INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(echelon::jit_toolkit INTERFACE
+      "${ECHELON_NVRTC_LIBRARY}" "${ECHELON_NVJITLINK_LIBRARY}")
+  endif()
+endif()

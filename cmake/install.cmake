@@ -1,0 +1,29 @@
+include(CMakePackageConfigHelpers)
+
+set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/echelon")
+set(module_directory "${CMAKE_INSTALL_DATADIR}/echelon/modules")
+
+# Sources, not interfaces: an interface must be built with the flags of the target that imports it.
+install(DIRECTORY modules/ DESTINATION "${module_directory}")
+install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY cmake/ DESTINATION "${package_directory}" FILES_MATCHING PATTERN "echelon-*.cmake")
+install(FILES LICENSE README.md TYPE DOC)
+
+foreach(library echelon echelon_jit)
+  if(TARGET ${library})
+    install(TARGETS ${library} EXPORT ${library}-targets)
+    install(EXPORT ${library}-targets NAMESPACE echelon:: DESTINATION "${package_directory}")
+  endif()
+endforeach()
+
+configure_package_config_file(cmake/echelon-config.cmake.in echelon-config.cmake
+  INSTALL_DESTINATION "${package_directory}" PATH_VARS module_directory)
+write_basic_package_version_file(echelon-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/echelon-config.cmake"
+  "${PROJECT_BINARY_DIR}/echelon-config-version.cmake" DESTINATION "${package_directory}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+  include(CPack)
+endif()

@@ -1,0 +1,85 @@
+module;
+
+// Clang's automatic CUDA include would land before `module;`, so the build turns it off.
+#ifdef __CUDA__
+#include <__clang_cuda_runtime_wrapper.h>
+#endif
+
+#include <echelon/echelon.hpp>
+
+export module echelon;
+
+export namespace echelon {
+
+// Status checks
+using echelon::check;
+using echelon::check_no_throw;
+using echelon::cuda_error;
+using echelon::error;
+using echelon::launch_error;
+
+// Levels
+using echelon::allowed_levels;
+using echelon::block;
+using echelon::block_level;
+using echelon::cluster;
+using echelon::cluster_level;
+using echelon::grid;
+using echelon::grid_level;
+using echelon::hierarchy_level;
+using echelon::thread;
+using echelon::thread_level;
+using echelon::warp;
+using echelon::warp_level;
+
+// Extents
+using echelon::block_dims;
+using echelon::cluster_dims;
+using echelon::coordinates;
+using echelon::cover;
+using echelon::dimensions;
+using echelon::dynamic;
+using echelon::grid_dims;
+using echelon::level_dimensions;
+using echelon::query_extents;
+
+// Hierarchies
+using echelon::cluster_launch_dimensions;
+using echelon::get_launch_dimensions;
+using echelon::has_level;
+using echelon::has_level_or_unit;
+using echelon::hierarchy_add_level;
+using echelon::hierarchy_dimensions;
+using echelon::launch_dimensions;
+using echelon::make_hierarchy;
+using echelon::make_hierarchy_fragment;
+using echelon::operator&;
+
+namespace hierarchy {
+using echelon::hierarchy::count;
+using echelon::hierarchy::extents;
+using echelon::hierarchy::index;
+using echelon::hierarchy::rank;
+}  // namespace hierarchy
+
+// Shared memory
+using echelon::local;
+using echelon::local_accessor;
+
+// Launching
+using echelon::attribute_list;
+using echelon::fill_device;
+using echelon::kernel_config;
+using echelon::launch;
+using echelon::launch_dependents;
+using echelon::launch_options;
+using echelon::make_config;
+using echelon::occupancy;
+using echelon::occupancy_limit;
+using echelon::occupancy_report;
+using echelon::prepare;
+using echelon::to_string;
+using echelon::wait_for_dependency;
+using echelon::operator<<;
+
+}  // namespace echelon
