@@ -1,9 +1,22 @@
 # How echelon builds its own targets. None of this reaches a user's.
 
-if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+if(PROJECT_IS_TOP_LEVEL)
+  option(ECHELON_USE_IMPORT "The examples and tests import echelon where the compiler can" ON)
+  set(ECHELON_SANITIZE "" CACHE STRING "Sanitizers for host code, as in address,undefined")
+  set(ECHELON_TEST_PREFIX "" CACHE STRING "Put before each test's name")
+endif()
+
+if(ECHELON_SANITIZE)
+  set(sanitize -fsanitize=${ECHELON_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitize};-O1;-g1;-UNDEBUG>")
+  add_link_options(${sanitize})
+endif()
+
+if(ECHELON_USE_IMPORT AND CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
   set(ECHELON_CUDA_IMPORTS TRUE)
 endif()
-if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28 AND CMAKE_GENERATOR STREQUAL "Ninja"
+if(ECHELON_USE_IMPORT AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.28
+    AND CMAKE_GENERATOR STREQUAL "Ninja"
     AND "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 14|Clang 2[0-9])")
   set(ECHELON_CXX_IMPORTS TRUE)
 endif()
@@ -33,5 +46,9 @@ function(echelon_import_where_possible target)
   endif()
 endfunction()
 
-# The exit status with which a program says that it had no GPU to run on.
-set(ECHELON_SKIPPED 4)
+# An example, a test or a benchmark.
+function(echelon_own_program target)
+  echelon_warnings(${target})
+  echelon_import_where_possible(${target})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endfunction()

@@ -7,6 +7,9 @@ function(_echelon_add_cxx_interface library module target)
     FILE_SET CXX_MODULES BASE_DIRS "${directory}" FILES "${directory}/${module}.cppm")
   target_compile_features(${library} PUBLIC cxx_std_20)
   target_link_libraries(${library} PRIVATE echelon::echelon)
+  # GCC 14 forgets [[maybe_unused]] in an interface, and would warn in each file that imports it.
+  target_include_directories(${library} SYSTEM PRIVATE
+    "$<TARGET_PROPERTY:echelon::echelon,INTERFACE_INCLUDE_DIRECTORIES>")
 
   get_property(properties GLOBAL PROPERTY ECHELON_FLAG_PROPERTIES)
   foreach(property IN LISTS properties)

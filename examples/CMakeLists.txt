@@ -3,11 +3,9 @@ function(add_example source library)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${library})
-  echelon_warnings(${name})
-  echelon_import_where_possible(${name})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-  add_test(NAME example.${name} COMMAND ${name})
-  set_tests_properties(example.${name} PROPERTIES
+  echelon_own_program(${name})
+  add_test(NAME ${ECHELON_TEST_PREFIX}example.${name} COMMAND ${name})
+  set_tests_properties(${ECHELON_TEST_PREFIX}example.${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "nothing was launched\\.\n"
     ENVIRONMENT "ECHELON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endfunction()
@@ -15,3 +13,5 @@ endfunction()
 foreach(source demo.cu stencil.cu reduction.cu histogram.cu pipeline.cu)
   add_example(${source} echelon::echelon)
 endforeach()
+
+add_custom_target(demos DEPENDS demo)

@@ -14,7 +14,8 @@ add_library(echelon STATIC
   status/driver_symbol.cpp
   status/status.cpp
   support/binary.cpp
-  support/names.cpp)
+  support/names.cpp
+  support/text.cpp)
 add_library(echelon::echelon ALIAS echelon)
 echelon_own_library(echelon)
 
@@ -24,6 +25,6 @@ target_include_directories(echelon PUBLIC
 target_compile_features(echelon PUBLIC cxx_std_20)
 target_link_libraries(echelon PUBLIC echelon::toolkit PRIVATE ${CMAKE_DL_LIBS})
 
-if(ECHELON_BUILD_JIT AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/jit/CMakeLists.txt)
+if(ECHELON_BUILD_JIT)
   add_subdirectory(jit)
 endif()

@@ -57,7 +57,7 @@ inspection kernel_state::load_on(CUdevice device) {
     handle_ = kernel;
     status = driver().kernel_function(&found.function, kernel);
   }
-  if (status != CUDA_SUCCESS) refuse(explain_load_failure(status, found.device), status);
+  if (status != CUDA_SUCCESS) refuse(explain_load(status, found.device), status);
   found.kernel = inspect_kernel(found.function);
   return found;
 }

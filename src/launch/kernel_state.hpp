@@ -93,6 +93,10 @@ class kernel_state {
   /// Finds the kernel's handle, which belongs to no context.
   virtual CUresult load(CUkernel* kernel) = 0;
 
+  virtual std::string explain_load(CUresult status, const device_facts& device) {
+    return explain_load_failure(status, device);
+  }
+
   static bool covers(allowance::limits known, const launch_request& request) {
     return elements(request.shape.block) <= known.threads &&
            request.shared_bytes <= known.shared_bytes &&
@@ -113,7 +117,7 @@ class kernel_state {
 
 /// While one is set, it hears of each kernel that this thread launches.
 struct launch_observer {
-  virtual void launching(kernel_state& kernel) = 0;
+  virtual void launching(kernel_state& kernel, const launch_request& request) = 0;
 
  protected:
   ~launch_observer() = default;

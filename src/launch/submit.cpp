@@ -52,7 +52,7 @@ constinit thread_local launch_observer* current_observer = nullptr;
 
 void submit(kernel_state& kernel, const launch_request& request, void** arguments) {
   const bool can_overlap = kernel.admit(request).cluster != 0;
-  if (current_observer != nullptr) current_observer->launching(kernel);
+  if (current_observer != nullptr) current_observer->launching(kernel, request);
   const driver_launch launch(request, can_overlap);
   const CUresult status = ask_driver(kernel, launch, arguments);
   if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace echelon::detail {
 
@@ -30,6 +33,28 @@ std::string join(const Range& items, std::string_view separator) {
 template <class Extents>
 std::string by(const Extents& extents) {
   return concat(extents.x, 'x', extents.y, 'x', extents.z);
+}
+
+/// The parts between any of the `separators`, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// Without white space at either end.
+std::string_view trim(std::string_view text);
+
+/// Takes `prefix` off `text` if it is there.
+bool consume(std::string_view& text, std::string_view prefix);
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+bool is_identifier(std::string_view text);
+
+/// Nothing unless all of `text` is a number that fits.
+template <class T>
+std::optional<T> read_number(std::string_view text) {
+  T value{};
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (problem != std::errc() || end != text.data() + text.size()) return {};
+  return value;
 }
 
 }  // namespace echelon::detail

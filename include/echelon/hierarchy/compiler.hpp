@@ -24,6 +24,17 @@
 #define ECHELON_CONSTANT inline constexpr
 #endif
 
+// The x, y and z of a hardware register, by its name in PTX and in CUDA. If a module mentioned
+// clang's threadIdx, each use of it in an importing file would be reported as ambiguous.
+#if defined(__clang__) && defined(__CUDA__)
+#define ECHELON_AXES(ptx, cuda)                             \
+  {static_cast<unsigned>(__nvvm_read_ptx_sreg_##ptx##_x()), \
+   static_cast<unsigned>(__nvvm_read_ptx_sreg_##ptx##_y()), \
+   static_cast<unsigned>(__nvvm_read_ptx_sreg_##ptx##_z())}
+#else
+#define ECHELON_AXES(ptx, cuda) {cuda.x, cuda.y, cuda.z}
+#endif
+
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 #define ECHELON_SM_90 1
 #else

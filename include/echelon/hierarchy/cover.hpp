@@ -38,7 +38,7 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
       return covering_grid<blocks, NewPerBlock>(
           detail::checked_level<grid_level, blocks>(next.x, next.y, next.z));
     } else {
-      return covering_grid({traits::make(next)});
+      return covering_grid(level_dimensions<grid_level, Extents>(traits::make(next)));
     }
   }
 };

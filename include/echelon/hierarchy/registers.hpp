@@ -16,30 +16,33 @@ struct running_launch {
 
 #ifdef __CUDACC__
 
-template <class Register>
-ECHELON_DEVICE coordinates<u32> axes_of(const Register& value) {
-  return {value.x, value.y, value.z};
-}
-
 // Below sm_90 a cluster is one block.
 
 template <class Caller>
 ECHELON_DEVICE position read_position() {
 #if ECHELON_SM_90
-  return {axes_of(threadIdx), axes_of(__clusterRelativeBlockIdx()), axes_of(blockIdx),
-          axes_of(__clusterIdx()), __clusterRelativeBlockRank()};
+  return {ECHELON_AXES(tid, threadIdx), ECHELON_AXES(cluster_ctaid, __clusterRelativeBlockIdx()),
+          ECHELON_AXES(ctaid, blockIdx), ECHELON_AXES(clusterid, __clusterIdx()),
+          __clusterRelativeBlockRank()};
 #else
-  return {axes_of(threadIdx), {0, 0, 0}, axes_of(blockIdx), axes_of(blockIdx), 0};
+  return {ECHELON_AXES(tid, threadIdx),
+          {0, 0, 0},
+          ECHELON_AXES(ctaid, blockIdx),
+          ECHELON_AXES(ctaid, blockIdx),
+          0};
 #endif
 }
 
 template <class Caller>
 ECHELON_DEVICE running_launch read_launch() {
 #if ECHELON_SM_90
-  return {axes_of(blockDim), axes_of(__clusterDim()), axes_of(gridDim),
-          axes_of(__clusterGridDimInClusters())};
+  return {ECHELON_AXES(ntid, blockDim), ECHELON_AXES(cluster_nctaid, __clusterDim()),
+          ECHELON_AXES(nctaid, gridDim), ECHELON_AXES(nclusterid, __clusterGridDimInClusters())};
 #else
-  return {axes_of(blockDim), {1, 1, 1}, axes_of(gridDim), axes_of(gridDim)};
+  return {ECHELON_AXES(ntid, blockDim),
+          {1, 1, 1},
+          ECHELON_AXES(nctaid, gridDim),
+          ECHELON_AXES(nctaid, gridDim)};
 #endif
 }
 

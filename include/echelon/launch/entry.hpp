@@ -36,9 +36,11 @@ __device__ __forceinline__ void run_callable([[maybe_unused]] H h,
   static_assert(callable_takes_them,
                 "echelon: a callable needs a __device__ operator() that takes the hierarchy, then "
                 "the launch's arguments");
-  assume_axis<block_extents<H>::x>(blockDim.x, threadIdx.x);
-  assume_axis<block_extents<H>::y>(blockDim.y, threadIdx.y);
-  assume_axis<block_extents<H>::z>(blockDim.z, threadIdx.z);
+  const coordinates<u32> extents = detail::read_launch<H>().threads_per_block;
+  const coordinates<u32> index = detail::read_position<H>().thread_in_block;
+  assume_axis<block_extents<H>::x>(extents.x, index.x);
+  assume_axis<block_extents<H>::y>(extents.y, index.y);
+  assume_axis<block_extents<H>::z>(extents.z, index.z);
   if constexpr (callable_takes_them) callable(h, args...);
 #endif
 }

@@ -121,19 +121,24 @@ template <class T, detail::integer... Sizes>
 
 namespace detail {
 
+#ifndef __CUDACC_RTC__
 struct accessor_placement {
   /// Gives `argument` its place if it is an accessor.
   template <class T, size_t... Extents>
-  ECHELON_HOST_DEVICE static constexpr void place(local_accessor<T, Extents...>& argument,
-                                                  shared_layout& layout) {
+  static constexpr void place(local_accessor<T, Extents...>& argument, shared_layout& layout) {
     argument.offset_ =
         layout.place(sizeof(T), alignof(T), argument.template extent_or_1<0>(),
                      argument.template extent_or_1<1>(), argument.template extent_or_1<2>());
   }
 
+  /// The accessor of run-time kernels places itself.
   template <class Other>
-  ECHELON_HOST_DEVICE static constexpr void place(Other&, shared_layout&) {}
+  static constexpr void place([[maybe_unused]] Other& argument,
+                              [[maybe_unused]] shared_layout& layout) {
+    if constexpr (requires { typename Other::echelon_accessor; }) argument.place_in(layout);
+  }
 };
+#endif
 
 }  // namespace detail
 }  // namespace echelon

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace echelon::jit {
+
+/// Where and how much to remember of compiles, links and tunings.
+struct cache_options {
+  /// Empty for `ECHELON_CACHE_DIR`, else `echelon` in the XDG cache directory.
+  std::filesystem::path directory{};
+  /// If false, nothing is remembered, in memory or on disk.
+  bool enabled = true;
+  /// The most to keep on disk. What was used least recently goes first.
+  std::uint64_t max_bytes = std::uint64_t{1} << 30;
+};
+
+/// Replaces the options, and forgets what is cached in memory.
+void set_cache_options(const cache_options& options);
+
+/// The options in force. They start from `ECHELON_CACHE_DIR`, `ECHELON_CACHE_DISABLE` and
+/// `ECHELON_CACHE_MAX_BYTES`.
+[[nodiscard]] cache_options get_cache_options();
+
+/// How the compiles and links of this process were served.
+struct cache_statistics {
+  std::uint64_t builds;  ///< by running NVRTC or nvJitLink
+  std::uint64_t disk_hits;
+  std::uint64_t memory_hits;
+};
+
+/// The counts so far.
+[[nodiscard]] cache_statistics get_cache_statistics();
+
+}  // namespace echelon::jit

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <echelon/jit/signature.hpp>
+#include <echelon/launch/binding.hpp>
+#include <memory>
+
+namespace echelon::detail {
+
+class loaded_kernel;
+
+struct checked_call {
+  kernel_state* kernel;
+  bool takes_hierarchy;
+};
+
+/// Throws unless `types` suit the kernel's parameters. With `offers_hierarchy` the first is the
+/// launch's hierarchy, which the kernel may not want. Each list of types is checked once.
+checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
+                        u64 variant, bool offers_hierarchy);
+
+template <class Signature>
+struct loaded_binder {
+  static_assert(std::is_void_v<Signature>,
+                "echelon: a kernel's signature is a function type that returns void, as in "
+                "void(float*, int)");
+
+  template <class Action, class Kernel, class H, class... Args>
+  static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
+                   Args... args) {
+    typename hierarchy_traits<H>::settled settled = h;
+    const checked_call call =
+        check_call(*kernel.state_, request, describe_types<decltype(settled), Args...>(),
+                   accessor_variant::of(args...), true);
+    return call.takes_hierarchy ? detail::pass(action, *call.kernel, request, settled, args...)
+                                : detail::pass(action, *call.kernel, request, args...);
+  }
+};
+
+template <class... Params>
+struct loaded_binder<void(Params...)> {
+  static type_list parameters() { return describe_types<Params...>(); }
+
+  template <class Action, class Kernel, class H, class... Args>
+  static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
+                   Args&&... args) {
+    const checked_call call = check_call(*kernel.state_, request, parameters(), 0, false);
+    return parameter_list<Params...>::bind(action, *call.kernel, request, h,
+                                           static_cast<Args&&>(args)...);
+  }
+};
+
+}  // namespace echelon::detail
+
+namespace echelon::jit {
+
+/// A kernel for `launch`, which keeps its code alive. With a `Signature`, arguments convert as in a
+/// normal call. Without one, their number, sizes and kinds must match the parameters.
+template <class Signature = void>
+class kernel {
+ public:
+  using echelon_binder = detail::loaded_binder<Signature>;
+
+  // No move, which would leave a kernel with no code.
+  kernel(const kernel&) = default;
+  kernel& operator=(const kernel&) = default;
+  ~kernel() = default;
+
+ private:
+  friend echelon_binder;
+  friend class object_code;
+
+  explicit kernel(std::shared_ptr<detail::loaded_kernel> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::loaded_kernel> state_;
+};
+
+}  // namespace echelon::jit

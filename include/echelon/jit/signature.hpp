@@ -1,0 +1,102 @@
+#pragma once
+
+// The types of a call as plain values, for the compiled code that checks them or writes them out.
+
+#include <echelon/jit/layout.hpp>
+#include <echelon/jit/local.hpp>
+#include <span>
+#include <string>
+
+namespace echelon::detail {
+
+enum class type_kind : unsigned char { integer, floating, pointer, runtime_accessor, other };
+
+struct type_description {
+  const std::type_info* type;
+  size_t size;
+  type_kind kind;
+  /// A pointer to the type whose layout matters: the pointee, the element, or the type itself.
+  const std::type_info* subject;
+  type_layout layout;
+  bool subject_is_class;
+};
+
+template <class T>
+struct subject_of {
+  using type = T;
+};
+template <class T>
+struct subject_of<T*> : subject_of<std::remove_cv_t<T>> {};
+template <class T, size_t... Extents>
+struct subject_of<local_accessor<T, Extents...>> : subject_of<std::remove_cv_t<T>> {};
+
+template <class T>
+constexpr type_kind kind_of() {
+  if (std::is_same_v<T, jit::runtime_accessor>) return type_kind::runtime_accessor;
+  if (std::is_floating_point_v<T>) return type_kind::floating;
+  if (std::is_pointer_v<T> || std::is_null_pointer_v<T>) return type_kind::pointer;
+  return std::is_integral_v<T> || std::is_enum_v<T> ? type_kind::integer : type_kind::other;
+}
+
+template <class T>
+constexpr type_description describe_type() {
+  static_assert(std::is_trivially_copyable_v<T>,
+                "echelon: a run-time kernel's arguments are copied as bytes, so they must be "
+                "trivially copyable");
+  using subject = typename subject_of<T>::type;
+  type_description result{&typeid(T),        sizeof(T), kind_of<T>(),
+                          &typeid(subject*), {},        std::is_class_v<subject>};
+  if constexpr (std::is_object_v<subject> && !std::is_same_v<T, jit::runtime_accessor>) {
+    result.layout = layout_of<subject>();
+  }
+  return result;
+}
+
+using type_list = std::span<const type_description>;
+
+/// Its address stands for the types, so a launch compares one pointer.
+template <class... Types>
+type_list describe_types() {
+  static constexpr type_description types[] = {describe_type<Types>()..., {}};
+  return {types, sizeof...(Types)};
+}
+
+/// What the C++ types of a call leave open: the element type and rank of each `runtime_accessor`.
+struct accessor_variant {
+  static constexpr unsigned bits = 6;
+
+  template <class... Args>
+  static u64 of(const Args&... args) {
+    static_assert((size_t{std::is_same_v<Args, jit::runtime_accessor>} + ... + 0) <= 64 / bits,
+                  "echelon: a launch takes at most 10 of jit::local");
+    u64 variant = 0;
+    [[maybe_unused]] unsigned shift = 0;
+    (add(variant, shift, args), ...);
+    return variant;
+  }
+
+ private:
+  template <class Arg>
+  static void add([[maybe_unused]] u64& variant, [[maybe_unused]] unsigned& shift,
+                  [[maybe_unused]] const Arg& arg) {
+    if constexpr (std::is_same_v<Arg, jit::runtime_accessor>) {
+      variant |= u64{arg.element_ << 2 | arg.rank_} << shift;
+      shift += bits;
+    }
+  }
+};
+
+/// The type that `pointer` points to, as a source would write it. Throws if it has no such name.
+std::string pointee_name(const std::type_info& pointer);
+
+}  // namespace echelon::detail
+
+namespace echelon::jit {
+
+/// The name of `T` for use in a source or in the name of a kernel template.
+template <class T>
+[[nodiscard]] std::string type_name() {
+  return detail::pointee_name(typeid(T*));
+}
+
+}  // namespace echelon::jit

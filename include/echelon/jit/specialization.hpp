@@ -1,0 +1,126 @@
+#pragma once
+
+#include <echelon/jit/object_code.hpp>
+#include <echelon/launch/launch.hpp>
+
+namespace echelon::detail {
+
+class specialization_state;
+
+/// All that tells one compiled form of a functor from another. In `types`, the hierarchy comes
+/// first.
+struct specialization_key {
+  const type_description* types;
+  u64 variant;
+  coordinates<u32> cluster;
+  coordinates<u32> block;
+
+  bool operator==(const specialization_key&) const = default;
+};
+
+/// What is needed beyond the key, only to compile.
+struct specialization_form {
+  size_t type_count;
+  bool bounded;
+};
+
+kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
+                                 specialization_form form, const launch_request& request);
+jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
+                                  specialization_form form, const launch_request& request);
+
+/// Stands on the host for a level that is static in the kernel. Neither stores anything, so the two
+/// hierarchies have one layout.
+template <class Level>
+using static_placeholder = level_dimensions<Level, dimensions<u32, 1, 1, 1>>;
+
+template <class Dims>
+auto kernel_level(const Dims& dims) {
+  using level = typename Dims::level_type;
+  if constexpr (height<level> != block_height && height<level> != cluster_height) {
+    return dims;
+  } else if constexpr (std::is_same_v<Dims, plain_level<Dims>>) {
+    return static_placeholder<level>{};
+  } else {
+    static_assert(extents_traits<typename Dims::extents_type>::dynamic_axes == 0,
+                  "echelon: specialize cannot make the extents of a type derived from "
+                  "level_dimensions static; use block_dims and cluster_dims");
+    return dims;
+  }
+}
+
+template <class Unit, class... Dims>
+auto kernel_hierarchy(const hierarchy_dimensions<Unit, Dims...>& h) {
+  return hierarchy_dimensions<Unit, decltype(detail::kernel_level(
+                                        h.level(typename Dims::level_type{})))...>(
+      detail::kernel_level(h.level(typename Dims::level_type{}))...);
+}
+
+template <class Level, class H>
+coordinates<u32> own_extents([[maybe_unused]] const H& h) {
+  if constexpr (has_level<Level, H>) {
+    return detail::extents_between<u32, height<Level> - 1, height<Level>>(&h);
+  } else {
+    return {0, 0, 0};
+  }
+}
+
+template <class H, class... Args>
+decltype(auto) specialize_for(auto find, specialization_state& state, const launch_request& request,
+                              const H& h, const Args&... args) {
+  using in_kernel = decltype(detail::kernel_hierarchy(h));
+  const type_list types = describe_types<in_kernel, Args...>();
+  return find(state,
+              {types.data(), accessor_variant::of(args...), own_extents<cluster_level>(h),
+               own_extents<block_level>(h)},
+              {types.size(), block_threads<in_kernel> != dynamic}, request);
+}
+
+struct specialization_binder {
+  template <class Action, class Kernel, class H, class... Args>
+  static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
+                   Args... args) {
+    kernel_state& found =
+        detail::specialize_for(specialized_kernel, *kernel.state_, request, h, args...);
+    auto in_kernel = detail::kernel_hierarchy(h);
+    return detail::pass(action, found, request, in_kernel, args...);
+  }
+};
+
+}  // namespace echelon::detail
+
+namespace echelon::jit {
+
+/// A functor in a program's source, for `launch`. It is compiled once for each block, cluster and
+/// list of argument types that it meets. Copies share what has been compiled.
+class specialization {
+ public:
+  using echelon_binder = detail::specialization_binder;
+
+  // No move, which would leave one with no source.
+  specialization(const specialization&) = default;
+  specialization& operator=(const specialization&) = default;
+  ~specialization() = default;
+
+  /// The code that a launch with these arguments runs. The grid is optional, and with `arch` set
+  /// so is the GPU.
+  template <detail::config_like Config, class... Args>
+  object_code compile(const Config& config, Args... args) const {
+    const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
+    static_assert(detail::launchable<std::remove_const_t<decltype(h)>>());
+    return detail::specialize_for(detail::specialized_code, *state_,
+                                  detail::make_request(nullptr, h, detail::options_of(config)), h,
+                                  args...);
+  }
+
+ private:
+  friend echelon_binder;
+  friend class program;
+
+  explicit specialization(std::shared_ptr<detail::specialization_state> state)
+      : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::specialization_state> state_;
+};
+
+}  // namespace echelon::jit

@@ -1,0 +1,61 @@
+module;
+
+// Clang's automatic CUDA include would land before `module;`, so the build turns it off.
+#ifdef __CUDA__
+#include <__clang_cuda_runtime_wrapper.h>
+#endif
+
+#include <echelon/jit.hpp>
+
+export module echelon.jit;
+
+export import echelon;
+
+export namespace echelon {
+
+// The overloads for NVRTC and nvJitLink
+using echelon::check;
+using echelon::check_no_throw;
+
+namespace jit {
+
+// Options
+using echelon::jit::backend;
+using echelon::jit::default_options;
+using echelon::jit::linker_options;
+using echelon::jit::program_options;
+using echelon::jit::set_default_options;
+
+// Compiling and linking
+using echelon::jit::code_type;
+using echelon::jit::compile_error;
+using echelon::jit::link;
+using echelon::jit::link_error;
+using echelon::jit::object_code;
+using echelon::jit::program;
+using echelon::jit::type_name;
+
+// Kernels
+using echelon::jit::kernel;
+using echelon::jit::local;
+using echelon::jit::runtime_accessor;
+
+// The cache
+using echelon::jit::cache_options;
+using echelon::jit::cache_statistics;
+using echelon::jit::get_cache_options;
+using echelon::jit::get_cache_statistics;
+using echelon::jit::set_cache_options;
+
+// Specialising and tuning
+using echelon::jit::specialization;
+using echelon::jit::trial;
+using echelon::jit::tune;
+using echelon::jit::tune_options;
+using echelon::jit::tune_progress;
+using echelon::jit::tuning;
+using echelon::jit::type;
+using echelon::jit::type_tag;
+
+}  // namespace jit
+}  // namespace echelon

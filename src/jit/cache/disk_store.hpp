@@ -1,0 +1,36 @@
+#pragma once
+
+#include <echelon/jit/cache.hpp>
+
+#include "jit/cache/record.hpp"
+#include "jit/support/files.hpp"
+
+namespace echelon::detail {
+
+/// The cache's files, shared with other processes. It never fails its caller: what cannot be read
+/// is a miss, and what cannot be stored gets one warning.
+class disk_store {
+ public:
+  explicit disk_store(const jit::cache_options& options);
+
+  [[nodiscard]] std::optional<record> load(const std::string& key) const;
+  void store(const std::string& key, const record& fields) const;
+
+  /// The path of a file that holds `text` and whose name ends in `name`, for profilers to open.
+  [[nodiscard]] std::optional<fs::path> keep_source(std::string_view name,
+                                                    std::string_view text) const;
+
+ private:
+  [[nodiscard]] bool is_private() const;
+  [[nodiscard]] bool write(const fs::path& path, std::string_view bytes) const;
+  void make_directory() const;
+  void make_room(std::uint64_t bytes) const;
+
+  fs::path directory_;
+  std::uint64_t max_bytes_;
+};
+
+/// Writes to stderr, unless this process has already warned about `subject`.
+void warn_once(const std::string& subject, const std::string& message);
+
+}  // namespace echelon::detail

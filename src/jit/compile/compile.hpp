@@ -1,0 +1,37 @@
+#pragma once
+
+#include "jit/compile/nvrtc_job.hpp"
+#include "jit/options/settings.hpp"
+
+namespace echelon::detail {
+
+/// What a `program` was given.
+struct program_text {
+  std::string source;
+  settings options;
+  header_texts headers;
+  /// Absolute, or empty if the source came as text.
+  std::string file;
+};
+
+struct compile_request {
+  jit::code_type type = jit::code_type::cubin;
+  std::vector<std::string> expressions{};
+  /// Code to put after the source, and a header of echelon's that it needs.
+  std::string generated{};
+  std::string generated_needs{};
+  /// For errors, if more is compiled than just the program.
+  std::string subject{};
+  /// Relocatable code is linked, so that the driver can load it.
+  bool runnable = false;
+  bool precompile = false;
+  /// The lowest architecture that the code is for, and why.
+  int least_architecture = 0;
+  std::string least_because{};
+  /// Its device is the default target. Null for the device in use.
+  CUstream stream = nullptr;
+};
+
+jit::object_code compile(const program_text& text, const compile_request& request);
+
+}  // namespace echelon::detail

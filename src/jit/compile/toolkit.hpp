@@ -1,0 +1,36 @@
+#pragma once
+
+// The NVRTC that is loaded, and the headers that belong to it.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "jit/options/architecture.hpp"
+
+namespace echelon::detail {
+
+struct toolkit_headers {
+  /// For the include path, CCCL's first. Empty if none were found.
+  std::vector<std::string> directories;
+  std::vector<std::string> searched;
+};
+
+/// Looks around `library`, the NVRTC of CUDA `major`, and then under each of `roots`.
+toolkit_headers find_toolkit_headers(const std::filesystem::path& library, int major,
+                                     const std::vector<std::filesystem::path>& roots);
+
+struct toolkit {
+  int major = 0;
+  int minor = 0;
+  /// Changes with any other build of the compiler.
+  std::string identity;
+  toolkit_headers headers;
+
+  /// Throws, with those that it supports, if NVRTC lacks `target`.
+  void require_support(const architecture& target) const;
+};
+
+const toolkit& loaded_toolkit();
+
+}  // namespace echelon::detail

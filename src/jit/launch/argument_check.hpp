@@ -1,0 +1,22 @@
+#pragma once
+
+#include <echelon/jit/signature.hpp>
+
+#include "launch/diagnosis.hpp"
+
+namespace echelon::detail {
+
+/// A kernel's parameters. An `extern "C"` kernel has only sizes.
+struct parameter_facts {
+  std::vector<size_t> sizes;
+  std::vector<std::string> types;
+
+  [[nodiscard]] bool starts_with_hierarchy() const;
+};
+
+/// Why `arguments` cannot be copied into the parameters. A pure function. `skipped` is 1 if the
+/// first of both is the hierarchy, which messages do not count.
+fault find_argument_fault(const parameter_facts& parameters, type_list arguments, u64 variant,
+                          size_t skipped);
+
+}  // namespace echelon::detail

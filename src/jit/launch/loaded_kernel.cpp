@@ -1,0 +1,68 @@
+#include "jit/launch/loaded_kernel.hpp"
+
+#include "driver/stream_scope.hpp"
+#include "jit/code/loaded_code.hpp"
+#include "jit/launch/argument_check.hpp"
+#include "jit/launch/type_names.hpp"
+#include "jit/support/digest.hpp"
+#include "support/names.hpp"
+#include "support/text.hpp"
+
+namespace echelon::detail {
+
+std::string loaded_kernel::name() { return describe_symbol(symbol_).name; }
+
+std::string loaded_kernel::fingerprint() { return concat(symbol_, ' ', digest(code_.made->bytes)); }
+
+CUresult loaded_kernel::load(CUkernel* kernel) { return code_.load(symbol_, kernel); }
+
+std::string loaded_kernel::explain_load(CUresult status, const device_facts& device) {
+  const image_facts& facts = code_.facts;
+  if (int version = 0; status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && !facts.version.empty() &&
+                       driver().version(&version) == CUDA_SUCCESS) {
+    return concat("its PTX is version ", facts.version,
+                  ", which is newer than the driver, which supports CUDA ", version / 1000, '.',
+                  version % 1000 / 10, ". Compile to a cubin, or update the driver");
+  }
+  if (status == CUDA_ERROR_NOT_FOUND)
+    return concat("the code has no kernel with the symbol ", symbol_);
+  if (facts.target && facts.target->number != device.architecture &&
+      status != CUDA_ERROR_OUT_OF_MEMORY &&
+      (status == CUDA_ERROR_NO_BINARY_FOR_GPU || facts.target->number > device.architecture)) {
+    return concat("it has no code for ", device.name, ", which is sm_", device.architecture,
+                  ", only for ", facts.target->name(),
+                  ". Set arch to the device's, or leave it unset");
+  }
+  return explain_load_failure(status, device);
+}
+
+bool loaded_kernel::check_afresh(launch_request request, type_list types, u64 variant,
+                                 bool offers_hierarchy) {
+  request.shape.grid = {0, 0, 0};  // it is not yet known whether this is a launch or a question
+  admit(request);
+  parameter_facts parameters{{}, describe_symbol(symbol_).parameters};
+  for (std::string& type : parameters.types) type = portable_name(type);
+  naming_failures([&] {
+    const stream_scope scope(request.stream);
+    size_t offset = 0;
+    size_t size = 0;
+    CUresult status = CUDA_SUCCESS;
+    while ((status = driver().kernel_parameter(handle(), parameters.sizes.size(), &offset,
+                                               &size)) == CUDA_SUCCESS)
+      parameters.sizes.push_back(size);
+    if (status != CUDA_ERROR_INVALID_VALUE) require(status, "read the kernel's parameters");
+  });
+
+  const bool takes_hierarchy = offers_hierarchy && parameters.starts_with_hierarchy();
+  if (offers_hierarchy && !takes_hierarchy) types = types.subspan(1);
+  if (const fault found = find_argument_fault(parameters, types, variant, takes_hierarchy ? 1 : 0))
+    refuse(*found);
+  return takes_hierarchy;
+}
+
+checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
+                        u64 variant, bool offers_hierarchy) {
+  return {&kernel, kernel.check(request, types, variant, offers_hierarchy)};
+}
+
+}  // namespace echelon::detail

@@ -1,0 +1,106 @@
+#include "jit/specialize/specialization_state.hpp"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "jit/code/loaded_code.hpp"
+#include "jit/launch/loaded_kernel.hpp"
+#include "jit/launch/type_names.hpp"
+#include "support/text.hpp"
+
+namespace echelon::detail {
+namespace {
+
+/// Puts the real extents into the host's `static_placeholder` for `Level`.
+template <class Level>
+std::string with_static_level(std::string hierarchy, coordinates<u32> extents) {
+  const std::string level = concat("echelon::level_dimensions<", pointee_name(typeid(Level*)),
+                                   ", cuda::std::extents<unsigned int, ");
+  return replace_all(std::move(hierarchy), level + "1ul, 1ul, 1ul>",
+                     concat(level, extents.x, ", ", extents.y, ", ", extents.z, '>'));
+}
+
+/// The kernel is named after the functor, for profilers and for errors.
+std::string kernel_name(std::string_view functor) {
+  return concat(split(functor.substr(0, functor.find('<')), ":").back(), "_specialized");
+}
+
+std::string entry_point(const std::string& functor, const specialization_key& key,
+                        specialization_form form) {
+  const type_list types(key.types, form.type_count);
+  std::vector<std::string> names = type_names(types, key.variant);
+  names[0] = with_static_level<cluster_level>(with_static_level<block_level>(names[0], key.block),
+                                              key.cluster);
+
+  std::string code = generated_start + layout_checks(types, true) + "#line 1 \"<echelon>\"\n";
+  std::vector<std::string> parameters;
+  std::string arguments;
+  for (size_t at = 0; at < names.size(); ++at) {
+    code += concat("using echelon_type_", at, " = ", names[at], ";\n");
+    parameters.push_back(concat("echelon_type_", at, " echelon_", at));
+    if (at > 0) arguments += concat(", echelon_", at);
+  }
+  return concat(
+      code, "static_assert(echelon::detail::has_layout<echelon_type_0>({", types[0].size, ", ",
+      types[0].layout.alignment,
+      ", 0}), \"echelon: host and device disagree on the layout of the hierarchy\");\n",
+      "using echelon_functor = decltype(::", functor, "{});\n", "extern \"C\" __global__ void ",
+      form.bounded ? "__launch_bounds__(echelon::detail::block_threads<echelon_type_0>)" : "", '\n',
+      kernel_name(functor), '(', join(parameters, ", "), ") {\n",
+      "  echelon_functor echelon_callable{};\n",
+      "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments, ");\n}\n");
+}
+
+}  // namespace
+
+std::string functor_name(std::string_view name, const std::vector<std::string>& arguments) {
+  std::string_view path = trim(name);
+  consume(path, "::");
+  const std::vector<std::string_view> parts = split(path, ":");
+  if (parts.empty() || join(parts, "::") != path || !std::ranges::all_of(parts, is_identifier)) {
+    throw error(concat("cannot specialize ", std::quoted(name),
+                       ": the name must be identifiers joined by ::, as in filters::blur. Give "
+                       "template arguments after it"));
+  }
+  return concat(path, arguments.empty() ? "" : concat('<', join(arguments, ", "), '>'));
+}
+
+const specialization_state::compiled& specialization_state::compile_once(
+    const specialization_key& key, u64 hash, specialization_form form,
+    const launch_request& request) {
+  if (const fault found = find_request_fault(request)) {
+    throw launch_error(concat("cannot launch ", functor_, ": ", *found, '.'),
+                       CUDA_ERROR_INVALID_VALUE);
+  }
+  compiled& slot = forms_.insert(key, hash);
+  const std::scoped_lock lock(slot.compiling);
+  if (slot.code) return slot;
+
+  const launch_shape& shape = request.shape;
+  const jit::object_code& code = slot.code.emplace(compile(
+      *text_, {.generated = entry_point(functor_, key, form),
+               .generated_needs = "echelon/jit/entry.hpp",
+               .subject = concat(functor_, " for a block of ", by(shape.block),
+                                 shape.clustered ? " in a cluster of " + by(shape.cluster) : ""),
+               .runnable = true,
+               .precompile = true,
+               .least_architecture = shape.clustered ? cluster_architecture : 0,
+               .least_because = "a cluster",
+               .stream = request.stream}));
+  slot.kernel.store(&code_access::of(code)->kernel(kernel_name(functor_)),
+                    std::memory_order_release);
+  return slot;
+}
+
+kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
+                                 specialization_form form, const launch_request& request) {
+  return *state.at(key, form, request).kernel.load(std::memory_order_relaxed);
+}
+
+jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
+                                  specialization_form form, const launch_request& request) {
+  return state.at(key, form, request)
+      .code.value();  // NOLINT(bugprone-unchecked-optional-access): `at` sets it
+}
+
+}  // namespace echelon::detail

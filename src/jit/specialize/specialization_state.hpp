@@ -1,0 +1,45 @@
+#pragma once
+
+#include <echelon/jit/specialization.hpp>
+
+#include "jit/compile/compile.hpp"
+#include "support/append_only_map.hpp"
+
+namespace echelon::detail {
+
+/// `name<arguments...>`. Throws unless `name` is identifiers joined by `::`.
+std::string functor_name(std::string_view name, const std::vector<std::string>& arguments);
+
+/// What copies of a `specialization` share.
+class specialization_state {
+ public:
+  struct compiled {
+    std::mutex compiling;
+    std::optional<jit::object_code> code;
+    std::atomic<kernel_state*> kernel{nullptr};  // set after `code`
+  };
+
+  specialization_state(std::shared_ptr<const program_text> text, std::string functor)
+      : text_(std::move(text)), functor_(std::move(functor)) {}
+
+  /// Compiles it if this is the first time.
+  const compiled& at(const specialization_key& key, specialization_form form,
+                     const launch_request& request) {
+    const u64 hash =
+        (u64{key.block.x} << 32 | key.block.y << 16 | key.block.z << 8 | key.cluster.x) +
+        key.variant;
+    const compiled* found = forms_.find(key, hash);
+    if (found != nullptr && found->kernel.load(std::memory_order_acquire) != nullptr) return *found;
+    return compile_once(key, hash, form, request);
+  }
+
+ private:
+  const compiled& compile_once(const specialization_key& key, u64 hash, specialization_form form,
+                               const launch_request& request);
+
+  std::shared_ptr<const program_text> text_;
+  std::string functor_;
+  append_only_map<specialization_key, compiled, 6> forms_;
+};
+
+}  // namespace echelon::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace echelon::detail {
+
+inline constexpr std::size_t digest_length = 32;
+
+/// XXH3's 128 bits, in hexadecimal.
+std::string digest(std::string_view bytes);
+
+/// A digest of several texts, in which none can pass for a part of its neighbour.
+class digest_builder {
+ public:
+  template <class... Parts>
+  digest_builder& add(const Parts&... parts) {
+    ((digests_ += digest(parts)), ...);
+    return *this;
+  }
+
+  template <class Range>
+  digest_builder& add_all(const Range& parts) {
+    for (const auto& part : parts) add(part);
+    digests_ += ';';
+    return *this;
+  }
+
+  [[nodiscard]] std::string finish() const { return digest(digests_); }
+
+ private:
+  std::string digests_;
+};
+
+}  // namespace echelon::detail

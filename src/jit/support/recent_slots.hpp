@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace echelon::detail {
+
+/// A slot for each key that was asked for lately. One that a caller holds is never dropped, so
+/// callers with the same key always meet in the same slot.
+template <class Slot>
+class recent_slots {
+ public:
+  explicit recent_slots(std::size_t capacity) : capacity_(capacity) {}
+
+  std::shared_ptr<Slot> at(const std::string& key) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(slots_, key, &entry::first);
+    if (found == slots_.end()) {
+      slots_.emplace_back(key, std::make_shared<Slot>());
+    } else {
+      slots_.splice(slots_.end(), slots_, found);
+    }
+    std::shared_ptr<Slot> wanted = slots_.back().second;
+    for (auto oldest = slots_.begin(); oldest != slots_.end() && slots_.size() > capacity_;) {
+      oldest = oldest->second.use_count() == 1 ? slots_.erase(oldest) : std::next(oldest);
+    }
+    return wanted;
+  }
+
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    slots_.clear();
+  }
+
+ private:
+  using entry = std::pair<std::string, std::shared_ptr<Slot>>;
+
+  std::size_t capacity_;
+  std::mutex mutex_;
+  std::list<entry> slots_;
+};
+
+}  // namespace echelon::detail

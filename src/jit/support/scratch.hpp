@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+
+namespace echelon::detail {
+
+/// A name not used before, in a private directory that is removed when the process ends. Those of
+/// processes that were killed are removed when the next one starts. Throws `std::system_error`.
+std::filesystem::path scratch_path();
+
+}  // namespace echelon::detail

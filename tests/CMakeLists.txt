@@ -1,0 +1,63 @@
+find_package(Catch2 3 QUIET)
+if(NOT Catch2_FOUND)
+  message(WARNING "The tests need Catch2 3, so only the examples are tested. Install it, or set "
+    "CMAKE_PREFIX_PATH to where it is.")
+  return()
+endif()
+include(Catch)
+find_package(Threads REQUIRED)
+
+add_library(test_support STATIC support/model_driver.cpp)
+target_include_directories(test_support PUBLIC . ../examples ../src)
+target_link_libraries(test_support PUBLIC echelon::echelon Catch2::Catch2WithMain Threads::Threads)
+echelon_warnings(test_support)
+
+add_custom_target(sanitized_tests)
+
+# add_test_program(<name> [SANITIZED] SOURCES <file>... [LIBRARIES <target>...])
+function(add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg SANITIZED "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  echelon_own_program(${name})
+  set(label plain)
+  if(arg_SANITIZED)
+    add_dependencies(sanitized_tests ${name})
+    set(label sanitized)
+  endif()
+  catch_discover_tests(${name} TEST_PREFIX "${ECHELON_TEST_PREFIX}" PROPERTIES LABELS ${label})
+endfunction()
+
+# A test that is a CMake script. ARGN are its -D arguments.
+function(add_script_test name script)
+  add_test(NAME ${ECHELON_TEST_PREFIX}${name}
+    COMMAND "${CMAKE_COMMAND}" ${ARGN} -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+endfunction()
+
+add_test_program(host_tests SANITIZED SOURCES
+  hierarchy/arithmetic.cpp
+  hierarchy/types.cpp
+  launch/diagnosis.cpp
+  launch/submit.cpp
+  local_accessor/layout.cpp
+  module/importing.cpp
+  module/including.cpp
+  status/check.cpp)
+
+add_test_program(allocation_tests SOURCES launch/allocation.cpp support/allocations.cpp)
+
+add_library(old_ptx OBJECT launch/old_ptx.cu)
+add_library(old_machine_code OBJECT launch/old_machine_code.cu)
+add_library(per_thread_stream OBJECT launch/per_thread_stream.cpp)
+set_target_properties(old_ptx PROPERTIES CUDA_ARCHITECTURES 75)
+set_target_properties(old_machine_code PROPERTIES CUDA_ARCHITECTURES 75-real)
+target_compile_options(old_ptx PRIVATE $<$<CUDA_COMPILER_ID:Clang>:--cuda-include-ptx=all>)
+foreach(library old_ptx old_machine_code per_thread_stream)
+  target_link_libraries(${library} PRIVATE test_support)
+endforeach()
+
+add_test_program(gpu_tests
+  SOURCES hierarchy/queries.cu launch/kernels.cu launch/limits.cu local_accessor/accessor.cu
+  LIBRARIES old_ptx old_machine_code per_thread_stream)
+
+add_subdirectory(rules)

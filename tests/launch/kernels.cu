@@ -1,0 +1,156 @@
+// The kinds of kernel and stream, and the conditions that a first launch can meet.
+#include <cudaTypedefs.h>
+
+#include <cuda/stream_ref>
+#include <thread>
+
+#include "support/test.hpp"
+
+namespace {
+
+const auto pair = ec::grid_dims<2>() & ec::block_dims<1>();
+
+/// A new `Id` is a kernel that echelon has not met.
+template <int Id>
+__global__ void add(int* total, int amount, ec::local_accessor<int, ec::dynamic> scratch) {
+  volatile int& last = scratch[scratch.size() - 1];
+  last = amount;
+  atomicAdd(total, last);
+}
+
+const auto large = ec::local<int>(15'000);
+
+__global__ void nothing() {}
+
+template <class H>
+__global__ void count_threads(H h, double* total, double weight) {
+  if (h.rank() == 0) *total = weight * static_cast<double>(h.count());
+}
+
+struct with_defaults {
+  static auto default_config() {
+    return ec::make_config(ec::block_dims<64>() & ec::grid_dims<3>(), {.shared_bytes = 40});
+  }
+
+  template <class H>
+  __device__ void operator()(H h, unsigned* out) const {
+    out[0] = h.count(ec::thread, ec::block);
+    out[1] = h.template count_as<unsigned>(ec::block);
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(out[2]));
+  }
+};
+
+template <class Function>
+Function driver_call(const char* name, unsigned version) {
+  void* symbol = nullptr;
+  ec::check(cudaGetDriverEntryPointByVersion(name, &symbol, version, cudaEnableDefault));
+  return reinterpret_cast<Function>(symbol);
+}
+
+CUcontext current_context() {
+  static const auto get = driver_call<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent", 4000);
+  CUcontext context = nullptr;
+  ec::check(get(&context));
+  return context;
+}
+
+}  // namespace
+
+// nvcc needs a device lambda's enclosing function to have a name outside the file.
+void launch_lambda(int* out, int captured) {
+  ec::launch(
+      nullptr, pair, [captured] __device__(auto h, int* to) { to[h.rank()] = captured; }, out);
+}
+
+TEST_CASE("a device lambda launches with its captures", "[gpu]") {
+  need_gpu();
+  const device_array<int> out(2);
+  launch_lambda(out.data(), 9);
+  CHECK(out.to_host() == std::vector{9, 9});
+}
+
+TEST_CASE("a function takes the hierarchy and converted arguments, on a stream_ref", "[gpu]") {
+  need_gpu();
+  const device_array<double> total(1);
+  const auto h = ec::grid_dims(5) & ec::block_dims<32>();
+  ec::launch(cuda::stream_ref(cudaStreamPerThread), h,
+             count_threads<std::remove_const_t<decltype(h)>>, total.data(), 2);
+  CHECK(total.to_host()[0] == 320.0);
+}
+
+TEST_CASE("the caller's levels and options win over a callable's defaults", "[gpu]") {
+  need_gpu();
+  const device_array<unsigned> out(3);
+  ec::launch(nullptr, ec::cover(300), with_defaults{}, out.data());
+  CHECK(out.to_host() == std::vector<unsigned>{64, 5, 40});
+  ec::launch(nullptr, ec::make_config(ec::block_dims(32), {.shared_bytes = 0}), with_defaults{},
+             out.data());
+  CHECK(out.to_host() == std::vector<unsigned>{32, 3, 0});
+}
+
+TEST_CASE("a launch is a new thread's first CUDA call", "[gpu]") {
+  need_gpu();
+  const device_array<int> total(1);
+  for (int warm = 0; warm < 2; ++warm) {
+    std::thread([&] { ec::launch(nullptr, pair, add<0>, total.data(), 1, large); }).join();
+  }
+  CHECK(total.to_host()[0] == 4);
+}
+
+TEST_CASE("a kernel launches again after cudaDeviceReset", "[gpu]") {
+  need_gpu();
+  for (int life = 0; life < 2; ++life) {
+    {
+      const device_array<int> total(1);
+      ec::launch(nullptr, pair, add<1>, total.data(), 3, large);
+      CHECK(total.to_host()[0] == 6);
+    }
+    ec::check(cudaDeviceReset());
+    // With no allocation ahead of it, this launch meets the destroyed context.
+    ec::launch(nullptr, pair, nothing);
+    ec::check(cudaDeviceSynchronize());
+  }
+}
+
+TEST_CASE("a launch on another context's stream leaves the caller's context", "[gpu]") {
+  need_gpu();
+  ec::check(cudaSetDevice(0));
+  CUcontext own = current_context();
+  CUcontext other = nullptr;
+  cudaStream_t stream = nullptr;
+  int* total = nullptr;
+  ec::check(
+      driver_call<CUresult (*)(CUcontext*, unsigned, CUdevice)>("cuCtxCreate", 3020)(&other, 0, 0));
+  ec::check(cudaStreamCreate(&stream));
+  ec::check(cudaMallocHost(&total, sizeof(int)));
+  *total = 0;
+  ec::check(driver_call<PFN_cuCtxPopCurrent_v4000>("cuCtxPopCurrent", 4000)(nullptr));
+
+  for (int warm = 0; warm < 2; ++warm) ec::launch(stream, pair, add<2>, total, 5, large);
+  CHECK(ec::occupancy(stream, pair, add<2>, total, 5, large).blocks_per_multiprocessor > 0);
+  CHECK(current_context() == own);
+  ec::check(cudaStreamSynchronize(stream));
+  CHECK(*total == 20);
+  ec::check(driver_call<PFN_cuCtxDestroy_v4000>("cuCtxDestroy", 4000)(other));
+}
+
+TEST_CASE("a first launch is captured, and a refusal leaves the capture open", "[gpu]") {
+  need_gpu();
+  const device_array<int> total(1);
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  ec::check(cudaStreamCreate(&stream));
+  ec::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  ec::launch(stream, pair, add<3>, total.data(), 7, large);
+  CHECK_THROWS(ec::launch(stream, pair, add<3>, total.data(), 7, ec::local<int>(1'000'000)));
+  ec::check(cudaStreamEndCapture(stream, &graph));
+  CHECK(total.to_host()[0] == 0);
+
+  ec::check(cudaGraphInstantiate(&runnable, graph));
+  for (int replay = 0; replay < 3; ++replay) ec::check(cudaGraphLaunch(runnable, stream));
+  CHECK(total.to_host()[0] == 42);
+  ec::check(cudaGraphExecDestroy(runnable));
+  ec::check(cudaGraphDestroy(graph));
+  ec::check(cudaStreamDestroy(stream));
+}

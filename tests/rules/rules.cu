@@ -1,0 +1,119 @@
+// Each BREAK_ macro breaks one rule, and its comment is what the first error must say. With none
+// defined, this file is all of the twins that compile.
+#ifdef ECHELON_IMPORT
+import echelon;
+#else
+#include <echelon/echelon.hpp>
+#endif
+
+namespace ec = echelon;
+
+using shape = decltype(ec::grid_dims(1) & ec::block_dims<32>());
+
+__global__ void takes_int(int) {}
+__global__ void takes_shape(shape) {}
+
+struct indexes {
+  template <class H>
+  __device__ void operator()(H, ec::local_accessor<int, 4, 4> tile) const {
+#ifdef BREAK_one_index_for_two_extents  // one index for each extent
+    tile(0) = 1;
+#else
+    tile(0, 0) = 1;
+#endif
+  }
+};
+
+auto block_size() {
+#ifdef BREAK_block_of_2048  // a block has at most 1024 threads
+  return ec::block_dims<64, 32>();
+#else
+  return ec::block_dims<64, 16>();
+#endif
+}
+
+auto block_depth() {
+#ifdef BREAK_block_z_of_65  // z extent is at most 64
+  return ec::block_dims<1, 1, 65>();
+#else
+  return ec::block_dims<1, 1, 64>();
+#endif
+}
+
+auto least_extent() {
+#ifdef BREAK_extent_of_0  // a static extent is at least 1
+  return ec::grid_dims<0>();
+#else
+  return ec::grid_dims<1>();
+#endif
+}
+
+auto grid_height() {
+#ifdef BREAK_grid_y_of_65536  // at most 65535 blocks
+  return ec::grid_dims<1, 65536>();
+#else
+  return ec::grid_dims<1, 65535>();
+#endif
+}
+
+auto run_time_values() {
+#ifdef BREAK_missing_run_time_extent  // one run-time value for each dynamic extent
+  return ec::block_dims<32, ec::dynamic>();
+#else
+  return ec::block_dims<32, ec::dynamic>(4);
+#endif
+}
+
+auto each_level_once() {
+#ifdef BREAK_two_blocks  // each level only once
+  return ec::block_dims<32>() & ec::block_dims<32>();
+#else
+  return ec::block_dims<32>() & ec::grid_dims<32>();
+#endif
+}
+
+auto query_order(shape h) {
+#ifdef BREAK_unit_above_level  // unit must not be above its level
+  return h.count(ec::grid, ec::block);
+#else
+  return h.count(ec::block, ec::grid);
+#endif
+}
+
+auto query_levels(shape h) {
+#ifdef BREAK_query_of_a_missing_level  // lacks a level that the query names
+  return h.fragment(ec::thread, ec::block).count(ec::thread, ec::grid);
+#else
+  return h.fragment(ec::thread, ec::block).count(ec::thread, ec::block);
+#endif
+}
+
+void launches(shape h) {
+#ifdef BREAK_launch_with_no_grid  // a launch needs a grid
+  ec::launch(nullptr, ec::block_dims<32>(), takes_int, 1);
+#elif defined(BREAK_launch_with_no_block)   // a launch needs a block
+  ec::launch(nullptr, ec::grid_dims<32>(), takes_int, 1);
+#elif defined(BREAK_two_arguments_for_one)  // one argument for each parameter
+  ec::launch(nullptr, h, takes_int, 1, 2);
+#else
+  ec::launch(nullptr, h, takes_int, 1);
+#endif
+
+#ifdef BREAK_hierarchy_of_another_shape  // a hierarchy of another shape
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims<64>(), takes_shape);
+#else
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims<32>(), takes_shape);
+#endif
+
+#ifdef BREAK_callable_with_wrong_arguments  // takes the hierarchy, then the launch's arguments
+  ec::launch(nullptr, h, indexes{}, 1.5);
+#else
+  ec::launch(nullptr, h, indexes{}, ec::local_accessor<int, 4, 4>{});
+#endif
+
+#ifdef BREAK_fill_device_with_a_grid  // fill_device chooses the grid
+  ec::launch(nullptr, ec::fill_device(nullptr, h, takes_int, 1), takes_int, 1);
+#else
+  ec::launch(nullptr, ec::fill_device(nullptr, h.level(ec::block), takes_int, 1), takes_int, 1);
+#endif
+}

@@ -1,0 +1,245 @@
+#include "support/model_driver.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "driver/driver.hpp"
+
+namespace {
+
+using echelon::detail::driver_api;
+
+constexpr int default_shared = 49152;
+model_driver* model = nullptr;
+
+// Handles are addresses in these.
+std::array<char, model_driver::devices> streams, contexts, functions;
+char the_kernel;
+
+template <class Handle>
+int device_of(Handle handle, const std::array<char, model_driver::devices>& table) {
+  return reinterpret_cast<const char*>(handle) == table.data() ? 0 : 1;
+}
+
+template <class T, class Value>
+CUresult answer(T* out, Value value) {
+  const std::scoped_lock lock(model->mutex);
+  ++model->other_calls;
+  *out = static_cast<T>(value);
+  return CUDA_SUCCESS;
+}
+
+int shared_limit(int device) {
+  const std::scoped_lock lock(model->mutex);
+  const std::vector<int>& set = model->shared_limits[device];
+  return set.empty() ? default_shared - model->kernel.at(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)
+                     : set.back();
+}
+
+CUresult read_attribute(int* value, CUfunction_attribute attribute, int device) {
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+    return answer(value, shared_limit(device));
+  }
+  if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) {
+    return answer(value, model->large_clusters[device]);
+  }
+  return answer(value, model->kernel.contains(attribute) ? model->kernel.at(attribute) : 0);
+}
+
+CUresult write_attribute(CUfunction_attribute attribute, int value, CUkernel, CUdevice device) {
+  const std::scoped_lock lock(model->mutex);
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+    model->shared_limits[device].push_back(value);
+  } else {
+    model->large_clusters[device] = value != 0;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult device_attribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  const int architecture = model->architectures.at(static_cast<std::size_t>(device));
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return answer(value, architecture / 10);
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return answer(value, architecture % 10);
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+      return answer(value, model_driver::multiprocessors);
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return answer(value, 2048);
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK:
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return answer(value, 65536);
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return answer(value, default_shared);
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+      return answer(value, model_driver::most_shared);
+    case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return answer(value, 1024);
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return answer(value, 233472);
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH: return answer(value, 1);
+    default: return CUDA_ERROR_INVALID_VALUE;
+  }
+}
+
+/// Null for a default stream on a thread with no context.
+CUcontext context_for(CUstream stream) {
+  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) {
+    return model_driver::current_context;
+  }
+  return model_driver::context_of(device_of(stream, streams));
+}
+
+int blocks_per_multiprocessor(unsigned threads) {
+  return static_cast<int>(std::min(32U, 2048 / threads));
+}
+
+CUresult launch(const CUlaunchConfig* config, CUfunction, void** arguments, void**) {
+  CUcontext context = context_for(config->hStream);
+  if (context == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
+  if (model->launch_status != CUDA_SUCCESS) return model->launch_status;
+  const int device = device_of(context, contexts);
+  if (static_cast<int>(config->sharedMemBytes) > shared_limit(device))
+    return CUDA_ERROR_INVALID_VALUE;
+  if (!model->recording) return CUDA_SUCCESS;
+
+  model_driver::launch_record record{
+      *config, {config->attrs, config->attrs + config->numAttrs}, {}, device};
+  const int resident = model_driver::multiprocessors * blocks_per_multiprocessor(config->blockDimX);
+  if (record.find(CU_LAUNCH_ATTRIBUTE_COOPERATIVE) != nullptr &&
+      static_cast<int>(config->gridDimX) > resident) {
+    return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+  }
+  for (const std::size_t size : model->parameter_sizes) {
+    record.arguments.emplace_back(static_cast<const char*>(*arguments++), size);
+  }
+  const std::scoped_lock lock(model->mutex);
+  model->clock += model->milliseconds[config->blockDimX];
+  model->launches.push_back(record);
+  return CUDA_SUCCESS;
+}
+
+void add_devices(driver_api& api) {
+  api.version = [](int* version) { return answer(version, model->driver_version); };
+  api.device_count = [](int* count) { return answer(count, model_driver::devices); };
+  api.device_attribute = device_attribute;
+  api.device_name = [](char* name, int size, CUdevice device) {
+    std::snprintf(name, static_cast<std::size_t>(size), "Model GPU %d", device);
+    return CUDA_SUCCESS;
+  };
+  api.current_context = [](CUcontext* context) {
+    return answer(context, model_driver::current_context);
+  };
+  api.set_context = [](CUcontext context) {
+    return answer(&model_driver::current_context, context);
+  };
+  api.context_device = [](CUdevice* device) {
+    return answer(device, device_of(model_driver::current_context, contexts));
+  };
+  api.stream_context = [](CUstream stream, CUcontext* context) {
+    return context_for(stream) == nullptr ? CUDA_ERROR_INVALID_CONTEXT
+                                          : answer(context, context_for(stream));
+  };
+  api.runtime_device = [](CUdevice* device) { return answer(device, 0); };
+  api.start_runtime = [] {
+    return answer(&model_driver::current_context, model_driver::context_of(0));
+  };
+}
+
+void add_kernels(driver_api& api) {
+  api.symbol_kernel = [](CUkernel* kernel, const void*) {
+    return answer(kernel, reinterpret_cast<CUkernel>(&the_kernel));
+  };
+  api.kernel_name = [](const char** name, CUkernel) { return answer(name, "_Z4blurPfi"); };
+  api.kernel_function = [](CUfunction* function, CUkernel) {
+    const auto device =
+        static_cast<std::size_t>(device_of(model_driver::current_context, contexts));
+    *function = reinterpret_cast<CUfunction>(&functions.at(device));
+    return model->load_status;
+  };
+  api.kernel_attribute = [](int* value, CUfunction_attribute attribute, CUkernel, CUdevice device) {
+    return read_attribute(value, attribute, device);
+  };
+  api.set_kernel_attribute = write_attribute;
+  api.function_attribute = [](int* value, CUfunction_attribute attribute, CUfunction function) {
+    return read_attribute(value, attribute, device_of(function, functions));
+  };
+  api.kernel_parameter = [](CUkernel, std::size_t index, std::size_t* offset, std::size_t* size) {
+    *offset = 0;
+    return index < model->parameter_sizes.size() ? answer(size, model->parameter_sizes[index])
+                                                 : CUDA_ERROR_INVALID_VALUE;
+  };
+  api.active_blocks = [](int* blocks, CUfunction, int threads, std::size_t) {
+    return answer(blocks, blocks_per_multiprocessor(static_cast<unsigned>(threads)));
+  };
+  api.active_clusters = [](int* clusters, CUfunction, const CUlaunchConfig*) {
+    return answer(clusters, 30);
+  };
+  api.largest_cluster = [](int* blocks, CUfunction function, const CUlaunchConfig*) {
+    return answer(blocks, model->large_clusters[device_of(function, functions)] ? 16 : 8);
+  };
+  api.launch = launch;
+}
+
+void add_libraries(driver_api& api) {
+  api.load_library = [](CUlibrary* library, const void*, auto...) {
+    const std::scoped_lock lock(model->mutex);
+    if (model->load_status == CUDA_SUCCESS) ++model->loaded_libraries;
+    *library = reinterpret_cast<CUlibrary>(&the_kernel);
+    return model->load_status;
+  };
+  api.unload_library = [](CUlibrary) {
+    return answer(&model->loaded_libraries, model->loaded_libraries - 1);
+  };
+  api.library_kernel = [](CUkernel* kernel, CUlibrary, const char*) {
+    return answer(kernel, reinterpret_cast<CUkernel>(&the_kernel));
+  };
+}
+
+/// An event is the model's clock, as it was last recorded.
+void add_events(driver_api& api) {
+  api.create_event = [](CUevent* event, unsigned) {
+    return answer(event, reinterpret_cast<CUevent>(new float(0)));
+  };
+  api.destroy_event = [](CUevent event) {
+    delete reinterpret_cast<float*>(event);
+    return CUDA_SUCCESS;
+  };
+  api.record_event = [](CUevent event, CUstream) {
+    return answer(reinterpret_cast<float*>(event), model->clock);
+  };
+  api.await_event = [](CUevent) { return CUDA_SUCCESS; };
+  api.elapsed_time = [](float* time, CUevent start, CUevent end) {
+    return answer(time, *reinterpret_cast<float*>(end) - *reinterpret_cast<float*>(start));
+  };
+}
+
+}  // namespace
+
+const CUlaunchAttributeValue* model_driver::launch_record::find(CUlaunchAttributeID id) const {
+  const auto found = std::ranges::find(attributes, id, &CUlaunchAttribute::id);
+  return found == attributes.end() ? nullptr : &found->value;
+}
+
+model_driver::model_driver()
+    : kernel{{CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
+             {CU_FUNC_ATTRIBUTE_NUM_REGS, 32},
+             {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 0},
+             {CU_FUNC_ATTRIBUTE_PTX_VERSION, 90}} {
+  static driver_api api{};
+  add_devices(api);
+  add_kernels(api);
+  add_libraries(api);
+  add_events(api);
+  model = this;
+  current_context = context_of(0);
+  echelon::detail::active_driver = &api;
+}
+
+model_driver::~model_driver() {
+  echelon::detail::active_driver = nullptr;
+  model = nullptr;
+}
+
+CUstream model_driver::stream_on(int device) {
+  return reinterpret_cast<CUstream>(&streams.at(static_cast<std::size_t>(device)));
+}
+
+CUcontext model_driver::context_of(int device) {
+  return reinterpret_cast<CUcontext>(&contexts.at(static_cast<std::size_t>(device)));
+}

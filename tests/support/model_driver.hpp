@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+/// Stands in for the driver while it lives, so that the launch path runs with no GPU. It has two
+/// devices like an H100, and refuses what the real driver was seen to refuse.
+struct model_driver {
+  static constexpr int devices = 2;
+  static constexpr int multiprocessors = 132;
+  static constexpr int most_shared = 232448;
+
+  struct launch_record {
+    CUlaunchConfig config;
+    std::vector<CUlaunchAttribute> attributes;
+    std::vector<std::string> arguments;  // the bytes of each
+    int device;
+
+    [[nodiscard]] const CUlaunchAttributeValue* find(CUlaunchAttributeID id) const;
+  };
+
+  model_driver();
+  model_driver(const model_driver&) = delete;
+  model_driver& operator=(const model_driver&) = delete;
+  ~model_driver();
+
+  static CUstream stream_on(int device);
+  static CUcontext context_of(int device);
+  static inline thread_local CUcontext current_context = nullptr;
+
+  // What it answers. Every kernel has the same attributes.
+  std::map<CUfunction_attribute, int> kernel;
+  std::vector<int> architectures{90, 90};
+  std::vector<std::size_t> parameter_sizes;
+  CUresult load_status = CUDA_SUCCESS;
+  CUresult launch_status = CUDA_SUCCESS;
+  int driver_version = CUDA_VERSION;
+  /// The time that a launch takes, in milliseconds, by the x extent of its block.
+  std::map<unsigned, float> milliseconds;
+
+  // What it was asked.
+  bool recording = true;
+  std::vector<launch_record> launches;
+  std::vector<int> shared_limits[devices];  // each value that was set, in order
+  bool large_clusters[devices]{};
+  int other_calls = 0;
+  int loaded_libraries = 0;
+  float clock = 0;
+  std::mutex mutex;
+};
+
+/// A function that the model takes for a kernel. echelon remembers each kernel for the life of the
+/// process, so every test needs its own `Id`.
+template <int Id, class... Params>
+void model_kernel(Params...) {}
