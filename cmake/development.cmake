@@ -10,6 +10,9 @@ if(ECHELON_SANITIZE)
   set(sanitize -fsanitize=${ECHELON_SANITIZE} -fno-sanitize-recover=all)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitize};-O1;-g1;-UNDEBUG>")
   add_link_options(${sanitize})
+  if(ECHELON_SANITIZE MATCHES address)
+    add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fsanitize=fuzzer-no-link>)
+  endif()
 endif()
 
 if(ECHELON_USE_IMPORT AND CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
@@ -33,6 +36,10 @@ function(echelon_own_library target)
   echelon_warnings(${target})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # Most of a file's compile time is its includes, so joining the files saves two thirds of it.
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  endif()
 endfunction()
 
 # If all of the target's files can import, lets them, and defines ECHELON_IMPORT to tell them.

@@ -15,3 +15,11 @@ foreach(source demo.cu stencil.cu reduction.cu histogram.cu pipeline.cu)
 endforeach()
 
 add_custom_target(demos DEPENDS demo)
+
+if(TARGET echelon::jit)
+  foreach(source jit_template.cpp jit_link.cpp filter.cpp)
+    add_example(${source} echelon::jit)
+  endforeach()
+  echelon_embed_source(filter box_filter_source kernels/box_filter.cuh)
+  add_dependencies(demos filter)
+endif()

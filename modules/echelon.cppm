@@ -9,6 +9,12 @@ module;
 
 export module echelon;
 
+// Clang takes the function behind `<<<>>>` from the last interface it has read, and an interface
+// keeps only what it mentions.
+#ifdef __CUDA__
+using ::__cudaPushCallConfiguration;
+#endif
+
 export namespace echelon {
 
 // Status checks

@@ -11,6 +11,11 @@ export module echelon.jit;
 
 export import echelon;
 
+// Keeps `<<<>>>` working in importers; see echelon.cppm.
+#ifdef __CUDA__
+using ::__cudaPushCallConfiguration;
+#endif
+
 export namespace echelon {
 
 // The overloads for NVRTC and nvJitLink

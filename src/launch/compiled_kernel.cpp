@@ -43,18 +43,18 @@ using registry = append_only_map<const void*, compiled_state, 10>;
 
 /// Never destroyed, so that the destructors of other statics can still launch.
 union immortal_registry {
-  registry kernels{};
+  registry by_symbol{};
   ~immortal_registry() {}  // NOLINT(modernize-use-equals-default): that would be deleted
 };
 
-constinit immortal_registry known;
+constinit immortal_registry compiled_kernels;
 
 }  // namespace
 
 kernel_state& compiled_kernel(const void* symbol, const char* callable) {
   const auto hash = reinterpret_cast<std::uintptr_t>(symbol);
-  if (compiled_state* found = known.kernels.find(symbol, hash)) return *found;
-  return known.kernels.insert(symbol, hash, symbol, callable);
+  if (compiled_state* found = compiled_kernels.by_symbol.find(symbol, hash)) return *found;
+  return compiled_kernels.by_symbol.insert(symbol, hash, symbol, callable);
 }
 
 }  // namespace echelon::detail

@@ -10,18 +10,14 @@ __global__ void count_blocks(unsigned* total) {
 
 __global__ void __launch_bounds__(128) bounded() {}
 
-__device__ __forceinline__ void use_registers(volatile float* data) {
-  float held[120];
-#pragma unroll
-  for (int i = 0; i < 120; ++i) held[i] = data[i];
-#pragma unroll
-  for (int i = 0; i < 120; ++i) data[i] = held[119 - i];
-}
-
 struct hungry {
   template <class H>
-  __device__ void operator()(H, float* data) const {
-    use_registers(data);
+  __device__ void operator()(H, volatile float* data) const {
+    float held[120];
+#pragma unroll
+    for (int i = 0; i < 120; ++i) held[i] = data[i];
+#pragma unroll
+    for (int i = 0; i < 120; ++i) data[i] = held[119 - i];
   }
 };
 

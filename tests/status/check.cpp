@@ -1,4 +1,11 @@
+#include <echelon/check.hpp>
+
+#if defined(CCCL_VERSION) || defined(_GLIBCXX_STRING) || defined(_GLIBCXX_STDEXCEPT)
+#error "check.hpp must cost nothing to include"
+#endif
+
 #define TEST_INTERNALS
+#include "support/files.hpp"
 #include "support/test.hpp"
 
 namespace {
@@ -35,5 +42,6 @@ TEST_CASE("check_no_throw returns whether all is well, and evaluates its call on
   CHECK(ECHELON_TRY_NO_THROW(call(CUDA_SUCCESS)));
   CHECK(calls == 1);
   CHECK_FALSE(ec::check_no_throw(call(CUDA_ERROR_INVALID_VALUE)));
-  CHECK_FALSE(ec::check_no_throw(cudaErrorInvalidValue));
+  CHECK_THAT(stderr_of([] { CHECK_FALSE(ec::check_no_throw(cudaErrorInvalidValue)); }),
+             says("check.cpp:", "cudaErrorInvalidValue"));
 }

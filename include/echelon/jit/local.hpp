@@ -92,7 +92,7 @@ class runtime_accessor {
 
 /// `local` for extents in a container.
 template <class Range>
-  requires requires(const Range& range) { detail::given_size(*range.begin()); }
+  requires requires { detail::given_size(*std::declval<const Range&>().begin()); }
 [[nodiscard]] runtime_accessor local(std::string_view type, const Range& extents) {
   const std::vector<detail::given_size> given(extents.begin(), extents.end());
   return {type, given.data(), given.size()};

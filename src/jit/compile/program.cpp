@@ -1,3 +1,4 @@
+#include <echelon/error.hpp>
 #include <echelon/jit/program.hpp>
 #include <iomanip>
 

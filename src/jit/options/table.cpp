@@ -9,7 +9,7 @@ namespace {
 #define LINK(field) #field, std::monostate(), &jit::linker_options::field
 #define BOTH(field) #field, &jit::program_options::field, &jit::linker_options::field
 
-constexpr auto table = std::to_array<option>({
+constexpr auto all_options = std::to_array<option>({
     {BOTH(arch),
      {"--gpu-architecture=<value>", "-arch=<value>", "-arch=<value>"},
      "",
@@ -200,14 +200,18 @@ constexpr auto table = std::to_array<option>({
     {LINK(verbose), {"", "-verbose"}, "", "Log each step"},
 });
 
-static_assert(std::ranges::is_sorted(table, {}, &option::name));
+#undef COMPILE
+#undef LINK
+#undef BOTH
+
+static_assert(std::ranges::is_sorted(all_options, {}, &option::name));
 
 }  // namespace
 
-std::span<const option> option_table() { return table; }
+std::span<const option> option_table() { return all_options; }
 
 const option* find_field(std::string_view name, stage in) {
-  for (const option& row : table) {
+  for (const option& row : all_options) {
     if (row.name == name && row.kind(in) != value_kind::absent) return &row;
   }
   return nullptr;

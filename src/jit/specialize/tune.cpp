@@ -19,7 +19,7 @@ using trials = std::vector<jit::trial<size_t>>;
 using runner = std::function<void(size_t)>;
 
 /// Notes the code and shape of each launch on this thread while it lives.
-class launch_log final : launch_observer {
+class launch_log final : public launch_observer {
  public:
   launch_log() : outer_(std::exchange(current_observer, this)) {}
   launch_log(const launch_log&) = delete;

@@ -1,0 +1,26 @@
+# Files whose compile is timed. `./dev bench` asks Ninja for the command of each target.
+
+function(add_timed name source definition)
+  add_library(timed_${name} OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
+  # In a file, since a flag would give each target module interfaces of its own.
+  file(CONFIGURE OUTPUT ${name}.cu
+    CONTENT "#define ${definition}\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}.cu\"\n")
+  if(source STREQUAL "peer")
+    target_link_libraries(timed_${name} PRIVATE peer)
+  else()
+    target_link_libraries(timed_${name} PRIVATE echelon::echelon)
+  endif()
+  if(source STREQUAL "echelon")
+    echelon_import_where_possible(timed_${name})
+  endif()
+endfunction()
+
+add_timed(empty check WITHOUT_CHECK)
+add_timed(check check WITH_CHECK)
+foreach(shapes 1 10 100)
+  add_timed(chevrons_${shapes} chevrons "SHAPES ${shapes}")
+  add_timed(echelon_${shapes} echelon "SHAPES ${shapes}")
+  if(TARGET peer)
+    add_timed(peer_${shapes} peer "SHAPES ${shapes}")
+  endif()
+endforeach()

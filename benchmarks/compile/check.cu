@@ -1,0 +1,3 @@
+#ifdef WITH_CHECK
+#include <echelon/check.hpp>
+#endif

@@ -1,0 +1,164 @@
+// Host time per launch, beside the driver's own call and the runtime's. In a row, every launcher
+// passes the same arguments to a kernel that does nothing.
+#include <cudaTypedefs.h>
+
+#include <array>
+#include <echelon/jit.hpp>
+
+#include "launch.hpp"
+
+namespace ec = echelon;
+
+namespace {
+
+using tile = ec::local_accessor<float, ec::dynamic>;
+
+__global__ void plain(float*, int) {}
+__global__ void __cluster_dims__(cluster_blocks, 1, 1) in_pairs(float*, int) {}
+__global__ void with_tiles(float*, int, tile, tile) {}
+__global__ void with_buffer(float*, int, tile, tile) {}
+
+struct functor {
+  template <class H>
+  __device__ void operator()(H, float*, int) const {}
+};
+
+__global__ void run_functor(unsigned, functor, float*, int) {}
+
+constexpr auto source = R"(
+extern "C" __global__ void plain(float*, int) {}
+struct functor { __device__ void operator()(auto, float*, int) const {} };)";
+
+float* const data = nullptr;
+constexpr int n = 7;
+constexpr unsigned shared_bytes = shared_floats * sizeof(float);
+
+template <class Kernel>
+CUfunction function_of(Kernel* kernel) {
+  CUfunction function = nullptr;
+  ec::check(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(kernel)));
+  return function;
+}
+
+/// `cuLaunchKernelEx` with everything looked up beforehand.
+template <class... Args>
+auto by_driver(CUfunction function, unsigned shared, bool clustered, Args... args) {
+  void* entry = nullptr;
+  ec::check(cudaGetDriverEntryPointByVersion("cuLaunchKernelEx", &entry, 11060, cudaEnableDefault));
+  return [=](cudaStream_t stream) mutable {
+    CUlaunchAttribute cluster{};
+    cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    cluster.value.clusterDim = {cluster_blocks, 1, 1};
+    const CUlaunchConfig config{blocks, 1,      1,      threads,  1,
+                                1,      shared, stream, &cluster, clustered ? 1U : 0U};
+    void* arguments[] = {static_cast<void*>(&args)...};
+    ec::check(reinterpret_cast<PFN_cuLaunchKernelEx_v11060>(entry)(&config, function, arguments,
+                                                                   nullptr));
+  };
+}
+
+/// Keeps the compiler from working a hierarchy out ahead of the loop.
+unsigned unknown(unsigned value) {
+  benchmark::DoNotOptimize(value);
+  return value;
+}
+
+auto shape() { return ec::grid_dims(unknown(blocks)) & ec::block_dims<threads>(); }
+
+void add_functions(const std::string& row, int host_threads) {
+  add_launch(row + "/driver", by_driver(function_of(plain), 0, false, data, n), host_threads);
+  add_launch(
+      row + "/chevrons",
+      [](cudaStream_t stream) { plain<<<blocks, threads, 0, stream>>>(data, n); }, host_threads);
+  add_launch(
+      row + "/echelon", [](cudaStream_t stream) { ec::launch(stream, shape(), plain, data, n); },
+      host_threads);
+}
+
+void add_functors() {
+  add_launch("functor/driver",
+             by_driver(function_of(run_functor), 0, false, blocks, functor{}, data, n));
+  add_launch("functor/chevrons", [](cudaStream_t stream) {
+    run_functor<<<blocks, threads, 0, stream>>>(blocks, {}, data, n);
+  });
+  add_launch("functor/echelon",
+             [](cudaStream_t stream) { ec::launch(stream, shape(), functor{}, data, n); });
+}
+
+void add_clusters() {
+  add_launch("cluster/driver", by_driver(function_of(plain), 0, true, data, n));
+  add_launch("cluster/chevrons",
+             [](cudaStream_t stream) { in_pairs<<<blocks, threads, 0, stream>>>(data, n); });
+  add_launch("cluster/echelon", [](cudaStream_t stream) {
+    const auto h = ec::grid_dims(unknown(blocks / cluster_blocks)) &
+                   ec::cluster_dims<cluster_blocks>() & ec::block_dims<threads>();
+    ec::launch(stream, h, plain, data, n);
+  });
+}
+
+void add_accessors() {
+  ec::check(
+      cudaFuncSetAttribute(with_buffer, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  add_launch("shared/driver",
+             by_driver(function_of(with_buffer), shared_bytes, false, data, n, tile{}, tile{}));
+  add_launch("shared/chevrons", [](cudaStream_t stream) {
+    with_buffer<<<blocks, threads, shared_bytes, stream>>>(data, n, {}, {});
+  });
+  add_launch("shared/echelon", [](cudaStream_t stream) {
+    const tile half(unknown(shared_floats / 2));
+    ec::launch(stream, shape(), with_tiles, data, n, half, half);
+  });
+}
+
+CUfunction load(const ec::jit::object_code& code, const char* symbol) {
+  cudaLibrary_t library = nullptr;
+  cudaKernel_t kernel = nullptr;
+  CUfunction function = nullptr;
+  void* entry = nullptr;
+  ec::check(
+      cudaLibraryLoadData(&library, code.bytes().data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  ec::check(cudaLibraryGetKernel(&kernel, library, symbol));
+  ec::check(
+      cudaGetDriverEntryPointByVersion("cuKernelGetFunction", &entry, 12000, cudaEnableDefault));
+  ec::check(reinterpret_cast<PFN_cuKernelGetFunction_v12000>(entry)(&function, kernel));
+  return function;
+}
+
+void add_run_time_kernels() {
+  const ec::jit::program program(source);
+  const ec::jit::object_code code = program.compile(ec::jit::code_type::cubin);
+  add_launch("jit/driver", by_driver(load(code, "plain"), 0, false, data, n));
+  add_launch("jit/echelon", [kernel = code.kernel("plain")](cudaStream_t stream) {
+    ec::launch(stream, shape(), kernel, data, n);
+  });
+
+  const auto kernel = program.specialize("functor");
+  const auto any_block = [] {
+    return ec::grid_dims(unknown(blocks)) & ec::block_dims(unknown(threads));
+  };
+  CUfunction specialized = load(kernel.compile(any_block(), data, n), "functor_specialized");
+  add_launch("specialized/driver", by_driver(specialized, 0, false, blocks, data, n));
+  add_launch("specialized/echelon",
+             [=](cudaStream_t stream) { ec::launch(stream, any_block(), kernel, data, n); });
+}
+
+std::array<cudaStream_t, 8> streams;
+
+}  // namespace
+
+cudaStream_t stream_of(int thread) { return streams.at(static_cast<std::size_t>(thread)); }
+
+void add_benchmarks(bool has_gpu) {
+  if (!has_gpu) return;
+  for (cudaStream_t& stream : streams)
+    ec::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  add_functions("function", 1);
+  add_functions("threads", streams.size());
+  add_functors();
+  add_clusters();
+  add_accessors();
+  add_run_time_kernels();
+#ifdef HAVE_PEER
+  add_peer_launches();
+#endif
+}

@@ -1,0 +1,112 @@
+// filter [radius [size]]
+//
+// A box filter from plain C++. The radius and the block become constants in the kernel, and the
+// block is tuned for this GPU.
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <string>
+#include <utility>
+
+#include "box_filter_source.embedded.hpp"
+#include "common.hpp"
+
+#ifdef ECHELON_IMPORT
+import echelon.jit;
+#else
+#include <echelon/jit.hpp>
+#endif
+
+namespace ec = echelon;
+namespace jit = echelon::jit;
+
+namespace {
+
+int number(const std::string& name, std::string_view text, int least, int most) {
+  int value = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
+  if (problem == std::errc() && end == text.end() && value >= least && value <= most) return value;
+  throw std::invalid_argument("usage: filter [radius [size]]. The " + name + " is \"" +
+                              std::string(text) + "\", but must be a whole number from " +
+                              std::to_string(least) + " to " + std::to_string(most));
+}
+
+/// Sums along the rows and turns the image over its diagonal, so that twice gives the squares.
+std::vector<float> row_sums_turned(const std::vector<float>& image, int size, int radius) {
+  const auto at = [&](int row, int column) {
+    const int pixel = row * size + std::clamp(column, 0, size - 1);
+    return static_cast<std::size_t>(pixel);
+  };
+  std::vector<float> sums(image.size());
+  for (int y = 0; y < size; ++y) {
+    for (int x = 0; x < size; ++x) {
+      for (int dx = -radius; dx <= radius; ++dx) sums[at(x, y)] += image[at(y, x + dx)];
+    }
+  }
+  return sums;
+}
+
+int compile_only(int radius) {
+  const float* in = nullptr;
+  float* out = nullptr;
+  // [compile-only]
+  const jit::program program(box_filter_source, {.arch = "sm_90"});
+  const jit::object_code code =
+      program.specialize("box_filter", radius)
+          .compile(ec::block_dims(32, 8), in, out, 0, ec::local<float>(0));
+  // [end]
+  std::printf("box_filter<%d> for a block of 32x8 is %zu bytes of sm_90 code%s.\n", radius,
+              code.bytes().size(), code.from_cache() ? ", from the cache" : "");
+  return common::no_gpu_in_demo();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc > 3) throw std::invalid_argument("usage: filter [radius [size]]");
+  const int radius = argc > 1 ? number("radius", argv[1], 0, 64) : 2;
+  const int size = argc > 2 ? number("size", argv[2], 1, 32768) : 4096;
+  if (common::gpu_generation() == 0) return compile_only(radius);
+
+  const auto image =
+      common::sample<float>(static_cast<std::size_t>(size) * static_cast<std::size_t>(size), 256);
+  const common::device_array<float> in(image);
+  const common::device_array<float> out(image.size());
+  cudaStream_t stream = cudaStreamLegacy;
+
+  // [tune]
+  const jit::program program(box_filter_source);
+  const auto filter = program.specialize("box_filter", radius);
+
+  const auto run = [&](dim3 block, const auto& kernel, auto... more) {
+    const auto border = 2 * static_cast<unsigned>(radius);
+    const auto tile = ec::local<float>((block.x + border) * (block.y + border));
+    ec::launch(stream, ec::block_dims(block.x, block.y) & ec::cover(size, size), kernel,
+               static_cast<const float*>(in.data()), out.data(), size, tile, more...);
+  };
+  const std::vector<dim3> blocks{{16, 8}, {16, 16}, {32, 4}, {32, 8}, {32, 16}, {64, 4}};
+  const auto tuned = jit::tune(stream, "box filter " + std::to_string(size), blocks,
+                               [&](dim3 block) { run(block, filter); });
+  run(tuned.best(), filter);
+  // [end]
+  const std::vector<float> result = out.to_host();
+
+  const auto general = program.kernel("any_box_filter<>");
+  const auto plain = jit::tune(stream, "any box filter " + std::to_string(size), blocks,
+                               [&](dim3 block) { run(block, general, radius); });
+  const double before = plain.ranked.front().milliseconds;
+  std::printf("Radius %d on %dx%d floats%s:\n%s", radius, size, size,
+              tuned.from_cache ? ", as tuned earlier" : "", tuned.table().c_str());
+  std::printf("The unspecialised kernel takes %.4f ms at best: a speed-up of %.2f.\n", before,
+              before / tuned.ranked.front().milliseconds);
+  std::printf("Kernels compiled in this run: %lu\n", jit::get_cache_statistics().builds);
+
+  const auto sums = row_sums_turned(row_sums_turned(image, size, radius), size, radius);
+  const auto area = static_cast<float>((2 * radius + 1) * (2 * radius + 1));
+  return common::verdict("filter", std::ranges::equal(result, sums, [&](float mean, float sum) {
+                           return std::abs(mean - sum / area) < 1e-3F;
+                         }));
+} catch (const std::exception& error) {
+  return common::failure(error);
+}

@@ -1,0 +1,58 @@
+#pragma once
+
+// One source for both routes: filter.cpp gives it to NVRTC, and the benchmarks compile it ahead of
+// time.
+
+#include <echelon/hierarchy.hpp>
+#include <echelon/local_accessor.hpp>
+
+/// Has room for a block's pixels and a border of `radius` around them.
+using filter_tile = echelon::local_accessor<float, echelon::dynamic>;
+
+/// The mean of the square around each pixel. The edge pixels repeat outwards.
+template <class H>
+__device__ void box_mean(H h, int radius, const float* in, float* out, int size, filter_tile tile) {
+  const auto block = h.extents(echelon::thread, echelon::block);
+  const auto me = h.index(echelon::thread, echelon::block);
+  const int width = static_cast<int>(block.x) + 2 * radius;
+  const int height = static_cast<int>(block.y) + 2 * radius;
+  const int left = static_cast<int>(h.index(echelon::block).x * block.x);
+  const int top = static_cast<int>(h.index(echelon::block).y * block.y);
+
+  for (const int i : h.stride(width * height, echelon::thread, echelon::block)) {
+    const int x = min(max(left + i % width - radius, 0), size - 1);
+    const int y = min(max(top + i / width - radius, 0), size - 1);
+    tile[i] = in[y * size + x];
+  }
+  __syncthreads();
+
+  const int x = static_cast<int>(me.x);
+  const int y = static_cast<int>(me.y);
+  const int side = 2 * radius + 1;
+  float sum = 0;
+  for (int dy = 0; dy < side; ++dy) {
+    for (int dx = 0; dx < side; ++dx) sum += tile[(y + dy) * width + x + dx];
+  }
+  if (left + x < size && top + y < size) {
+    out[(top + y) * size + left + x] = sum * (1.F / static_cast<float>(side * side));
+  }
+}
+
+// [functor]
+template <int Radius>
+struct box_filter {
+  template <class H>
+  __device__ void operator()(H h, const float* in, float* out, int size, filter_tile tile) const {
+    box_mean(h, Radius, in, out, size, tile);
+  }
+};
+// [end]
+
+using any_shape = decltype(echelon::grid_dims(1, 1) & echelon::block_dims(1, 1));
+
+/// The same filter, which learns its block and radius only when it runs.
+template <class T = float>
+__global__ void any_box_filter(any_shape h, const T* in, T* out, int size, filter_tile tile,
+                               int radius) {
+  box_mean(h, radius, in, out, size, tile);
+}

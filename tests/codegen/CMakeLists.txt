@@ -1,0 +1,19 @@
+find_program(ECHELON_CUOBJDUMP cuobjdump HINTS "${CUDAToolkit_BIN_DIR}")
+if(NOT ECHELON_CUOBJDUMP OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+  message(NOTICE "The machine code is not tested: that needs cuobjdump and a Release build.")
+  return()
+endif()
+
+add_library(twins OBJECT twins.cu)
+target_link_libraries(twins PRIVATE echelon::echelon)
+set_target_properties(twins PROPERTIES CUDA_ARCHITECTURES 90)
+echelon_warnings(twins)
+echelon_import_where_possible(twins)
+
+file(STRINGS twins.cu kernels REGEX "^KERNEL [a-z0-9_]+_echelon")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS twins.cu)
+list(TRANSFORM kernels REPLACE "^KERNEL ([a-z0-9_]+)_echelon.*" "\\1")
+foreach(kernel IN LISTS kernels)
+  add_script_test(codegen.${kernel} compare.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
+    "-DOBJECT=$<TARGET_OBJECTS:twins>" -DKERNEL=${kernel})
+endforeach()

@@ -1,0 +1,114 @@
+// Pairs of kernels, `X_echelon` and `X_twin`, that do the same with the same index width.
+// compare.cmake holds the first to the machine code of the second.
+#ifdef ECHELON_IMPORT
+import echelon;
+#else
+#include <echelon/echelon.hpp>
+#endif
+
+namespace ec = echelon;
+using u64 = unsigned long long;
+
+#define KERNEL extern "C" __global__ void
+
+using line = decltype(ec::grid_dims(1) & ec::block_dims<256>());
+using any_line = decltype(ec::grid_dims(1) & ec::block_dims(1));
+using plane = decltype(ec::grid_dims(1, 1) & ec::block_dims<32, 8>());
+using space = decltype(ec::grid_dims(1, 1, 1) & ec::block_dims<8, 4, 2>());
+using clusters = decltype(ec::grid_dims(1) & ec::cluster_dims<4>() & ec::block_dims<128>());
+
+KERNEL rank_1d_echelon(line h, float* x) { x[h.rank()] = 1; }
+KERNEL rank_1d_twin(float* x) { x[u64{blockIdx.x} * 256 + threadIdx.x] = 1; }
+
+KERNEL rank_32_bits_echelon(line h, float* x) { x[h.rank_as<unsigned>()] = 1; }
+KERNEL rank_32_bits_twin(float* x) { x[blockIdx.x * 256 + threadIdx.x] = 1; }
+
+KERNEL rank_dynamic_echelon(any_line h, float* x) { x[h.rank()] = 1; }
+KERNEL rank_dynamic_twin(float* x) { x[u64{blockIdx.x} * blockDim.x + threadIdx.x] = 1; }
+
+KERNEL rank_2d_echelon(plane h, float* x) { x[h.rank()] = 1; }
+KERNEL rank_2d_twin(float* x) {
+  x[(u64{blockIdx.y} * gridDim.x + blockIdx.x) * 256 + (threadIdx.y * 32 + threadIdx.x)] = 1;
+}
+
+KERNEL rank_3d_echelon(space h, float* x) { x[h.rank()] = 1; }
+KERNEL rank_3d_twin(float* x) {
+  const u64 block = u64{blockIdx.z * gridDim.y + blockIdx.y} * gridDim.x + blockIdx.x;
+  x[block * 64 + ((threadIdx.z * 4 + threadIdx.y) * 8 + threadIdx.x)] = 1;
+}
+
+KERNEL index_2d_echelon(plane h, float* x, u64 pitch) {
+  const auto at = h.index();
+  x[at.y * pitch + at.x] = 1;
+}
+KERNEL index_2d_twin(float* x, u64 pitch) {
+  x[u64{blockIdx.y * 8 + threadIdx.y} * pitch + (u64{blockIdx.x} * 32 + threadIdx.x)] = 1;
+}
+
+KERNEL warps_echelon(plane h, unsigned* x) {
+  x[h.rank(ec::warp, ec::block)] = h.rank(ec::thread, ec::warp) + h.count(ec::warp, ec::block);
+}
+KERNEL warps_twin(unsigned* x) {
+  const unsigned rank = threadIdx.y * 32 + threadIdx.x;
+  x[rank / 32] = rank % 32 + 8;
+}
+
+KERNEL clusters_echelon(clusters h, unsigned* x) {
+  x[h.rank(ec::cluster)] = h.rank(ec::thread, ec::cluster);
+}
+KERNEL clusters_twin([[maybe_unused]] unsigned* x) {
+#ifdef __CUDA_ARCH__
+  x[__clusterIdx().x] = __clusterRelativeBlockRank() * 128 + threadIdx.x;
+#endif
+}
+
+KERNEL hardware_echelon(unsigned* x) { x[ec::block.rank(ec::thread)] = ec::block.count(); }
+KERNEL hardware_twin(unsigned* x) {
+  x[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] =
+      blockDim.x * blockDim.y * blockDim.z;
+}
+
+KERNEL grid_stride_echelon(line h, float* x, u64 n) {
+  for (const u64 i : h.stride(n)) x[i] *= 2;
+}
+KERNEL grid_stride_twin(float* x, u64 n) {
+  for (u64 i = u64{blockIdx.x} * 256 + threadIdx.x; i < n; i += u64{gridDim.x} * 256) x[i] *= 2;
+}
+
+KERNEL block_stride_echelon(line h, float* x, int n) {
+  for (const int i : h.stride(n, ec::thread, ec::block)) x[i] *= 2;
+}
+KERNEL block_stride_twin(float* x, int n) {
+  for (int i = static_cast<int>(threadIdx.x); i < n; i += 256) x[i] *= 2;
+}
+
+// The twins of accessors carve up dynamic shared memory at an offset that the host works out.
+
+KERNEL static_tile_echelon(plane h, float* x, ec::local_accessor<float, 8, 33> tile) {
+  const auto me = h.index(ec::thread, ec::block);
+  tile(me.y, me.x) = x[me.x];
+  __syncthreads();
+  x[me.x] = tile(7 - me.y, me.x);
+}
+KERNEL static_tile_twin(float* x, unsigned offset) {
+  extern __shared__ unsigned char memory[];
+  auto* tile = reinterpret_cast<float*>(memory + offset);
+  tile[threadIdx.y * 33 + threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  x[threadIdx.x] = tile[(7 - threadIdx.y) * 33 + threadIdx.x];
+}
+
+KERNEL dynamic_tile_echelon(plane h, float* x,
+                            ec::local_accessor<float, ec::dynamic, ec::dynamic> tile) {
+  const auto me = h.index(ec::thread, ec::block);
+  tile(me.y, me.x) = x[me.x];
+  __syncthreads();
+  x[me.x] = tile(me.x, me.y);
+}
+KERNEL dynamic_tile_twin(float* x, unsigned offset, unsigned width) {
+  extern __shared__ unsigned char memory[];
+  auto* tile = reinterpret_cast<float*>(memory + offset);
+  tile[threadIdx.y * width + threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  x[threadIdx.x] = tile[threadIdx.x * width + threadIdx.y];
+}

@@ -1,0 +1,23 @@
+#include "support/allocations.hpp"
+#include "support/jit.hpp"
+#include "support/model_driver.hpp"
+
+TEST_CASE_METHOD(fresh_cache, "a warm launch of a run-time kernel allocates nothing") {
+  model_driver model;
+  model.recording = false;
+  model.parameter_sizes = {4};
+  const jit::program program(R"(
+    __global__ void plain(int) {}
+    struct functor { __device__ void operator()(auto...) const {} };)");
+  const auto plain = program.kernel("plain");
+  const auto functor = program.specialize("functor");
+  const auto launch = [&](int n) {
+    ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), plain, n);
+    ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), functor, jit::local("f4", {n}));
+  };
+  launch(1);
+  const std::size_t when_warm = allocations();
+  for (int n = 1; n < 100; ++n) launch(n);
+  const std::size_t at_end = allocations();
+  CHECK(at_end == when_warm);
+}

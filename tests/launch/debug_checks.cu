@@ -1,0 +1,46 @@
+// debug_checks CASE
+//
+// A failed device assertion ends the process's use of the GPU, so each case is a run of its own.
+#undef NDEBUG
+#include <echelon/echelon.hpp>
+
+#include "common.hpp"
+
+namespace ec = echelon;
+
+namespace {
+
+using shape = decltype(ec::grid_dims(1) & ec::block_dims<32>());
+using tile = ec::local_accessor<int, 4, 8>;
+
+__global__ void query(shape h, unsigned* out) { *out = h.rank(ec::thread, ec::block); }
+__global__ void narrow(shape h, unsigned* out) { *out = h.rank_as<unsigned char>(); }
+__global__ void touch(tile cells, int row, int column) { cells(row, column) = 1; }
+
+/// Launches the case's kernel, just within its limit or just past it.
+void run(std::string_view name, int past, unsigned* out) {
+  const shape h = ec::grid_dims(8) & ec::block_dims<32>();
+  if (name == "shape") {
+    query<<<8, past == 0 ? 32 : 64>>>(h, out);
+  } else if (name == "narrowing") {
+    ec::launch(nullptr, ec::grid_dims(8 + past) & ec::block_dims<32>(), narrow, out);
+  } else if (name == "index") {
+    ec::launch(nullptr, h, touch, tile{}, 0, 7 + past);
+  } else if (name == "negative_index") {
+    ec::launch(nullptr, h, touch, tile{}, 3, -past);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::invalid_argument("usage: debug_checks CASE");
+  if (common::gpu_generation() == 0) return common::no_gpu();
+  const common::device_array<unsigned> out(1);
+  run(argv[1], 0, out.data());
+  ec::check(cudaDeviceSynchronize());
+  run(argv[1], 1, out.data());
+  return common::verdict(argv[1], cudaDeviceSynchronize() == cudaErrorAssert);
+} catch (const std::exception& error) {
+  return common::failure(error);
+}

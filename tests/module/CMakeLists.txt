@@ -1,0 +1,24 @@
+# Each header is a file's only include, under a plain C++ compiler.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+  "${PROJECT_SOURCE_DIR}/include/*.hpp")
+if(NOT TARGET echelon::jit)
+  list(FILTER headers EXCLUDE REGEX "^echelon/jit")
+endif()
+add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(headers_alone PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
+endforeach()
+target_link_libraries(headers_alone PRIVATE echelon::echelon)
+echelon_warnings(headers_alone)
+
+add_test(NAME ${ECHELON_TEST_PREFIX}headers.alone
+  COMMAND "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target headers_alone --parallel 1)
+set_tests_properties(${ECHELON_TEST_PREFIX}headers.alone PROPERTIES
+  RESOURCE_LOCK "${CMAKE_BINARY_DIR}" COST 100)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)
+  set(includes "$<TARGET_PROPERTY:echelon::toolkit,INTERFACE_INCLUDE_DIRECTORIES>")
+  add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}"
+    "-DROOT=${PROJECT_SOURCE_DIR}" "-DINCLUDES=${includes}")
+endif()

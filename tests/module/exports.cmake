@@ -1,0 +1,32 @@
+# cmake -DCLANG=<clang++> -DROOT=<checkout> -DINCLUDES=<folders> -P <this script>
+#
+# Passes if each module exports exactly the public names that its header adds.
+
+cmake_minimum_required(VERSION 3.25...4.0)
+list(TRANSFORM INCLUDES PREPEND -I)
+
+foreach(module echelon echelon.jit)
+  string(REGEX REPLACE "^echelon\\." "" header ${module})
+  execute_process(
+    COMMAND "${CLANG}" -std=c++20 -fsyntax-only -Xclang -ast-list ${INCLUDES} "-I${ROOT}/include"
+      -x c++-header "${ROOT}/include/echelon/${header}.hpp"
+    OUTPUT_VARIABLE names COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "\nechelon::[^\n;]+" declared "${names}")
+  list(TRANSFORM declared STRIP)
+  # Template parameters start with a capital.
+  list(FILTER declared INCLUDE REGEX "^echelon::(jit::|hierarchy::)?[a-z][^:]*$")
+  # Namespaces, and hidden friends, which come with their classes.
+  list(FILTER declared EXCLUDE REGEX "::(detail|hierarchy|jit|operator==|jit::operator<<)$")
+
+  file(STRINGS "${ROOT}/modules/${module}.cppm" lines REGEX "^using echelon::")
+  string(REGEX MATCHALL "echelon::[^;\\]+" own "${lines}")
+  list(APPEND exported ${own})
+
+  set(missing ${declared})
+  set(stray ${exported})
+  list(REMOVE_ITEM missing ${exported})
+  list(REMOVE_ITEM stray ${declared})
+  if(missing OR stray)
+    message(FATAL_ERROR "${module}.cppm lacks [${missing}], and has [${stray}] that are not public")
+  endif()
+endforeach()
