@@ -10,7 +10,7 @@ function(add_example source library)
     ENVIRONMENT "ECHELON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endfunction()
 
-foreach(source demo.cu stencil.cu reduction.cu histogram.cu pipeline.cu)
+foreach(source demo.cu queries.cu migration.cu stencil.cu reduction.cu histogram.cu pipeline.cu)
   add_example(${source} echelon::echelon)
 endforeach()
 

@@ -79,10 +79,11 @@ struct extents_traits<cuda::std::extents<T, X, Y, Z>> {
 /// The result of `extents`: a `cuda::std::extents` that also has `.x`, `.y` and `.z`, and converts
 /// to `dim3`.
 template <class T, detail::size_t X, detail::size_t Y, detail::size_t Z>
-struct query_extents : dimensions<T, X, Y, Z>, coordinates<T> {
+struct query_extents : coordinates<T>, cuda::std::extents<T, X, Y, Z> {
   ECHELON_HOST_DEVICE constexpr explicit query_extents(coordinates<T> values)
-      : dimensions<T, X, Y, Z>(detail::extents_traits<dimensions<T, X, Y, Z>>::make(values)),
-        coordinates<T>(values) {}
+      : coordinates<T>(values),
+        cuda::std::extents<T, X, Y, Z>(
+            detail::extents_traits<dimensions<T, X, Y, Z>>::make(values)) {}
 
   // Both bases compare, so two results need an exact match to choose between them.
   template <class U, detail::size_t... Other>

@@ -20,7 +20,7 @@ std::string candidate_label(const T& value, size_t index) {
                         : detail::candidate_label(std::tuple(value.x, value.y, value.z), index);
   } else if constexpr (std::is_integral_v<T>) {
     return std::to_string(value);
-  } else if constexpr (requires(std::ostream& out) { out << value; }) {
+  } else if constexpr (requires(std::ostream& out, const T& any) { out << any; }) {
     std::ostringstream out;
     out << value;
     return out.str();

@@ -83,7 +83,7 @@ struct program_options {
   /// The flags for `target`. Throws, naming the field, if it cannot apply one.
   [[nodiscard]] std::vector<std::string> to_flags(backend target = backend::nvrtc) const;
 
-  bool operator==(const program_options&) const = default;
+  bool operator==(const program_options& other) const;
 };
 
 /// The options of a link.
@@ -122,7 +122,7 @@ struct linker_options {
   /// The flags for `target`. Throws, naming the field, if it cannot apply one.
   [[nodiscard]] std::vector<std::string> to_flags(backend target = backend::nvjitlink) const;
 
-  bool operator==(const linker_options&) const = default;
+  bool operator==(const linker_options& other) const;
 };
 
 /// Sets what every later compile starts from. A program's own options win.

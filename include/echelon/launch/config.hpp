@@ -71,11 +71,14 @@ constexpr auto add_missing(const Chosen& chosen, const Defaults& defaults, tag_l
   }
 }
 
+template <class Kernel>
+concept has_default_config = requires(Kernel& kernel) { kernel.default_config(); };
+
 /// The caller's config over the callable's default, if it has one.
 template <class Config, class Kernel>
 constexpr decltype(auto) with_defaults(const Config& config,
                                        [[maybe_unused]] const Kernel& kernel) {
-  if constexpr (requires { kernel.default_config(); }) {
+  if constexpr (has_default_config<const Kernel>) {
     const auto defaults = kernel.default_config();
     using defaults_type = cuda::std::remove_cvref_t<decltype(defaults)>;
     static_assert(config_like<defaults_type>,
@@ -92,9 +95,7 @@ constexpr decltype(auto) with_defaults(const Config& config,
       return h;
     }
   } else {
-    static_assert(
-        !requires(Kernel changeable) { changeable.default_config(); },
-        "echelon: default_config() must be const or static");
+    static_assert(!has_default_config<Kernel>, "echelon: default_config() must be const or static");
     return (config);
   }
 }

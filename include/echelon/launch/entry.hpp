@@ -26,13 +26,17 @@ __device__ void assume_axis([[maybe_unused]] u32 extent, [[maybe_unused]] u32 in
 #endif
 }
 
+// nvcc can find a requires-expression false when it names the parameters of the function around it.
+template <class Callable, class... Args>
+concept takes = requires(Callable& callable, Args&... args) { callable(args...); };
+
 /// Tells the optimiser the static extents, which also helps code that reads `threadIdx` itself.
 template <class H, class Callable, class... Args>
 __device__ __forceinline__ void run_callable([[maybe_unused]] H h,
                                              [[maybe_unused]] Callable& callable,
                                              [[maybe_unused]] Args&... args) {
 #ifdef __CUDA_ARCH__
-  constexpr bool callable_takes_them = requires { callable(h, args...); };
+  constexpr bool callable_takes_them = takes<Callable, H, Args...>;
   static_assert(callable_takes_them,
                 "echelon: a callable needs a __device__ operator() that takes the hierarchy, then "
                 "the launch's arguments");

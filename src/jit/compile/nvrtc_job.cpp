@@ -1,9 +1,11 @@
 #include "jit/compile/nvrtc_job.hpp"
 
+#include <algorithm>
 #include <echelon/jit/error.hpp>
 
 #include "jit/cache/disk_store.hpp"
 #include "jit/compile/header_trace.hpp"
+#include "jit/compile/marked_headers.hpp"
 #include "jit/compile/toolkit.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/support/status.hpp"
@@ -16,10 +18,10 @@ using jit::code_type;
 
 class nvrtc_program {
  public:
-  explicit nvrtc_program(const nvrtc_job& job) {
+  nvrtc_program(const nvrtc_job& job, const header_texts& headers) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
-    for (const auto& [name, text] : job.headers) {
+    for (const auto& [name, text] : headers) {
       names.push_back(name.c_str());
       texts.push_back(text.c_str());
     }
@@ -90,17 +92,57 @@ void grow_header_heap([[maybe_unused]] const nvrtc_program& program) {
   throw jit::compile_error(summary, log);
 }
 
+artifact call_nvrtc(const nvrtc_job& job, const header_texts& headers,
+                    const std::vector<std::string>& flags) {
+  const nvrtc_program program(job, headers);
+  for (const std::string& expression : job.expressions)
+    ECHELON_TRY(nvrtcAddNameExpression(program.get(), expression.c_str()));
+  const nvrtcResult status =
+      nvrtcCompileProgram(program.get(), static_cast<int>(flags.size()), c_strings(flags).data());
+  if (status != NVRTC_SUCCESS) refuse(job, status, program.log());
+  grow_header_heap(program);
+
+  artifact made{program.output(job.type), program.log(), {}, dependencies()};
+  if (made.bytes.empty())
+    throw jit::compile_error(
+        concat("NVRTC made no code from ", job.subject, " with ", join(job.flags, " ")), made.log);
+  for (const std::string& expression : job.expressions) {
+    const char* symbol = nullptr;
+    ECHELON_TRY(nvrtcGetLoweredName(program.get(), expression.c_str(), &symbol));
+    made.lowered_names[expression] = symbol;
+  }
+  return made;
+}
+
+/// The trace lists the name in a `#line` as if it were a file that was read.
+bool is_line_name(const nvrtc_job& job, const std::string& path) {
+  const std::string ending = concat(" \"", path, '"');
+  const auto names_it = [&](std::string_view text) {
+    return std::ranges::any_of(split(text, "\n"), [&](std::string_view line) {
+      return trim(line).starts_with("#line") && trim(line).ends_with(ending);
+    });
+  };
+  return access(path.c_str(), F_OK) != 0 && (names_it(job.generated) || names_it(job.source));
+}
+
 std::optional<dependencies> dependencies_of(const nvrtc_job& job, const header_trace& trace,
+                                            const marked_headers& marked,
                                             std::chrono::system_clock::time_point started) {
   const auto listed = trace.headers();
   if (!listed) return {};
   header_search search{
       {}, job.user_directories, loaded_toolkit().headers.directories, {job.source}, started};
   for (const auto& header : job.headers) search.texts.emplace_back(header.second);
+  std::set<std::string> directories(job.user_directories.begin(), job.user_directories.end());
   for (const std::string& path : *listed) {
-    if (!job.headers.contains(path) && !path.starts_with("__nv_nvrtc_"))
-      search.files_read.push_back(path);
+    if (job.headers.contains(path) || marked.is_ending(path) || path.starts_with("__nv_nvrtc_") ||
+        is_line_name(job, path)) {
+      continue;
+    }
+    search.files_read.push_back(path);
+    directories.insert(fs::path(path).parent_path());
   }
+  marked.require_distinct(directories);
   return find_dependencies(search);
 }
 
@@ -121,36 +163,31 @@ std::string nvrtc_job::key() const {
 }
 
 artifact run_nvrtc(const nvrtc_job& job, bool traced, const std::vector<std::string>& more_flags) {
-  std::vector<std::string> flags = job.flags;
-  flags.insert(flags.end(), more_flags.begin(), more_flags.end());
-  std::optional<header_trace> trace;
-  try {
-    if (traced && job.may_read_files) flags.push_back(trace.emplace().flag());
-  } catch (const std::system_error& failure) {
-    warn_once("trace", concat("cannot cache sources that include headers: ", failure.what()));
-  }
-
-  const nvrtc_program program(job);
-  for (const std::string& expression : job.expressions)
-    ECHELON_TRY(nvrtcAddNameExpression(program.get(), expression.c_str()));
   const auto started = std::chrono::system_clock::now();
-  const nvrtcResult status =
-      nvrtcCompileProgram(program.get(), static_cast<int>(flags.size()), c_strings(flags).data());
-  if (status != NVRTC_SUCCESS) refuse(job, status, program.log());
-  grow_header_heap(program);
-
-  artifact made{program.output(job.type), program.log(), {}, dependencies()};
-  if (made.bytes.empty())
-    throw jit::compile_error(
-        concat("NVRTC made no code from ", job.subject, " with ", join(job.flags, " ")), made.log);
-  for (const std::string& expression : job.expressions) {
-    const char* symbol = nullptr;
-    ECHELON_TRY(nvrtcGetLoweredName(program.get(), expression.c_str(), &symbol));
-    made.lowered_names[expression] = symbol;
+  header_texts headers = job.headers;
+  marked_headers marked;
+  for (;;) {
+    std::vector<std::string> flags = job.flags;
+    flags.insert(flags.end(), more_flags.begin(), more_flags.end());
+    std::optional<header_trace> trace;
+    try {
+      if ((traced && job.may_read_files) || !marked.empty())
+        flags.push_back(trace.emplace().flag());
+    } catch (const std::system_error& failure) {
+      if (!marked.empty())
+        throw error(concat("cannot compile ", job.subject, ": ", failure.what()));
+      warn_once("trace", concat("cannot cache sources that include headers: ", failure.what()));
+    }
+    try {
+      artifact made = call_nvrtc(job, headers, flags);
+      if (job.may_read_files) {
+        made.depends_on = trace ? dependencies_of(job, *trace, marked, started) : std::nullopt;
+      }
+      return made;
+    } catch (const jit::compile_error& failure) {
+      if (!marked.replace(failure.log(), headers)) throw;
+    }
   }
-  if (job.may_read_files)
-    made.depends_on = trace ? dependencies_of(job, *trace, started) : std::nullopt;
-  return made;
 }
 
 }  // namespace echelon::detail

@@ -17,7 +17,7 @@ std::string clean_source(std::string_view text, const std::string& subject) {
     throw error(concat(subject, " has a NUL at byte ", at,
                        ", where NVRTC would stop reading. If it is UTF-16, save it as UTF-8"));
   }
-  consume(text, "\xEF\xBB\xBF");
+  consume(text, byte_order_mark);
   return replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n");
 }
 

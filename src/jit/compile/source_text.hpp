@@ -5,6 +5,7 @@
 namespace echelon::detail {
 
 inline constexpr size_t largest_source = size_t{64} << 20;
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Without a byte-order mark, and with \n for every line end. Throws, naming `subject`, for a text
 /// that holds a NUL or is too long.

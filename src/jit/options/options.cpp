@@ -46,6 +46,11 @@ std::vector<std::string> linker_options::to_flags(backend target) const {
   return render(settings(*this), target);
 }
 
+// Defaulted in the header, GCC 14 would build these in an importer, where it finds no
+// std::operator==.
+bool program_options::operator==(const program_options&) const = default;
+bool linker_options::operator==(const linker_options&) const = default;
+
 void set_default_options(const program_options& options) {
   render(settings(options), backend::nvrtc);
   const std::scoped_lock lock(defaults_mutex);

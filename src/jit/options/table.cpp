@@ -42,8 +42,9 @@ constexpr auto all_options = std::to_array<option>({
      "Optimise, even with `debug`. NVRTC's front end stops optimising only with `debug`"},
     {COMPILE(device_float128), {"--device-float128"}, "", "Allow `__float128`, from sm_100"},
     {COMPILE(device_int128), {"--device-int128"}, "", "Allow `__int128`"},
+    // nvJitLink refuses the form with one dash that its header documents.
     {BOTH(device_stack_protector),
-     {"--device-stack-protector=<bool>", "-device-stack-protector=<bool>"},
+     {"--device-stack-protector=<bool>", "--device-stack-protector=<bool>"},
      "",
      "Guard stack frames with canaries"},
     {COMPILE(diag_error), {"--diag-error=<value>"}, "", "Messages to make errors, by number", 1},

@@ -118,12 +118,13 @@ TEST_CASE_METHOD(fresh_cache, "a full disk costs one warning and leaves no parti
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit small{600, usual.rlim_max};
-  std::signal(SIGXFSZ, SIG_IGN);
   const std::string warnings = stderr_of([&] {
+    std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &small);
     compile(1);
     compile(2);
     setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, SIG_DFL);
   });
   CHECK_THAT(warnings, says("cannot store in the cache", "too large"));
   CHECK(std::ranges::count(warnings, '\n') == 1);

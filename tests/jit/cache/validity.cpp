@@ -84,6 +84,15 @@ TEST_CASE_METHOD(fresh_cache, "a file that only a header in memory includes is w
   }
 }
 
+TEST_CASE_METHOD(fresh_cache, "a #line that names no file does not keep a result out") {
+  const jit::program program("#include <h>\n#line 7 \"model.py\"\n__device__ int value;",
+                             {.include_path = {path}});
+  save(path / "h", "");
+  program.compile(code_type::ptx);
+  forget_memory();
+  CHECK(program.compile(code_type::ptx).from_cache());
+}
+
 TEST_CASE_METHOD(fresh_cache, "threads that ask for the same thing compile it once") {
   const std::uint64_t before = builds();
   {

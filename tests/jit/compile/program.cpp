@@ -1,3 +1,6 @@
+// First, since nvrtc.h would include it inside extern "C", which GCC 14 cannot merge with a module.
+#include <cstdlib>
+//
 #include <nvJitLink.h>
 #include <nvrtc.h>
 
@@ -67,6 +70,24 @@ TEST_CASE_METHOD(fresh_cache, "a byte-order mark and CRLF change nothing") {
   CHECK(jit::program("#include <h>").add_header("h", saved).compile(code_type::ptx).bytes() ==
         expected);
   CHECK(ptx_of("#include <saved.cu>", {.include_path = {path}}) == expected);
+}
+
+TEST_CASE_METHOD(fresh_cache,
+                 "headers with a byte-order mark nest, are watched, and hide no other") {
+  const std::string mark = "\xEF\xBB\xBF#pragma once\r\n";
+  const jit::program_options options{.include_path = {path}};
+  const std::string source = "#include <a/outer.h>\n#include <a/inner.h>\n";
+  save(path / "a/outer.h", mark + "#include \"inner.h\"\r\n");
+  for (const std::string value : {"1", "2"}) {
+    save(path / "a/inner.h", mark + "__device__ int value = " + value + ';');
+    CHECK_THAT(ptx_of(source, options), says("value = " + value));
+  }
+  CHECK(jit::program(source, options).compile(code_type::ptx).from_cache());
+
+  save(path / "b/outer.hpp", "#include \"inner.h\"\n");
+  save(path / "b/inner.h", "__device__ int other;");
+  CHECK_THROWS_WITH(ptx_of(source + "#include <b/outer.hpp>", options),
+                    says("a/inner.h starts with a byte-order mark", "b/inner.h"));
 }
 
 TEST_CASE_METHOD(fresh_cache, "a source that would be cut short is refused at once") {

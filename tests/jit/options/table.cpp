@@ -132,7 +132,8 @@ void check_known(const texts& flags) {
   for (const std::string& flag : flags) {
     CAPTURE(flag);
     try {
-      CHECK(Options::parse(flag).extra_flags.empty());
+      const Options parsed = Options::parse(flag);
+      CHECK(parsed.extra_flags.empty());
     } catch (const ec::error& known_but_needs_a_value) {
       CHECK_THAT(known_but_needs_a_value.what(), says(" takes "));
     }

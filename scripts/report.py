@@ -1,0 +1,84 @@
+"""report.py FOLDER: prints the results against their targets, and draws FOLDER/performance.svg."""
+
+import math
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from chart import draw
+from results import GROWTH, Results, read
+
+LAUNCH_ROWS = ("function", "functor", "cluster", "shared", "jit", "specialized")
+KERNEL_ROWS = ("stencil", "reduction", "histogram", "pipeline", "filter")
+SHAPES = (1, 10, 100)
+
+# A time, the time that it is divided by, and the most that the ratio may be.
+TARGETS = [
+    *(
+        (f"{row}/echelon", f"{row}/{peer}", most)
+        for row in LAUNCH_ROWS
+        for peer, most in (("driver", 1.02), ("chevrons", 1), ("peer", 1))
+    ),
+    ("threads/echelon", "threads/driver", 1 / 0.98),
+    *((f"{row}/echelon", f"{row}/handwritten", 1.01) for row in KERNEL_ROWS),
+    ("filter/specialized", "filter/handwritten", 1.02),
+    ("filter/specialized", "filter/unspecialized", 1 / 1.8),
+    ("cold_bare/echelon", "cold_bare/nvrtc", 1.1),
+    ("cold/echelon", "cold/nvrtc", 1.1),
+    ("cold/disk_hit", "cold/nvrtc", 1 / 100),
+    ("shape/next", "shape/first", 1 / 8),
+    ("clang.check", "clang.empty", 1.15),
+    ("nvcc.check", "nvcc.empty", 1.15),
+    ("clang.echelon_1", "clang.chevrons_1", 0.5),
+    ("nvcc.echelon_1", "nvcc.peer_1", 0.7),
+    ("nvcc.echelon_10", "nvcc.peer_10", 1),
+    ("nvcc.echelon_100", "nvcc.peer_100", 1),
+]
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1.0), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{seconds / size:.4g} {unit}"
+    return f"{seconds * 1e6:.4g} µs"
+
+
+def ratios(results: Results) -> Iterator[str]:
+    yield "| Measured | Time | Against | Time | Ratio | At most | |\n|---|---|---|---|---|---|---|"
+    for name, peer, most in TARGETS:
+        if name in results.seconds and peer in results.seconds:
+            own, other = results.seconds[name], results.seconds[peer]
+            verdict = "met" if own / other <= most else "MISSED"
+            yield (
+                f"| {name} | {duration(own)} | {peer} | {duration(other)} | {own / other:.4g} "
+                f"| {most:.3g} | {verdict} |"
+            )
+
+
+def compiles(results: Results) -> Iterator[str]:
+    if "clang.interfaces" not in results.seconds:
+        return
+    yield "\n| Hierarchies in the file | 1 | 10 | 100 |\n|---|---|---|---|"
+    for row in ("clang.chevrons", "clang.echelon", "nvcc.chevrons", "nvcc.echelon", "nvcc.peer"):
+        names = [f"{row}_{count}" for count in SHAPES]
+        cells = [f"{results.seconds[n]:.2f} s, {results.megabytes[n]:.0f} MB" for n in names]
+        yield f"| {row} | {' | '.join(cells)} |"
+    once = results.seconds["clang.interfaces"]
+    saved = results.seconds["clang.chevrons_1"] - results.seconds["clang.echelon_1"]
+    files = f"after {math.ceil(once / saved)} files" if saved > 0 else "never"
+    yield f"\nThe interfaces take {duration(once)} to build, which is paid back {files}."
+
+
+def main(folder: Path) -> None:
+    results = read(folder)
+    print(f"GPU: {results.gpu or 'none'}\n", *ratios(results), *compiles(results), sep="\n")
+    for counter in GROWTH:
+        if counter in results.megabytes:
+            print(f"{counter} over 1,000 cycles: {results.megabytes[counter]:.2f}")
+    (folder / "performance.svg").write_text(draw(results), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        raise SystemExit(__doc__)
+    main(Path(sys.argv[1]))
