@@ -86,24 +86,31 @@ static __global__ void __launch_bounds__(256)
   if (i < n) out[i] += early + squares[n - 1 - i];
 }
 
-/// Radius 2, in blocks of 32x8.
+/// Radius 2, in blocks of 32x8 that take 32x32 pixels.
 static __global__ void __launch_bounds__(256) box_filter(const float* in, float* out, int size) {
-  __shared__ float tile[12 * 36];
+  __shared__ float tile[36 * 36];
   const int left = static_cast<int>(blockIdx.x) * 32;
-  const int top = static_cast<int>(blockIdx.y) * 8;
-  const int x = static_cast<int>(threadIdx.x);
-  const int y = static_cast<int>(threadIdx.y);
-  for (int i = y * 32 + x; i < 12 * 36; i += 256) {
+  const int top = static_cast<int>(blockIdx.y) * 32;
+  for (int i = static_cast<int>(threadIdx.y * 32 + threadIdx.x); i < 36 * 36; i += 256) {
     const int column = min(max(left + i % 36 - 2, 0), size - 1);
     const int row = min(max(top + i / 36 - 2, 0), size - 1);
     tile[i] = in[row * size + column];
   }
   __syncthreads();
-  float sum = 0;
-  for (int dy = 0; dy < 5; ++dy) {
-    for (int dx = 0; dx < 5; ++dx) sum += tile[(y + dy) * 36 + x + dx];
+  const int x = static_cast<int>(threadIdx.x);
+  const int y = static_cast<int>(threadIdx.y) * 4;
+  float sums[4] = {};
+  for (int dy = 0; dy < 8; ++dy) {
+    float line = 0;
+    for (int dx = 0; dx < 5; ++dx) line += tile[(y + dy) * 36 + x + dx];
+    for (int row = 0; row < 4; ++row) {
+      if (row <= dy && dy < row + 5) sums[row] += line;
+    }
   }
-  if (left + x < size && top + y < size) out[(top + y) * size + left + x] = sum * (1.F / 25);
+  for (int row = 0; row < 4; ++row) {
+    if (left + x >= size || top + y + row >= size) return;
+    out[(top + y + row) * size + left + x] = sums[row] * (1.F / 25);
+  }
 }
 
 }  // namespace handwritten

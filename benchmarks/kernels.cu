@@ -90,11 +90,10 @@ void add_reduction(const unsigned* in) {
     ec::check(
         cudaLaunchKernelEx(&raw, handwritten::reduction, in, n, partial.data(), total.data()));
   };
-  add_row("reduction", total, {{"handwritten", by_hand}, {"echelon", [=] {
-                                                            ec::launch(nullptr, config, reduction{},
-                                                                       in, n, partial.data(),
-                                                                       total.data(), sums);
-                                                          }}});
+  const auto by_echelon = [=] {
+    ec::launch(nullptr, config, reduction{}, in, n, partial.data(), total.data(), sums);
+  };
+  add_row("reduction", total, {{"handwritten", by_hand}, {"echelon", by_echelon}});
 }
 
 void add_histogram(const unsigned* in) {
@@ -138,23 +137,24 @@ void add_pipeline(const int* in) {
 
 void add_filter(const float* in) {
   static const common::device_array<float> out(n);
-  const auto tile = ec::local<float>(36 * 12);
-  const auto h = ec::block_dims(32, 8) & ec::cover(side, side);
-  const auto specialized = ec::jit::program(box_filter_source).specialize("box_filter", 2);
-  add_row(
-      "filter", out,
-      {{"handwritten",
-        [=] {
-          handwritten::box_filter<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(in, out.data(), side);
-        }},
-       {"echelon",
-        [=] {
-          ec::launch(nullptr, ec::block_dims<32, 8>() & ec::cover(side, side), box_filter<2>{}, in,
-                     out.data(), side, tile);
-        }},
-       {"specialized", [=] { ec::launch(nullptr, h, specialized, in, out.data(), side, tile); }},
-       {"unspecialized",
-        [=] { ec::launch(nullptr, h, any_box_filter<>, in, out.data(), side, tile, 2); }}});
+  const auto grid = ec::cover(side, side).per_block(32, 8 * filter_rows);
+  const auto h = ec::block_dims(32, 8) & grid;
+  const auto kernel = ec::jit::program(box_filter_source).specialize("box_filter", 2);
+  const auto by_hand = [=] {
+    handwritten::box_filter<<<dim3(side / 32, side / 32), dim3(32, 8)>>>(in, out.data(), side);
+  };
+  const auto ahead_of_time = [=] {
+    ec::launch(nullptr, ec::block_dims<32, 8>() & grid, box_filter<2>{}, in, out.data(), side);
+  };
+  const auto specialized = [=] { ec::launch(nullptr, h, kernel, in, out.data(), side); };
+  const auto unspecialized = [=] {
+    ec::launch(nullptr, h, any_box_filter<>, in, out.data(), side, 2, ec::local<float>(36 * 36));
+  };
+  add_row("filter", out,
+          {{"handwritten", by_hand},
+           {"echelon", ahead_of_time},
+           {"specialized", specialized},
+           {"unspecialized", unspecialized}});
 }
 
 }  // namespace

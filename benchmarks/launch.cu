@@ -42,15 +42,16 @@ CUfunction function_of(Kernel* kernel) {
 
 /// `cuLaunchKernelEx` with everything looked up beforehand.
 template <class... Args>
-auto by_driver(CUfunction function, unsigned shared, bool clustered, Args... args) {
+auto by_driver(CUfunction function, unsigned shared, std::optional<CUlaunchAttribute> attribute,
+               Args... args) {
   void* entry = nullptr;
   ec::check(cudaGetDriverEntryPointByVersion("cuLaunchKernelEx", &entry, 11060, cudaEnableDefault));
   return [=](cudaStream_t stream) mutable {
-    CUlaunchAttribute cluster{};
-    cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-    cluster.value.clusterDim = {cluster_blocks, 1, 1};
-    const CUlaunchConfig config{blocks, 1,      1,      threads,  1,
-                                1,      shared, stream, &cluster, clustered ? 1U : 0U};
+    CUlaunchConfig config{blocks, 1, 1, threads, 1, 1, shared, stream, nullptr, 0};
+    if (attribute) {
+      config.attrs = &*attribute;
+      config.numAttrs = 1;
+    }
     void* arguments[] = {static_cast<void*>(&args)...};
     ec::check(reinterpret_cast<PFN_cuLaunchKernelEx_v11060>(entry)(&config, function, arguments,
                                                                    nullptr));
@@ -66,7 +67,7 @@ unsigned unknown(unsigned value) {
 auto shape() { return ec::grid_dims(unknown(blocks)) & ec::block_dims<threads>(); }
 
 void add_functions(const std::string& row, int host_threads) {
-  add_launch(row + "/driver", by_driver(function_of(plain), 0, false, data, n), host_threads);
+  add_launch(row + "/driver", by_driver(function_of(plain), 0, {}, data, n), host_threads);
   add_launch(
       row + "/chevrons",
       [](cudaStream_t stream) { plain<<<blocks, threads, 0, stream>>>(data, n); }, host_threads);
@@ -77,7 +78,7 @@ void add_functions(const std::string& row, int host_threads) {
 
 void add_functors() {
   add_launch("functor/driver",
-             by_driver(function_of(run_functor), 0, false, blocks, functor{}, data, n));
+             by_driver(function_of(run_functor), 0, {}, blocks, functor{}, data, n));
   add_launch("functor/chevrons", [](cudaStream_t stream) {
     run_functor<<<blocks, threads, 0, stream>>>(blocks, {}, data, n);
   });
@@ -86,7 +87,10 @@ void add_functors() {
 }
 
 void add_clusters() {
-  add_launch("cluster/driver", by_driver(function_of(plain), 0, true, data, n));
+  CUlaunchAttribute cluster{};
+  cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+  cluster.value.clusterDim = {cluster_blocks, 1, 1};
+  add_launch("cluster/driver", by_driver(function_of(plain), 0, cluster, data, n));
   add_launch("cluster/chevrons",
              [](cudaStream_t stream) { in_pairs<<<blocks, threads, 0, stream>>>(data, n); });
   add_launch("cluster/echelon", [](cudaStream_t stream) {
@@ -100,13 +104,25 @@ void add_accessors() {
   ec::check(
       cudaFuncSetAttribute(with_buffer, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
   add_launch("shared/driver",
-             by_driver(function_of(with_buffer), shared_bytes, false, data, n, tile{}, tile{}));
+             by_driver(function_of(with_buffer), shared_bytes, {}, data, n, tile{}, tile{}));
   add_launch("shared/chevrons", [](cudaStream_t stream) {
     with_buffer<<<blocks, threads, shared_bytes, stream>>>(data, n, {}, {});
   });
   add_launch("shared/echelon", [](cudaStream_t stream) {
     const tile half(unknown(shared_floats / 2));
     ec::launch(stream, shape(), with_tiles, data, n, half, half);
+  });
+}
+
+void add_options() {
+  CUlaunchAttribute priority{};
+  priority.id = CU_LAUNCH_ATTRIBUTE_PRIORITY;
+  priority.value.priority = -1;
+  add_launch("options/driver",
+             by_driver(function_of(with_buffer), shared_bytes, priority, data, n, tile{}, tile{}));
+  add_launch("options/echelon", [](cudaStream_t stream) {
+    const tile half(unknown(shared_floats / 2));
+    ec::launch(stream, ec::make_config(shape(), {.priority = -1}), with_tiles, data, n, half, half);
   });
 }
 
@@ -127,7 +143,7 @@ CUfunction load(const ec::jit::object_code& code, const char* symbol) {
 void add_run_time_kernels() {
   const ec::jit::program program(source);
   const ec::jit::object_code code = program.compile(ec::jit::code_type::cubin);
-  add_launch("jit/driver", by_driver(load(code, "plain"), 0, false, data, n));
+  add_launch("jit/driver", by_driver(load(code, "plain"), 0, {}, data, n));
   add_launch("jit/echelon", [kernel = code.kernel("plain")](cudaStream_t stream) {
     ec::launch(stream, shape(), kernel, data, n);
   });
@@ -137,7 +153,7 @@ void add_run_time_kernels() {
     return ec::grid_dims(unknown(blocks)) & ec::block_dims(unknown(threads));
   };
   CUfunction specialized = load(kernel.compile(any_block(), data, n), "functor_specialized");
-  add_launch("specialized/driver", by_driver(specialized, 0, false, blocks, data, n));
+  add_launch("specialized/driver", by_driver(specialized, 0, {}, blocks, data, n));
   add_launch("specialized/echelon",
              [=](cudaStream_t stream) { ec::launch(stream, any_block(), kernel, data, n); });
 }
@@ -157,6 +173,7 @@ void add_benchmarks(bool has_gpu) {
   add_functors();
   add_clusters();
   add_accessors();
+  add_options();
   add_run_time_kernels();
 #ifdef HAVE_PEER
   add_peer_launches();

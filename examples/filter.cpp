@@ -23,6 +23,8 @@ namespace jit = echelon::jit;
 
 namespace {
 
+constexpr unsigned rows = 4;  // for each thread, as in the kernel
+
 int number(const std::string& name, std::string_view text, int least, int most) {
   int value = 0;
   const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
@@ -53,8 +55,7 @@ int compile_only(int radius) {
   // [compile-only]
   const jit::program program(box_filter_source, {.arch = "sm_90"});
   const jit::object_code code =
-      program.specialize("box_filter", radius)
-          .compile(ec::block_dims(32, 8), in, out, 0, ec::local<float>(0));
+      program.specialize("box_filter", radius).compile(ec::block_dims(32, 8), in, out, 0);
   // [end]
   std::printf("box_filter<%d> for a block of 32x8 is %zu bytes of sm_90 code%s.\n", radius,
               code.bytes().size(), code.from_cache() ? ", from the cache" : "");
@@ -65,7 +66,7 @@ int compile_only(int radius) {
 
 int main(int argc, char** argv) try {
   if (argc > 3) throw std::invalid_argument("usage: filter [radius [size]]");
-  const int radius = argc > 1 ? number("radius", argv[1], 0, 64) : 2;
+  const int radius = argc > 1 ? number("radius", argv[1], 0, 32) : 2;
   const int size = argc > 2 ? number("size", argv[2], 1, 32768) : 4096;
   if (common::gpu_generation() == 0) return compile_only(radius);
 
@@ -73,6 +74,7 @@ int main(int argc, char** argv) try {
       common::sample<float>(static_cast<std::size_t>(size) * static_cast<std::size_t>(size), 256);
   const common::device_array<float> in(image);
   const common::device_array<float> out(image.size());
+  const float* pixels = in.data();
   cudaStream_t stream = cudaStreamLegacy;
 
   // [tune]
@@ -80,10 +82,9 @@ int main(int argc, char** argv) try {
   const auto filter = program.specialize("box_filter", radius);
 
   const auto run = [&](dim3 block, const auto& kernel, auto... more) {
-    const auto border = 2 * static_cast<unsigned>(radius);
-    const auto tile = ec::local<float>((block.x + border) * (block.y + border));
-    ec::launch(stream, ec::block_dims(block.x, block.y) & ec::cover(size, size), kernel,
-               static_cast<const float*>(in.data()), out.data(), size, tile, more...);
+    const auto grid = ec::cover(size, size).per_block(block.x, block.y * rows);
+    ec::launch(stream, ec::block_dims(block.x, block.y) & grid, kernel, pixels, out.data(), size,
+               more...);
   };
   const std::vector<dim3> blocks{{16, 8}, {16, 16}, {32, 4}, {32, 8}, {32, 16}, {64, 4}};
   const auto tuned = jit::tune(stream, "box filter " + std::to_string(size), blocks,
@@ -93,8 +94,12 @@ int main(int argc, char** argv) try {
   const std::vector<float> result = out.to_host();
 
   const auto general = program.kernel("any_box_filter<>");
-  const auto plain = jit::tune(stream, "any box filter " + std::to_string(size), blocks,
-                               [&](dim3 block) { run(block, general, radius); });
+  const auto plain =
+      jit::tune(stream, "any box filter " + std::to_string(size), blocks, [&](dim3 block) {
+        const auto border = 2 * static_cast<unsigned>(radius);
+        run(block, general, radius,
+            ec::local<float>((block.x + border) * (block.y * rows + border)));
+      });
   const double before = plain.ranked.front().milliseconds;
   std::printf("Radius %d on %dx%d floats%s:\n%s", radius, size, size,
               tuned.from_cache ? ", as tuned earlier" : "", tuned.table().c_str());

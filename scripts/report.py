@@ -8,7 +8,7 @@ from pathlib import Path
 from chart import draw
 from results import GROWTH, Results, read
 
-LAUNCH_ROWS = ("function", "functor", "cluster", "shared", "jit", "specialized")
+LAUNCH_ROWS = ("function", "functor", "cluster", "shared", "options", "jit", "specialized")
 KERNEL_ROWS = ("stencil", "reduction", "histogram", "pipeline", "filter")
 SHAPES = (1, 10, 100)
 

@@ -6,18 +6,19 @@
 #include <echelon/hierarchy.hpp>
 #include <echelon/local_accessor.hpp>
 
-/// Has room for a block's pixels and a border of `radius` around them.
-using filter_tile = echelon::local_accessor<float, echelon::dynamic>;
+/// The pixels that each thread takes, one below the other.
+constexpr int filter_rows = 4;
 
-/// The mean of the square around each pixel. The edge pixels repeat outwards.
+/// The mean of the square around each pixel. The edge pixels repeat outwards. `tile` has room for
+/// the block's pixels and a border of `radius` around them.
 template <class H>
-__device__ void box_mean(H h, int radius, const float* in, float* out, int size, filter_tile tile) {
+__device__ void box_mean(H h, int radius, const float* in, float* out, int size, float* tile) {
   const auto block = h.extents(echelon::thread, echelon::block);
   const auto me = h.index(echelon::thread, echelon::block);
   const int width = static_cast<int>(block.x) + 2 * radius;
-  const int height = static_cast<int>(block.y) + 2 * radius;
+  const int height = static_cast<int>(block.y) * filter_rows + 2 * radius;
   const int left = static_cast<int>(h.index(echelon::block).x * block.x);
-  const int top = static_cast<int>(h.index(echelon::block).y * block.y);
+  const int top = static_cast<int>(h.index(echelon::block).y * block.y) * filter_rows;
 
   for (const int i : h.stride(width * height, echelon::thread, echelon::block)) {
     const int x = min(max(left + i % width - radius, 0), size - 1);
@@ -27,14 +28,19 @@ __device__ void box_mean(H h, int radius, const float* in, float* out, int size,
   __syncthreads();
 
   const int x = static_cast<int>(me.x);
-  const int y = static_cast<int>(me.y);
+  const int y = static_cast<int>(me.y) * filter_rows;
   const int side = 2 * radius + 1;
-  float sum = 0;
-  for (int dy = 0; dy < side; ++dy) {
-    for (int dx = 0; dx < side; ++dx) sum += tile[(y + dy) * width + x + dx];
+  float sums[filter_rows] = {};
+  for (int dy = 0; dy < side + filter_rows - 1; ++dy) {
+    float line = 0;
+    for (int dx = 0; dx < side; ++dx) line += tile[(y + dy) * width + x + dx];
+    for (int row = 0; row < filter_rows; ++row) {
+      if (row <= dy && dy < row + side) sums[row] += line;
+    }
   }
-  if (left + x < size && top + y < size) {
-    out[(top + y) * size + left + x] = sum * (1.F / static_cast<float>(side * side));
+  for (int row = 0; row < filter_rows; ++row) {
+    if (left + x >= size || top + y + row >= size) return;
+    out[(top + y + row) * size + left + x] = sums[row] * (1.F / static_cast<float>(side * side));
   }
 }
 
@@ -42,7 +48,9 @@ __device__ void box_mean(H h, int radius, const float* in, float* out, int size,
 template <int Radius>
 struct box_filter {
   template <class H>
-  __device__ void operator()(H h, const float* in, float* out, int size, filter_tile tile) const {
+  __device__ void operator()(H h, const float* in, float* out, int size) const {
+    constexpr auto block = h.extents(echelon::thread, echelon::block);
+    __shared__ float tile[(block.x + 2 * Radius) * (block.y * filter_rows + 2 * Radius)];
     box_mean(h, Radius, in, out, size, tile);
   }
 };
@@ -52,7 +60,7 @@ using any_shape = decltype(echelon::grid_dims(1, 1) & echelon::block_dims(1, 1))
 
 /// The same filter, which learns its block and radius only when it runs.
 template <class T = float>
-__global__ void any_box_filter(any_shape h, const T* in, T* out, int size, filter_tile tile,
-                               int radius) {
-  box_mean(h, radius, in, out, size, tile);
+__global__ void any_box_filter(any_shape h, const T* in, T* out, int size, int radius,
+                               echelon::local_accessor<T, echelon::dynamic> tile) {
+  box_mean(h, radius, in, out, size, tile.data());
 }

@@ -13,6 +13,7 @@
   X(device_name, cuDeviceGetName, 2000)                               \
   X(current_context, cuCtxGetCurrent, 4000)                           \
   X(set_context, cuCtxSetCurrent, 4000)                               \
+  X(context_id, cuCtxGetId, 12000)                                    \
   X(context_device, cuCtxGetDevice, 2000)                             \
   X(stream_context, cuStreamGetCtx, 9020)                             \
   X(kernel_name, cuKernelGetName, 12030)                              \

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "launch/diagnosis.hpp"
+#include "launch/function_cache.hpp"
 
 namespace echelon::detail {
 
@@ -72,8 +73,9 @@ class kernel_state {
   inspection inspect(const launch_request& request, CUdevice device,
                      CUresult code = CUDA_ERROR_INVALID_VALUE);
 
-  /// Valid once a request has been admitted or inspected.
+  /// Both are valid once a request has been admitted or inspected.
   [[nodiscard]] CUkernel handle() const { return handle_; }
+  CUfunction function_for(CUstream stream) { return functions_.find(handle_, stream); }
 
   [[noreturn]] void refuse(const std::string& cause, int code = CUDA_ERROR_INVALID_VALUE);
 
@@ -110,6 +112,7 @@ class kernel_state {
 
   allowance everywhere_;  // the least of all devices, so that most launches need not ask for theirs
   std::atomic<CUkernel> handle_{nullptr};
+  function_cache functions_;
   std::once_flag counted_;
   std::vector<allowance> devices_;
   std::mutex raising_;

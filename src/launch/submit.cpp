@@ -10,9 +10,9 @@
 namespace echelon::detail {
 namespace {
 
-CUresult ask_driver(const kernel_state& kernel, const driver_launch& launch, void** arguments) {
-  return driver().launch(launch.config(), reinterpret_cast<CUfunction>(kernel.handle()), arguments,
-                         nullptr);
+CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** arguments) {
+  CUfunction function = kernel.function_for(launch.config()->hStream);
+  return driver().launch(launch.config(), function, arguments, nullptr);
 }
 
 /// Finds the cause of a refusal. Two can be mended: a thread with no live context, and a limit that
@@ -59,7 +59,7 @@ void submit(kernel_state& kernel, const launch_request& request, void** argument
 }
 
 void prepare_request(kernel_state& kernel, const launch_request& request) {
-  ask(kernel, request, [](const inspection&) {});
+  ask(kernel, request, [&](const inspection&) { kernel.function_for(request.stream); });
 }
 
 occupancy_report occupancy_of(kernel_state& kernel, const launch_request& request) {

@@ -6,6 +6,22 @@
 #include <memory>
 
 namespace echelon::detail {
+namespace {
+
+/// Without a compiler's word for an unnamed namespace, or the `@module` that GCC puts after a name.
+std::string as_written(std::string name) {
+  for (std::size_t at = name.find('@'); at != std::string::npos; at = name.find('@')) {
+    name.erase(at, name.find_first_of(":<>,*& ", at) - at);
+  }
+  for (const std::string_view word : {"(anonymous namespace)", "{anonymous}", "_GLOBAL__N_"}) {
+    for (std::size_t at = name.find(word); at != std::string::npos; at = name.find(word)) {
+      name.erase(at, name.find("::", at) + 2 - at);
+    }
+  }
+  return name;
+}
+
+}  // namespace
 
 std::string demangle(const char* mangled) {
   const std::unique_ptr<char, void (*)(void*)> text(
@@ -47,7 +63,7 @@ std::string type_in_signature(std::string_view signature) {
   if (signature.find("dl_wrapper_t<") != std::string_view::npos) return "a device lambda";
   constexpr std::string_view marker = "T = ";
   const std::size_t start = signature.find(marker) + marker.size();
-  return std::string(signature.substr(start, signature.rfind(']') - start));
+  return as_written(std::string(signature.substr(start, signature.rfind(']') - start)));
 }
 
 }  // namespace echelon::detail

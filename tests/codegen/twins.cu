@@ -82,6 +82,13 @@ KERNEL block_stride_twin(float* x, int n) {
   for (int i = static_cast<int>(threadIdx.x); i < n; i += 256) x[i] *= 2;
 }
 
+KERNEL fixed_stride_echelon(line h, float* x) {
+  for (const int i : h.stride(1000, ec::thread, ec::block)) x[i] = static_cast<float>(i % 36);
+}
+KERNEL fixed_stride_twin(float* x) {
+  for (int i = static_cast<int>(threadIdx.x); i < 1000; i += 256) x[i] = static_cast<float>(i % 36);
+}
+
 // The twins of accessors carve up dynamic shared memory at an offset that the host works out.
 
 KERNEL static_tile_echelon(plane h, float* x, ec::local_accessor<float, 8, 33> tile) {
@@ -103,12 +110,12 @@ KERNEL dynamic_tile_echelon(plane h, float* x,
   const auto me = h.index(ec::thread, ec::block);
   tile(me.y, me.x) = x[me.x];
   __syncthreads();
-  x[me.x] = tile(me.x, me.y);
+  x[me.x] = tile(tile.extent(0) - 1 - me.y, me.x);
 }
-KERNEL dynamic_tile_twin(float* x, unsigned offset, unsigned width) {
+KERNEL dynamic_tile_twin(float* x, unsigned rows, unsigned width, unsigned offset) {
   extern __shared__ unsigned char memory[];
   auto* tile = reinterpret_cast<float*>(memory + offset);
   tile[threadIdx.y * width + threadIdx.x] = x[threadIdx.x];
   __syncthreads();
-  x[threadIdx.x] = tile[threadIdx.x * width + threadIdx.y];
+  x[threadIdx.x] = tile[(rows - 1 - threadIdx.y) * width + threadIdx.x];
 }

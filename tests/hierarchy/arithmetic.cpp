@@ -43,7 +43,7 @@ int mistakes(const H& whole, triple clusters, triple cluster, triple block) {
     const triple home{b.x / cluster.x, b.y / cluster.y, b.z / cluster.z};
     const u32 member_number = member_numbers[{member.x, member.y, member.z}];
     each(block, [&](triple t, u32 thread_number) {
-      const position at{t, member, b, home, member_number};
+      const position at{t, member, b, home, member_number, grid};
       if (thread_number % 32 == 0) ++warps;
       expect(rank_between<u32, thread_height, block_height>(h, at), thread_number);
       expect(rank_between<u32, thread_height, warp_height>(h, at), thread_number % 32);
@@ -111,7 +111,7 @@ TEST_CASE("cover gives the smallest grid, for any problem") {
 
 TEST_CASE("a rank passes 32 bits") {
   const auto h = ec::grid_dims((1 << 24) + 1) & ec::block_dims<256>();
-  const position last{{255, 0, 0}, {}, {1 << 24, 0, 0}, {}, 0};
+  const position last{{255, 0, 0}, {}, {1 << 24, 0, 0}, {}, 0, {(1 << 24) + 1, 1, 1}};
   const hierarchy_traits<std::remove_const_t<decltype(h)>>::shape_type* levels = &h;
   CHECK(rank_between<u64, thread_height, grid_height>(levels, last) == 4294967551ULL);
 }

@@ -21,12 +21,6 @@ struct hungry {
   }
 };
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
-__global__ void in_pairs() {}
-#else
-__global__ void __cluster_dims__(2, 1, 1) in_pairs() {}
-#endif
-
 const auto one = ec::grid_dims<1>();
 
 }  // namespace
@@ -53,7 +47,7 @@ TEST_CASE("a kernel's own thread limit is reported, and a static block avoids it
   CHECK_THROWS_WITH(ec::launch(nullptr, one & ec::block_dims(256), bounded),
                     says("bounded", "launch bounds", "at most 128"));
   CHECK_THROWS_WITH(ec::launch(nullptr, one & ec::block_dims(1024), hungry{}, data.data()),
-                    says("hungry", "1024 threads", "registers", "65536"));
+                    says("cannot launch hungry: ", "1024 threads", "registers", "65536"));
   CHECK(ec::occupancy(nullptr, ec::block_dims(128), hungry{}, data.data()).limited_by ==
         ec::occupancy_limit::registers);
   ec::launch(nullptr, one & ec::block_dims<1024>(), hungry{}, data.data());
@@ -109,6 +103,13 @@ TEST_CASE("a cluster of 16 is opted in, and a larger one is refused", "[gpu]") {
   CHECK_THROWS_WITH(launch(32), says("32 blocks", "fits at most"));
 }
 
+#ifdef __NVCC__  // clang accepts __cluster_dims__, and leaves it out of the PTX
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+__global__ void in_pairs() {}
+#else
+__global__ void __cluster_dims__(2, 1, 1) in_pairs() {}
+#endif
+
 TEST_CASE("a cluster level must agree with __cluster_dims__, cold and warm", "[gpu]") {
   need_gpu(9);
   for (int warm = 0; warm < 2; ++warm) {
@@ -120,6 +121,7 @@ TEST_CASE("a cluster level must agree with __cluster_dims__, cold and warm", "[g
   }
   CHECK(cudaDeviceSynchronize() == cudaSuccess);
 }
+#endif
 
 TEST_CASE("code built below sm_90 takes no cluster, and stays in order", "[gpu]") {
   need_gpu(9);

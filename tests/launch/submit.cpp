@@ -113,7 +113,23 @@ TEST_CASE("a programmatic dependency on code below sm_90 is an ordinary launch")
   }
 }
 
-TEST_CASE("a warm launch asks the driver for nothing but the launch") {
+TEST_CASE("a function is kept for its own context, and only while that lives") {
+  model_driver model;
+  const auto lookups_for = [&](int device) {
+    model.function_lookups = 0;
+    ec::launch(model_driver::stream_on(device), small, model_kernel<40>);
+    CHECK(model.launches.back().by_function == (device == 0));
+    return model.function_lookups;
+  };
+  CHECK(lookups_for(0) > 0);
+  CHECK(lookups_for(0) == 0);
+  CHECK(lookups_for(1) == 0);
+  ++model.resets;
+  CHECK(lookups_for(0) == 1);
+  CHECK(lookups_for(0) == 0);
+}
+
+TEST_CASE("a warm launch asks the driver only which context it is in") {
   model_driver model;
   const auto launch = [](int device, int bytes) {
     const auto h = small & ec::cluster_dims(16);

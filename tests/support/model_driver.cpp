@@ -89,17 +89,21 @@ int blocks_per_multiprocessor(unsigned threads) {
   return static_cast<int>(std::min(32U, 2048 / threads));
 }
 
-CUresult launch(const CUlaunchConfig* config, CUfunction, void** arguments, void**) {
+CUresult launch(const CUlaunchConfig* config, CUfunction function, void** arguments, void**) {
   CUcontext context = context_for(config->hStream);
   if (context == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
   if (model->launch_status != CUDA_SUCCESS) return model->launch_status;
   const int device = device_of(context, contexts);
+  const bool by_function = reinterpret_cast<char*>(function) != &the_kernel;
+  if (by_function &&
+      (device_of(function, functions) != device || context != model_driver::current_context))
+    return CUDA_ERROR_INVALID_HANDLE;
   if (static_cast<int>(config->sharedMemBytes) > shared_limit(device))
     return CUDA_ERROR_INVALID_VALUE;
   if (!model->recording) return CUDA_SUCCESS;
 
   model_driver::launch_record record{
-      *config, {config->attrs, config->attrs + config->numAttrs}, {}, device};
+      *config, {config->attrs, config->attrs + config->numAttrs}, {}, device, by_function};
   const int resident = model_driver::multiprocessors * blocks_per_multiprocessor(config->blockDimX);
   if (record.find(CU_LAUNCH_ATTRIBUTE_COOPERATIVE) != nullptr &&
       static_cast<int>(config->gridDimX) > resident) {
@@ -132,8 +136,14 @@ void add_devices(driver_api& api) {
     return answer(device, device_of(model_driver::current_context, contexts));
   };
   api.stream_context = [](CUstream stream, CUcontext* context) {
-    return context_for(stream) == nullptr ? CUDA_ERROR_INVALID_CONTEXT
-                                          : answer(context, context_for(stream));
+    *context = context_for(stream);
+    return *context == nullptr ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
+  };
+  api.context_id = [](CUcontext, unsigned long long* id) {
+    const int number =
+        model->resets * model_driver::devices + device_of(model_driver::current_context, contexts);
+    *id = static_cast<unsigned>(number);
+    return model_driver::current_context == nullptr ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
   };
   api.runtime_device = [](CUdevice* device) { return answer(device, 0); };
   api.start_runtime = [] {
@@ -150,6 +160,8 @@ void add_kernels(driver_api& api) {
     const auto device =
         static_cast<std::size_t>(device_of(model_driver::current_context, contexts));
     *function = reinterpret_cast<CUfunction>(&functions.at(device));
+    const std::scoped_lock lock(model->mutex);
+    ++model->function_lookups;
     return model->load_status;
   };
   api.kernel_attribute = [](int* value, CUfunction_attribute attribute, CUkernel, CUdevice device) {

@@ -19,6 +19,7 @@ struct model_driver {
     std::vector<CUlaunchAttribute> attributes;
     std::vector<std::string> arguments;  // the bytes of each
     int device;
+    bool by_function;  // and not by the kernel's own handle
 
     [[nodiscard]] const CUlaunchAttributeValue* find(CUlaunchAttributeID id) const;
   };
@@ -39,6 +40,8 @@ struct model_driver {
   CUresult load_status = CUDA_SUCCESS;
   CUresult launch_status = CUDA_SUCCESS;
   int driver_version = CUDA_VERSION;
+  /// Each gives the contexts new IDs at the same addresses.
+  int resets = 0;
   /// The time that a launch takes, in milliseconds, by the x extent of its block.
   std::map<unsigned, float> milliseconds;
 
@@ -47,7 +50,8 @@ struct model_driver {
   std::vector<launch_record> launches;
   std::vector<int> shared_limits[devices];  // each value that was set, in order
   bool large_clusters[devices]{};
-  int other_calls = 0;
+  int other_calls = 0;  // beside launches, and asking for a context's ID or a stream's context
+  int function_lookups = 0;
   int loaded_libraries = 0;
   float clock = 0;
   std::mutex mutex;

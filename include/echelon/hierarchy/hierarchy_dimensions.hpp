@@ -94,7 +94,9 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer N>
   [[nodiscard]] ECHELON_DEVICE auto stride(N n, Unit = {}, Level = {}) const {
     using value = cuda::std::conditional_t<cuda::std::is_integral_v<N>, N, decltype(+n)>;
-    return detail::strided_range<value, typename span<Unit, Level>::count_type>(
+    constexpr int high = span<Unit, Level>::high;
+    constexpr bool few = high <= detail::block_height || high == detail::cluster_height;
+    return detail::strided_range<value, cuda::std::conditional_t<few, detail::u32, detail::u64>>(
         rank<Unit, Level>(), count<Unit, Level>(), n);
   }
 

@@ -13,6 +13,7 @@ struct position {
   coordinates<u32> block_in_grid;
   coordinates<u32> cluster_in_grid;
   u32 block_rank_in_cluster;
+  coordinates<u32> blocks_per_grid;
 };
 
 template <class T, int Low, int High, class Shape>
@@ -78,7 +79,13 @@ ECHELON_HOST_DEVICE constexpr T rank_between([[maybe_unused]] const Shape* h, co
     return static_cast<T>(at.block_rank_in_cluster);
   } else {
     const auto index = detail::index_between<u32, Low, High>(h, at);
-    const auto size = detail::extents_between<u32, Low, High>(h);
+    auto size = detail::extents_between<u32, Low, High>(h);
+    if constexpr (Low == block_height && High == grid_height) {
+      // The same values, but ptxas makes better code from its own registers than from parameters.
+      using known = static_extents<Shape, Low, High>;
+      if constexpr (known::x == dynamic) size.x = at.blocks_per_grid.x;
+      if constexpr (known::y == dynamic) size.y = at.blocks_per_grid.y;
+    }
     const u32 row = index.z * size.y + index.y;
     return static_cast<T>(row) * static_cast<T>(size.x) + static_cast<T>(index.x);
   }

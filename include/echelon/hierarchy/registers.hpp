@@ -16,35 +16,49 @@ struct running_launch {
 
 #ifdef __CUDACC__
 
+/// The order of the reads steers ptxas. With the outermost first, it saves an instruction.
+struct outermost_first {
+  u32 z;
+  u32 y;
+  u32 x;
+
+  ECHELON_DEVICE operator coordinates<u32>() const { return {x, y, z}; }
+};
+
+#define ECHELON_AXES(read, ...) \
+  outermost_first { read(__VA_ARGS__, z), read(__VA_ARGS__, y), read(__VA_ARGS__, x) }
+
 // Below sm_90 a cluster is one block.
 
 template <class Caller>
 ECHELON_DEVICE position read_position() {
+  position at{};
+  at.blocks_per_grid = ECHELON_AXES(ECHELON_REGISTER, nctaid, gridDim);
+  at.cluster_in_grid = at.block_in_grid = ECHELON_AXES(ECHELON_REGISTER, ctaid, blockIdx);
 #if ECHELON_SM_90
-  return {ECHELON_AXES(tid, threadIdx), ECHELON_AXES(cluster_ctaid, __clusterRelativeBlockIdx()),
-          ECHELON_AXES(ctaid, blockIdx), ECHELON_AXES(clusterid, __clusterIdx()),
-          __clusterRelativeBlockRank()};
-#else
-  return {ECHELON_AXES(tid, threadIdx),
-          {0, 0, 0},
-          ECHELON_AXES(ctaid, blockIdx),
-          ECHELON_AXES(ctaid, blockIdx),
-          0};
+  at.cluster_in_grid = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, clusterid);
+  at.block_in_cluster = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, cluster_ctaid);
+  at.block_rank_in_cluster = ECHELON_CLUSTER_RANK;
 #endif
+  at.thread_in_block = ECHELON_AXES(ECHELON_REGISTER, tid, threadIdx);
+  return at;
 }
 
 template <class Caller>
 ECHELON_DEVICE running_launch read_launch() {
+  running_launch launch{};
+  launch.clusters_per_grid = launch.blocks_per_grid =
+      ECHELON_AXES(ECHELON_REGISTER, nctaid, gridDim);
+  launch.blocks_per_cluster = {1, 1, 1};
 #if ECHELON_SM_90
-  return {ECHELON_AXES(ntid, blockDim), ECHELON_AXES(cluster_nctaid, __clusterDim()),
-          ECHELON_AXES(nctaid, gridDim), ECHELON_AXES(nclusterid, __clusterGridDimInClusters())};
-#else
-  return {ECHELON_AXES(ntid, blockDim),
-          {1, 1, 1},
-          ECHELON_AXES(nctaid, gridDim),
-          ECHELON_AXES(nctaid, gridDim)};
+  launch.clusters_per_grid = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, nclusterid);
+  launch.blocks_per_cluster = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, cluster_nctaid);
 #endif
+  launch.threads_per_block = ECHELON_AXES(ECHELON_REGISTER, ntid, blockDim);
+  return launch;
 }
+
+#undef ECHELON_AXES
 
 #else
 

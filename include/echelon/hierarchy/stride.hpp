@@ -5,12 +5,11 @@
 namespace echelon::detail {
 
 /// The values `first`, `first + step`, ... below `end`, as `T`. `Rank` is the type of the first
-/// two.
+/// two, which stay below half of its range.
 template <class T, class Rank>
 class strided_range {
-  // The counter passes `end` by less than a step, so it needs one bit more than either.
-  static constexpr bool small = sizeof(Rank) <= sizeof(u32) && largest<T> <= largest<int>;
-  using counter = cuda::std::conditional_t<small, u32, u64>;
+  static constexpr bool small = sizeof(Rank) <= sizeof(int) && largest<T> <= largest<int>;
+  using counter = cuda::std::conditional_t<small, int, u64>;
   using signed_counter = cuda::std::conditional_t<small, int, long long>;
 
  public:
@@ -23,7 +22,7 @@ class strided_range {
 
     constexpr iterator() = default;
 
-    // Only this first comparison can meet a negative end, so only it is signed.
+    // Only this first comparison can meet a negative end.
     ECHELON_HOST_DEVICE constexpr iterator(Rank first, Rank step, T end)
         : at_(static_cast<counter>(first)),
           step_(static_cast<counter>(step)),
@@ -35,6 +34,11 @@ class strided_range {
     ECHELON_HOST_DEVICE constexpr T operator*() const { return static_cast<T>(at_); }
 
     ECHELON_HOST_DEVICE constexpr iterator& operator++() {
+      if constexpr (small) {
+        // Stops at the top of int. For a constant end this folds away, and leaves a plain loop.
+        const int last = static_cast<int>(largest<int>) - step_;
+        at_ = end_ <= last || at_ < last ? at_ : last;
+      }
       at_ += step_;
       more_ = at_ < end_;
       return *this;

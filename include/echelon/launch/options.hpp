@@ -17,7 +17,17 @@ class attribute_list {
   /// More than this many throw.
   static constexpr std::size_t capacity = 8;
 
-  constexpr attribute_list() = default;
+  // Only the items in use are set or copied, since a launch makes and copies its options.
+  constexpr attribute_list() noexcept {
+  }  // NOLINT(modernize-use-equals-default): that would zero all
+
+  constexpr attribute_list(const attribute_list& other) noexcept { *this = other; }
+
+  constexpr attribute_list& operator=(const attribute_list& other) noexcept {
+    if (this == &other) return *this;
+    for (size_ = 0; size_ < other.size_; ++size_) items_[size_] = other.items_[size_];
+    return *this;
+  }
 
   constexpr attribute_list(std::initializer_list<CUlaunchAttribute> attributes) {
     for (const CUlaunchAttribute& attribute : attributes) push_back(attribute);
@@ -43,7 +53,10 @@ class attribute_list {
 
  private:
   std::size_t size_ = 0;
-  CUlaunchAttribute items_[capacity]{};
+  union {
+    char none_ = 0;
+    CUlaunchAttribute items_[capacity];
+  };
 };
 
 /// How to launch. It stays on the host. An unset field takes the callable's default, else CUDA's.
