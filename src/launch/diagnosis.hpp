@@ -22,6 +22,15 @@ inline constexpr u32 portable_cluster = 8;
 /// What no kernel could launch with, on any device.
 fault find_request_fault(const launch_request& request);
 
+/// A quick test that leaves `find_request_fault` nothing to find but the block's size in threads.
+inline bool is_ordinary(const launch_request& request) {
+  const auto& [grid, cluster, block, clustered] = request.shape;
+  return ((block.x - 1) | (block.y - 1)) < max_block_threads && block.z - 1 < max_block_z &&
+         (!clustered || ((cluster.x - 1) | (cluster.y - 1) | (cluster.z - 1)) < max_grid_yz) &&
+         grid.x <= max_grid_x && (grid.y | grid.z) <= max_grid_yz &&
+         !request.options->shared_carveout && request.options->attributes.empty();
+}
+
 /// What this kernel cannot launch with on this device. The request has no fault of its own.
 fault find_resource_fault(const launch_request& request, const kernel_facts& kernel,
                           const device_facts& device);

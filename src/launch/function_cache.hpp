@@ -10,22 +10,19 @@ namespace echelon::detail {
 /// its context, whose address outlives a reset. So functions are kept by the context's ID.
 class function_cache {
  public:
-  /// What to launch on `stream`. Unless that belongs to the current context, it is `kernel` itself.
-  CUfunction find(CUkernel kernel, CUstream stream) {
-    const driver_api& api = driver();
-    auto* const anywhere = reinterpret_cast<CUfunction>(kernel);
+  /// The current context's function, or null if there is none or `stream` is found to be another's.
+  CUfunction find(const driver_api& api, CUkernel kernel, CUstream stream) {
     unsigned long long id = 0;
-    if (api.context_id(nullptr, &id) != CUDA_SUCCESS) return anywhere;
+    if (api.context_id(nullptr, &id) != CUDA_SUCCESS) return nullptr;
     const entry* known = by_id_.find(id, id);
-    if (known != nullptr) return belongs(stream, known->context) ? known->function : anywhere;
-
-    entry added{};
-    if (api.current_context(&added.context) != CUDA_SUCCESS || !belongs(stream, added.context) ||
-        api.kernel_function(&added.function, kernel) != CUDA_SUCCESS) {
-      return anywhere;
-    }
-    return by_id_.insert(id, id, added).function;
+    if (known == nullptr) return add(api, kernel, stream, id);
+    const bool doubted = wary_.load(std::memory_order_relaxed);
+    return doubted && !belongs(api, stream, known->context) ? nullptr : known->function;
   }
+
+  /// Until this is called, `find` trusts that the stream is the current context's. If it is not,
+  /// the driver answers CUDA_ERROR_INVALID_HANDLE, and leaves a capture on the stream open.
+  void check_streams() { wary_ = true; }
 
  private:
   struct entry {
@@ -33,13 +30,24 @@ class function_cache {
     CUfunction function;
   };
 
-  static bool belongs(CUstream stream, CUcontext current) {
-    CUcontext own = nullptr;
-    return stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD ||
-           (driver().stream_context(stream, &own) == CUDA_SUCCESS && own == current);
+  [[gnu::cold]] CUfunction add(const driver_api& api, CUkernel kernel, CUstream stream,
+                               unsigned long long id) {
+    entry added{};
+    if (api.current_context(&added.context) != CUDA_SUCCESS ||
+        !belongs(api, stream, added.context) ||
+        api.kernel_function(&added.function, kernel) != CUDA_SUCCESS) {
+      return nullptr;
+    }
+    return by_id_.insert(id, id, added).function;
   }
 
-  append_only_map<unsigned long long, entry, 3> by_id_;
+  static bool belongs(const driver_api& api, CUstream stream, CUcontext current) {
+    CUcontext own = nullptr;
+    return api.stream_context(stream, &own) == CUDA_SUCCESS && own == current;
+  }
+
+  std::atomic<bool> wary_{false};
+  append_only_map<unsigned long long, entry, 2> by_id_;
 };
 
 }  // namespace echelon::detail

@@ -39,7 +39,9 @@ allowance& kernel_state::allowance_on(CUdevice device) {
   return devices_.at(static_cast<size_t>(device));
 }
 
-allowance::limits kernel_state::admit_on_device(const launch_request& request) {
+allowance::limits kernel_state::admit_slowly(const launch_request& request) {
+  if (const fault found = find_request_fault(request)) refuse(*found);
+  if (const allowance::limits known = everywhere_.get(); covers(known, request)) return known;
   return naming_failures([&] {
     const stream_scope scope(request.stream);
     const allowance& known = allowance_on(scope.device());

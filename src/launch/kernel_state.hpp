@@ -61,11 +61,13 @@ class kernel_state {
   /// A text that changes whenever the kernel's code does.
   virtual std::string fingerprint() = 0;
 
-  /// Throws unless `request` can launch. Returns the limits on the stream's device.
-  allowance::limits admit(const launch_request& request) {
-    if (const fault found = find_request_fault(request)) refuse(*found);
+  /// Throws unless `request` can launch. Returns whether the code on the stream's device was built
+  /// for sm_90 or later.
+  bool admit(const launch_request& request) {
     const allowance::limits known = everywhere_.get();
-    return covers(known, request) ? known : admit_on_device(request);
+    if (is_ordinary(request) && covers(known, request)) [[likely]]
+      return known.cluster != 0;
+    return admit_slowly(request).cluster != 0;
   }
 
   /// Asks the driver afresh, opts in, and throws if the request has a fault. The stream's context
@@ -73,9 +75,10 @@ class kernel_state {
   inspection inspect(const launch_request& request, CUdevice device,
                      CUresult code = CUDA_ERROR_INVALID_VALUE);
 
-  /// Both are valid once a request has been admitted or inspected.
+  /// Valid once a request has been admitted or inspected.
   [[nodiscard]] CUkernel handle() const { return handle_; }
-  CUfunction function_for(CUstream stream) { return functions_.find(handle_, stream); }
+
+  function_cache& functions() { return functions_; }
 
   [[noreturn]] void refuse(const std::string& cause, int code = CUDA_ERROR_INVALID_VALUE);
 
@@ -105,7 +108,7 @@ class kernel_state {
            (!request.shape.clustered || elements(request.shape.cluster) <= known.cluster);
   }
 
-  allowance::limits admit_on_device(const launch_request& request);
+  allowance::limits admit_slowly(const launch_request& request);
   inspection load_on(CUdevice device);
   allowance& allowance_on(CUdevice device);
   void record(const launch_request& request, const inspection& found, CUdevice device);

@@ -6,7 +6,7 @@
 namespace echelon::detail {
 namespace {
 
-// Every launch passes through these checks, so the wording is kept out of line.
+// Some warm launches pass through these checks, so the wording is kept out of line.
 [[gnu::cold, gnu::noinline]] std::string out_of_range(quantity limits, u64 value,
                                                       const char* way_out) {
   return concat(limits.name, " is ", value, ", but must be from ", limits.least, " to ",

@@ -10,9 +10,16 @@
 namespace echelon::detail {
 namespace {
 
-CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** arguments) {
-  CUfunction function = kernel.function_for(launch.config()->hStream);
-  return driver().launch(launch.config(), function, arguments, nullptr);
+[[gnu::always_inline]] inline CUresult ask_driver(kernel_state& kernel, const driver_launch& launch,
+                                                  void** arguments) {
+  const driver_api& api = driver();
+  const CUlaunchConfig* config = launch.config();
+  if (CUfunction function = kernel.functions().find(api, kernel.handle(), config->hStream)) {
+    const CUresult status = api.launch(config, function, arguments, nullptr);
+    if (status != CUDA_ERROR_INVALID_HANDLE) return status;
+    kernel.functions().check_streams();
+  }
+  return api.launch(config, reinterpret_cast<CUfunction>(kernel.handle()), arguments, nullptr);
 }
 
 /// Finds the cause of a refusal. Two can be mended: a thread with no live context, and a limit that
@@ -51,7 +58,7 @@ auto ask(kernel_state& kernel, const launch_request& request, Question question)
 constinit thread_local launch_observer* current_observer = nullptr;
 
 void submit(kernel_state& kernel, const launch_request& request, void** arguments) {
-  const bool can_overlap = kernel.admit(request).cluster != 0;
+  const bool can_overlap = kernel.admit(request);
   if (current_observer != nullptr) current_observer->launching(kernel, request);
   const driver_launch launch(request, can_overlap);
   const CUresult status = ask_driver(kernel, launch, arguments);
@@ -59,7 +66,9 @@ void submit(kernel_state& kernel, const launch_request& request, void** argument
 }
 
 void prepare_request(kernel_state& kernel, const launch_request& request) {
-  ask(kernel, request, [&](const inspection&) { kernel.function_for(request.stream); });
+  ask(kernel, request, [&](const inspection&) {
+    kernel.functions().find(driver(), kernel.handle(), request.stream);
+  });
 }
 
 occupancy_report occupancy_of(kernel_state& kernel, const launch_request& request) {

@@ -1,4 +1,6 @@
 // The wording of each refusal, from a kernel's attributes and a device's limits.
+#include <catch2/generators/catch_generators.hpp>
+
 #include "support/model_driver.hpp"
 #include "support/test.hpp"
 
@@ -14,7 +16,9 @@ const auto one = ec::grid_dims<1>();
 }  // namespace
 
 TEST_CASE("a shape that no GPU takes is refused with its limit") {
-  const model_driver model;
+  model_driver model;
+  if (GENERATE(false, true)) launch<0>(one & ec::cluster_dims(8) & ec::block_dims(1024));  // warm
+  model.launches.clear();
   CHECK_THROWS_WITH(launch<0>(one & ec::block_dims(1500)),
                     says("cannot launch blur", "1500", "1024"));
   CHECK_THROWS_WITH(launch<0>(one & ec::block_dims(0)), says("block's x extent is 0", "1 to 1024"));

@@ -27,6 +27,16 @@ __global__ void count_threads(H h, double* total, double weight) {
   if (h.rank() == 0) *total = weight * static_cast<double>(h.count());
 }
 
+template <int Size>
+struct alignas(32) numbers {
+  int values[Size];
+};
+
+template <int Size>
+__global__ void add_all(char first, numbers<Size> second, short third, int* total) {
+  atomicAdd(total, first + second.values[0] + third);
+}
+
 struct with_defaults {
   static auto default_config() {
     return ec::make_config(ec::block_dims<64>() & ec::grid_dims<3>(), {.shared_bytes = 40});
@@ -126,6 +136,14 @@ TEST_CASE("a launch on another context's stream leaves the caller's context", "[
   *total = 0;
   ec::check(driver_call<PFN_cuCtxPopCurrent_v4000>("cuCtxPopCurrent", 4000)(nullptr));
 
+  // Once its own context knows the kernel, echelon tries that function first.
+  cudaGraph_t graph = nullptr;
+  ec::prepare(nullptr, pair, add<4>, total, 5, large);
+  ec::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  ec::launch(stream, pair, add<4>, total, 5, large);
+  CHECK(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+  ec::check(cudaGraphDestroy(graph));
+
   for (int warm = 0; warm < 2; ++warm) ec::launch(stream, pair, add<2>, total, 5, large);
   CHECK(ec::occupancy(stream, pair, add<2>, total, 5, large).blocks_per_multiprocessor > 0);
   CHECK(current_context() == own);
@@ -151,6 +169,30 @@ TEST_CASE("a first launch is captured, and a refusal leaves the capture open", "
   for (int replay = 0; replay < 3; ++replay) ec::check(cudaGraphLaunch(runnable, stream));
   CHECK(total.to_host()[0] == 42);
   ec::check(cudaGraphExecDestroy(runnable));
+  ec::check(cudaGraphDestroy(graph));
+  ec::check(cudaStreamDestroy(stream));
+}
+
+TEST_CASE("arguments of any size and alignment arrive, and a graph's node shows them", "[gpu]") {
+  need_gpu();
+  const device_array<int> total(1);
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  ec::check(cudaStreamCreate(&stream));
+  ec::launch(stream, pair, add_all<1>, char{1}, {{20}}, short{300}, total.data());
+  ec::launch(stream, pair, add_all<500>, char{1}, {{20}}, short{300}, total.data());
+  CHECK(total.to_host()[0] == 4 * 321);
+
+  ec::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  ec::launch(stream, pair, add_all<1>, char{1}, {{20}}, short{300}, total.data());
+  ec::check(cudaStreamEndCapture(stream, &graph));
+  cudaGraphNode_t node = nullptr;
+  std::size_t nodes = 1;
+  cudaKernelNodeParams parameters{};
+  ec::check(cudaGraphGetNodes(graph, &node, &nodes));
+  ec::check(cudaGraphKernelNodeGetParams(node, &parameters));
+  REQUIRE(parameters.kernelParams != nullptr);
+  CHECK(*static_cast<short*>(parameters.kernelParams[2]) == 300);
   ec::check(cudaGraphDestroy(graph));
   ec::check(cudaStreamDestroy(stream));
 }

@@ -95,9 +95,7 @@ CUresult launch(const CUlaunchConfig* config, CUfunction function, void** argume
   if (model->launch_status != CUDA_SUCCESS) return model->launch_status;
   const int device = device_of(context, contexts);
   const bool by_function = reinterpret_cast<char*>(function) != &the_kernel;
-  if (by_function &&
-      (device_of(function, functions) != device || context != model_driver::current_context))
-    return CUDA_ERROR_INVALID_HANDLE;
+  if (by_function && device_of(function, functions) != device) return CUDA_ERROR_INVALID_HANDLE;
   if (static_cast<int>(config->sharedMemBytes) > shared_limit(device))
     return CUDA_ERROR_INVALID_VALUE;
   if (!model->recording) return CUDA_SUCCESS;

@@ -24,24 +24,13 @@
 #define ECHELON_CONSTANT inline constexpr
 #endif
 
-// A hardware register, by its name in PTX and in CUDA. If a module mentioned clang's threadIdx,
-// each use of it in an importing file would be reported as ambiguous. NVIDIA's own functions for
-// the cluster's registers are volatile, so a read that no query uses would stay in the PTX.
+// One axis of a hardware register, by its name in PTX and in CUDA. If a module mentioned clang's
+// threadIdx, each use of it in an importing file would be reported as ambiguous.
 #if defined(__clang__) && defined(__CUDA__)
 #define ECHELON_REGISTER(ptx, cuda, axis) \
   static_cast<unsigned>(__nvvm_read_ptx_sreg_##ptx##_##axis())
-#define ECHELON_CLUSTER_REGISTER(ptx, axis) ECHELON_REGISTER(ptx, , axis)
-#define ECHELON_CLUSTER_RANK static_cast<unsigned>(__nvvm_read_ptx_sreg_cluster_ctarank())
 #else
 #define ECHELON_REGISTER(ptx, cuda, axis) cuda.axis
-#define ECHELON_READ_PTX(name)                    \
-  [] {                                            \
-    unsigned value;                               \
-    asm("mov.u32 %0, %%" name ";" : "=r"(value)); \
-    return value;                                 \
-  }()
-#define ECHELON_CLUSTER_REGISTER(ptx, axis) ECHELON_READ_PTX(#ptx "." #axis)
-#define ECHELON_CLUSTER_RANK ECHELON_READ_PTX("cluster_ctarank")
 #endif
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

@@ -16,49 +16,54 @@ struct running_launch {
 
 #ifdef __CUDACC__
 
-/// The order of the reads steers ptxas. With the outermost first, it saves an instruction.
-struct outermost_first {
-  u32 z;
-  u32 y;
-  u32 x;
+// The order of the reads steers ptxas. With the outermost first, it saves an instruction.
+#define ECHELON_READ(to, ptx, cuda)        \
+  (to).z = ECHELON_REGISTER(ptx, cuda, z); \
+  (to).y = ECHELON_REGISTER(ptx, cuda, y); \
+  (to).x = ECHELON_REGISTER(ptx, cuda, x)
 
-  ECHELON_DEVICE operator coordinates<u32>() const { return {x, y, z}; }
-};
-
-#define ECHELON_AXES(read, ...) \
-  outermost_first { read(__VA_ARGS__, z), read(__VA_ARGS__, y), read(__VA_ARGS__, x) }
+// NVIDIA's functions for the cluster's registers are volatile, so unused reads would stay in the
+// PTX.
+#define ECHELON_READ_CLUSTER(to, ptx)              \
+  asm("mov.u32 %0, %%" #ptx ".z;" : "=r"((to).z)); \
+  asm("mov.u32 %0, %%" #ptx ".y;" : "=r"((to).y)); \
+  asm("mov.u32 %0, %%" #ptx ".x;" : "=r"((to).x))
 
 // Below sm_90 a cluster is one block.
 
 template <class Caller>
 ECHELON_DEVICE position read_position() {
   position at{};
-  at.blocks_per_grid = ECHELON_AXES(ECHELON_REGISTER, nctaid, gridDim);
-  at.cluster_in_grid = at.block_in_grid = ECHELON_AXES(ECHELON_REGISTER, ctaid, blockIdx);
+  ECHELON_READ(at.blocks_per_grid, nctaid, gridDim);
+  ECHELON_READ(at.block_in_grid, ctaid, blockIdx);
 #if ECHELON_SM_90
-  at.cluster_in_grid = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, clusterid);
-  at.block_in_cluster = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, cluster_ctaid);
-  at.block_rank_in_cluster = ECHELON_CLUSTER_RANK;
+  ECHELON_READ_CLUSTER(at.cluster_in_grid, clusterid);
+  ECHELON_READ_CLUSTER(at.block_in_cluster, cluster_ctaid);
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(at.block_rank_in_cluster));
+#else
+  at.cluster_in_grid = at.block_in_grid;
 #endif
-  at.thread_in_block = ECHELON_AXES(ECHELON_REGISTER, tid, threadIdx);
+  ECHELON_READ(at.thread_in_block, tid, threadIdx);
   return at;
 }
 
 template <class Caller>
 ECHELON_DEVICE running_launch read_launch() {
   running_launch launch{};
-  launch.clusters_per_grid = launch.blocks_per_grid =
-      ECHELON_AXES(ECHELON_REGISTER, nctaid, gridDim);
-  launch.blocks_per_cluster = {1, 1, 1};
+  ECHELON_READ(launch.blocks_per_grid, nctaid, gridDim);
 #if ECHELON_SM_90
-  launch.clusters_per_grid = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, nclusterid);
-  launch.blocks_per_cluster = ECHELON_AXES(ECHELON_CLUSTER_REGISTER, cluster_nctaid);
+  ECHELON_READ_CLUSTER(launch.clusters_per_grid, nclusterid);
+  ECHELON_READ_CLUSTER(launch.blocks_per_cluster, cluster_nctaid);
+#else
+  launch.clusters_per_grid = launch.blocks_per_grid;
+  launch.blocks_per_cluster = {1, 1, 1};
 #endif
-  launch.threads_per_block = ECHELON_AXES(ECHELON_REGISTER, ntid, blockDim);
+  ECHELON_READ(launch.threads_per_block, ntid, blockDim);
   return launch;
 }
 
-#undef ECHELON_AXES
+#undef ECHELON_READ
+#undef ECHELON_READ_CLUSTER
 
 #else
 

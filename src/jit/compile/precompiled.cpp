@@ -39,7 +39,7 @@ artifact run_sharing(const nvrtc_job& job) {
   std::unique_lock lock(slot->making);
   if (const auto ready = slot->ready; ready && still_hold(ready->depends_on)) {
     lock.unlock();
-    artifact made = run_nvrtc(job, true, ready->flags());
+    artifact made = run_nvrtc(job, true, ready->flags());  // traced, or the flags would not match
     made.depends_on = ready->depends_on;
     if (!still_hold(ready->depends_on)) made.depends_on.reset();
     return made;

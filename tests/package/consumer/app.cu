@@ -1,7 +1,7 @@
 // Starts on any machine, and launches where there is a GPU.
 #include <cuda_runtime_api.h>
 
-#ifdef __NVCC__
+#if defined(__NVCC__) || defined(INCLUDE_ECHELON)
 #include <echelon/echelon.hpp>
 #else
 import echelon;

@@ -1,0 +1,18 @@
+# For clang-tidy: the headers that the build generates, and a command for each file that only
+# another build compiles.
+
+add_library(lint_only OBJECT EXCLUDE_FROM_ALL
+  benchmarks/compile/check.cu
+  benchmarks/compile/chevrons.cu
+  benchmarks/compile/echelon.cu
+  tests/jit/code/library.cu
+  tests/package/consumer/app.cu
+  tests/package/consumer/run_time.cpp
+  tests/package/flags/flags.cu)
+target_link_libraries(lint_only PRIVATE echelon::jit)
+target_compile_definitions(lint_only PRIVATE INCLUDE_ECHELON SHAPES=2 WITH_CHECK)
+echelon_embed_source(lint_only kernel_source tests/package/consumer/number.cuh)
+
+add_custom_target(generated_sources)
+add_dependencies(generated_sources echelon_embed_device_headers lint_only_embed_kernel_source
+  filter_embed_box_filter_source bench_kernels_embed_box_filter_source)
