@@ -170,5 +170,9 @@ function(_echelon_import_cuda target modules usage sources)
     string(APPEND flags " -Xarch_${pass} \"-fprebuilt-module-path=${root}/${pass}\""
       " -Xarch_${pass} \"-include${root}/${pass}/wrapper.h\"")
   endforeach()
+  if("-fgpu-rdc" IN_LIST derived)
+    # CMake links device code with nvlink, which cannot read the objects of clang's new driver.
+    string(APPEND flags " --no-offload-new-driver")
+  endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
 endfunction()

@@ -16,6 +16,11 @@ export import echelon;
 using ::__cudaPushCallConfiguration;
 #endif
 
+// GCC refuses the typeid in a template unless the file that instantiates it can see this.
+export namespace std {
+using std::type_info;
+}
+
 export namespace echelon {
 
 // The overloads for NVRTC and nvJitLink

@@ -17,6 +17,13 @@ add_test(NAME ${ECHELON_TEST_PREFIX}headers.alone
 set_tests_properties(${ECHELON_TEST_PREFIX}headers.alone PROPERTIES
   RESOURCE_LOCK "${CMAKE_BINARY_DIR}" COST 100)
 
+if(TARGET echelon::jit)
+  add_library(bare_importer OBJECT bare_importer.cpp)
+  target_link_libraries(bare_importer PRIVATE echelon::jit)
+  echelon_warnings(bare_importer)
+  echelon_import_where_possible(bare_importer)
+endif()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)
   set(includes "$<TARGET_PROPERTY:echelon::toolkit,INTERFACE_INCLUDE_DIRECTORIES>")
   add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}"

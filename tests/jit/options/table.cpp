@@ -150,7 +150,7 @@ TEST_CASE("rendering and then parsing gives the same options") {
 TEST_CASE("every flag that CUDA 13.0 documents has a field") {
   if (CUDA_VERSION > 13000) SKIP("later flags pass through as extra_flags");
   const texts nvrtc = documented("nvrtc.h", R"(\* *- \\c (--[\w-]+))");
-  const texts short_forms = documented("nvrtc.h", R"(\(\\c (-[\w-]+)\))");
+  const texts short_forms = documented("nvrtc.h", R"(\(\\c (--?\w[\w-]*)\))");
   const texts linker = documented("nvJitLink.h", R"(\* - \\c (-(?!O<)[\w-]+))");
   CHECK(nvrtc.size() > 50);
   CHECK(linker.size() > 15);

@@ -7,7 +7,7 @@ import echelon;
 
 namespace ec = echelon;
 
-// Each pass must read the interface of its own architecture, or the assembler refuses this.
+// A pass below sm_90 must read its own interface, or the assembler refuses the cluster's registers.
 __global__ void cluster_ranks(unsigned* out) { *out = ec::cluster.rank(ec::block); }
 
 int main(int argc, char**) try {
