@@ -50,9 +50,9 @@ void add_row(const std::string& row, const common::device_array<T>& out, const f
     launch();
     ec::check(cudaGetLastError());
     if (form == all.front().first) first = out.to_host();
-    if (out.to_host() != first)
-      throw std::runtime_error(row + ": " + form + " gives another result");
-    benchmark::RegisterBenchmark(row + '/' + form, time_on_gpu, launch)
+    const std::string name = row + '/' += form;
+    if (out.to_host() != first) throw std::runtime_error(name + " gives another result");
+    benchmark::RegisterBenchmark(name, time_on_gpu, launch)
         ->Iterations(3)
         ->Repetitions(101)
         ->UseManualTime()

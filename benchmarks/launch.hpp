@@ -17,10 +17,10 @@ cudaStream_t stream_of(int thread);
 /// Registers `launch(stream)` as `name`. A batch is too short to fill the driver's queue, so this
 /// times the host, and the wait for the GPU comes after it.
 template <class Launch>
-void add_launch(const std::string& name, Launch launch, int host_threads = 1) {
+void add_launch(const std::string& name, const Launch& launch, int host_threads = 1) {
   benchmark::RegisterBenchmark(
       name,
-      [launch](benchmark::State& state) mutable {
+      [launch = launch](benchmark::State& state) mutable {
         cudaStream_t stream = stream_of(state.thread_index());
         for (int warm = 0; warm < 10; ++warm) launch(stream);
         cudaStreamSynchronize(stream);

@@ -30,6 +30,7 @@ packages() {
 }
 
 # use_pinned_toolchain [CUDA version]
+# shellcheck disable=SC2120
 use_pinned_toolchain() {
   local specs
   mapfile -t specs < <(sed -nE '/^dependencies:/,$ s/^ *- *([^ #\r]+).*/\1/p' environment.yml)

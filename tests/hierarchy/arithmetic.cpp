@@ -9,7 +9,7 @@
 
 namespace {
 
-using namespace ec::detail;  // NOLINT(google-build-using-namespace)
+using namespace ec::detail;
 using ec::dynamic;
 using triple = ec::coordinates<u32>;
 

@@ -11,7 +11,7 @@ void launch(const Config& config) {
   ec::launch(nullptr, config, model_kernel<100 + Id>);
 }
 
-const auto one = ec::grid_dims<1>();
+constexpr auto one = ec::grid_dims<1>();
 
 }  // namespace
 

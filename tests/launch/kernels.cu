@@ -8,7 +8,7 @@
 
 namespace {
 
-const auto pair = ec::grid_dims<2>() & ec::block_dims<1>();
+constexpr auto pair = ec::grid_dims<2>() & ec::block_dims<1>();
 
 /// A new `Id` is a kernel that echelon has not met.
 template <int Id>
@@ -18,7 +18,7 @@ __global__ void add(int* total, int amount, ec::local_accessor<int, ec::dynamic>
   atomicAdd(total, last);
 }
 
-const auto large = ec::local<int>(15'000);
+constexpr auto large = ec::local<int>(15'000);
 
 __global__ void nothing() {}
 

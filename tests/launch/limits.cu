@@ -21,7 +21,7 @@ struct hungry {
   }
 };
 
-const auto one = ec::grid_dims<1>();
+constexpr auto one = ec::grid_dims<1>();
 
 }  // namespace
 

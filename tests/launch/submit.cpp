@@ -7,7 +7,7 @@
 
 namespace {
 
-const auto small = ec::grid_dims<2>() & ec::block_dims<32>();
+constexpr auto small = ec::grid_dims<2>() & ec::block_dims<32>();
 
 template <class T>
 T argument(const model_driver& model, std::size_t index) {

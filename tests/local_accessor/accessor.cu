@@ -60,7 +60,7 @@ struct read_neighbour {
   }
 };
 
-const auto single = ec::grid_dims<1>() & ec::block_dims<1>();
+constexpr auto single = ec::grid_dims<1>() & ec::block_dims<1>();
 
 int most_shared() {
   int bytes = 0;

@@ -39,7 +39,7 @@ auto use_the_jit(float* x) {
              jit::local("i4", {4}));
   ec::prepare(nullptr, h, jit::link({special.compile(h)}).kernel(jit::type_name<span>()), x);
 
-  const auto run = [](auto) {};
+  const auto run = [](const auto&) {};
   return jit::tune(nullptr, "a", {1, 2}, run).table().size() +
          jit::tune(nullptr, "b", {h}, run).table().size() +
          jit::tune(nullptr, "c", {span{}}, run).table().size() +

@@ -29,7 +29,7 @@ struct hardware_query;
 
 /// Gives the built-in tags their hardware queries, as in `block.rank(thread)`.
 template <class Level>
-struct hardware_level : hierarchy_level {
+struct hardware_level : hierarchy_level {  // NOLINT(*-crtp-*): the tags are aggregates
   template <level_tag Unit = thread_level>
   ECHELON_DEVICE static auto count(Unit = {}) {
     return hardware_query<Unit, Level>::count();

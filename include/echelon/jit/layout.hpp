@@ -15,7 +15,7 @@ struct type_layout {
 };
 
 template <class T>
-concept complete = sizeof(T) > 0;
+concept complete = requires { sizeof(T); };
 
 template <class T>
 inline constexpr unsigned member_kind = __is_class(T) || __is_union(T) ? 1 : 2;
@@ -68,12 +68,13 @@ template <unsigned long long>
 struct constant_hash {};
 
 template <class T>
+concept has_hash = __is_aggregate(T) && requires { typename constant_hash<hash_members<T>()>; };
+
+template <class T>
 ECHELON_HOST_DEVICE constexpr type_layout layout_of() {
   if constexpr (!complete<T>) {
     return {0, 0, 0};
-  } else if constexpr (!__is_aggregate(T)) {
-    return {sizeof(T), alignof(T), 0};
-  } else if constexpr (requires { typename constant_hash<hash_members<T>()>; }) {
+  } else if constexpr (has_hash<T>) {
     return {sizeof(T), alignof(T), hash_members<T>()};
   } else {
     return {sizeof(T), alignof(T), 0};

@@ -9,6 +9,7 @@ template <class T>
 ECHELON_DEVICE T* shared_array([[maybe_unused]] u32 offset) {
 #ifdef __CUDA_ARCH__
   // A stricter alignment here would pad the shared memory of every kernel in the file.
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised
   extern __shared__ __align__(shared_base_alignment) unsigned char echelon_shared_memory[];
   unsigned char* start = echelon_shared_memory + offset;
   if constexpr (alignof(T) > shared_base_alignment) {

@@ -114,7 +114,7 @@ std::optional<fs::path> disk_store::keep_source(std::string_view name,
   std::string label = fs::path(name).filename().string().substr(0, 100);
   std::ranges::replace_if(
       label, [](char c) { return c != '.' && !is_identifier(concat('_', c)); }, '_');
-  const fs::path path = directory_ / concat(digest(text), '-', label);
+  fs::path path = directory_ / concat(digest(text), '-', label);
   if ((is_private() && read_file(path) == text) || write(path, text)) return path;
   return {};
 }

@@ -35,7 +35,7 @@ class image_reader {
   template <class T>
   [[nodiscard]] T at(u64 offset) const {
     T value;
-    std::memcpy(&value, range(offset, sizeof value).data(), sizeof value);
+    range(offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

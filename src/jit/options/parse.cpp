@@ -74,7 +74,7 @@ known_name look_up(stage in, std::string_view name, std::optional<std::string> v
 known_name recognise(stage in, std::string_view word) {
   if (!word.starts_with('-')) return {};
   const std::size_t end = word.find_first_of("= ");
-  const known_name known =
+  known_name known =
       look_up(in, word.substr(0, end),
               end == std::string_view::npos ? std::nullopt
                                             : std::optional<std::string>(word.substr(end + 1)));

@@ -99,8 +99,8 @@ kernel_state& specialized_kernel(specialization_state& state, const specializati
 
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
                                   specialization_form form, const launch_request& request) {
-  return state.at(key, form, request)
-      .code.value();  // NOLINT(bugprone-unchecked-optional-access): `at` sets it
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `at` sets it
+  return state.at(key, form, request).code.value();
 }
 
 }  // namespace echelon::detail

@@ -9,7 +9,7 @@ struct with_model : fresh_cache {
 };
 
 constexpr auto axpy = "__global__ void axpy(float* x, float a, int n) { *x = a * n; }";
-const auto shape = ec::grid_dims(2) & ec::block_dims<32>();
+constexpr auto shape = ec::grid_dims(2) & ec::block_dims<32>();
 float* const nowhere = nullptr;
 
 template <class... Values>

@@ -18,7 +18,7 @@ struct on_gpu : fresh_cache {
 };
 
 constexpr auto add = "extern \"C\" __global__ void add(int* total, int n) { atomicAdd(total, n); }";
-const auto four = ec::grid_dims(2) & ec::block_dims<2>();
+constexpr auto four = ec::grid_dims(2) & ec::block_dims<2>();
 
 constexpr auto functors = R"(
 #include <cub/block/block_reduce.cuh>

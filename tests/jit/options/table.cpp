@@ -86,7 +86,7 @@ std::string command_line(const texts& flags) {
 
 template <class Options>
 void check_round_trips(stage in, jit::backend target) {
-  std::mt19937 random(2718);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+  std::mt19937 random(2718);
   for (int round = 0; round < 200; ++round) {
     pairs chosen;
     for (const option& field : option_table()) {
