@@ -1,6 +1,7 @@
 #include "jit/code/link.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <echelon/jit/error.hpp>
 #include <iomanip>
 
@@ -50,7 +51,8 @@ class linker {
   void add(const jit::object_code& input, size_t at) {
     constexpr std::array kinds{NVJITLINK_INPUT_PTX, NVJITLINK_INPUT_CUBIN, NVJITLINK_INPUT_LTOIR,
                                NVJITLINK_INPUT_FATBIN, NVJITLINK_INPUT_OBJECT};
-    const std::string name = concat("input ", at + 1, " (", name_of(input.type()), ')');
+    const std::string& name =
+        names_.emplace_back(concat("input ", at + 1, " (", name_of(input.type()), ')'));
     if (input.type() == code_type::optix_ir)
       throw error(concat("cannot link ", name, ": only OptiX takes it"));
     const size_t size = input.bytes().size() + (input.type() == code_type::ptx ? 1 : 0);
@@ -78,6 +80,7 @@ class linker {
   }
 
   nvJitLinkHandle handle_ = nullptr;
+  std::deque<std::string> names_;  // nvJitLink keeps the pointers
 };
 
 /// With no GPU, inputs that agree on a target settle it.

@@ -31,6 +31,8 @@ void try_flags(std::string_view text) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  // What is given to extra_flags by name is verbatim, and need not be a flag at all.
+  if (std::string_view(data, size).find("extra_flags") != std::string_view::npos) return 0;
   try_flags<echelon::jit::program_options>({data, size});
   try_flags<echelon::jit::linker_options>({data, size});
   return 0;
