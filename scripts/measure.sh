@@ -39,6 +39,7 @@ bench_compile() {
   for round in 1 2 3 4 5; do
     echo "dev: timing compiles, round $round of 5" >&2
     for row in "${!commands[@]}"; do
+      [[ $row == *0 ]] && ((round > 3)) && continue # the large files vary less
       (cd "build/${row%.*}" && hyperfine --style none --runs 1 \
         --export-json "../../$results/compile/$row.$round.json" "${commands[$row]}")
     done

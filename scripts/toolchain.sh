@@ -84,6 +84,10 @@ configure() {
       settings+=(-DCMAKE_CXX_COMPILER="$toolchain/bin/clang++"
         -DCMAKE_CUDA_COMPILER="$toolchain/bin/clang++"
         -DCUDAToolkit_ROOT="$(echo "$toolchain"/targets/*-linux)")
+      # From CUDA 13.2 a header uses this macro, whose definition clang 22 does not read.
+      if grep -qs _NV_RSQRT_SPECIFIER "$toolchain"/targets/*-linux/include/crt/math_functions.hpp; then
+        settings+=(-DCMAKE_CUDA_FLAGS=-D_NV_RSQRT_SPECIFIER=)
+      fi
       ;;
     nvcc)
       settings+=(-DCMAKE_CXX_COMPILER="$toolchain/bin/g++" -DCMAKE_CUDA_COMPILER="$toolchain/bin/nvcc"
