@@ -4,6 +4,7 @@
 # interfaces are built with the target's own flags, once for all targets whose flags agree.
 
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/echelon-device-link.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/echelon-import-flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/echelon-import-cuda.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/echelon-import-cxx.cmake")

@@ -8,6 +8,8 @@ add_library(lint_only OBJECT EXCLUDE_FROM_ALL
   tests/jit/code/library.cu
   tests/package/consumer/app.cu
   tests/package/consumer/run_time.cpp
+  tests/package/flags/caller.cu
+  tests/package/flags/elsewhere.cu
   tests/package/flags/flags.cu)
 target_link_libraries(lint_only PRIVATE echelon::jit)
 target_compile_definitions(lint_only PRIVATE INCLUDE_ECHELON SHAPES=2 WITH_CHECK)

@@ -37,8 +37,8 @@ use_pinned_toolchain() {
   (($# == 0)) || specs=("${specs[@]/%=13.0/=$1}")
   toolchain=$(packages cuda "${specs[@]}")
   PATH=$toolchain/bin:$PATH
-  # For separable compilation with clang, CMake runs these from the toolkit's own folder.
-  ln -sf "$toolchain"/bin/{nvlink,fatbinary} "$toolchain/targets/"*-linux/bin
+  # For separable compilation with clang, CMake looks for these in the toolkit's own folder.
+  ln -sfn "$toolchain"/bin/{nvlink,fatbinary,crt} "$toolchain/targets/"*-linux/bin
   # shellcheck disable=SC2034
   compilers=(clang nvcc)
 }
