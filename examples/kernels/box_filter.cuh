@@ -20,6 +20,8 @@ __device__ void box_mean(H h, int radius, const float* in, float* out, int size,
   const int left = static_cast<int>(h.index(echelon::block).x * block.x);
   const int top = static_cast<int>(h.index(echelon::block).y * block.y) * filter_rows;
 
+  // With a static block and radius, this has all of a thread's loads in flight at once.
+#pragma unroll
   for (const int i : h.stride(width * height, echelon::thread, echelon::block)) {
     const int x = min(max(left + i % width - radius, 0), size - 1);
     const int y = min(max(top + i / width - radius, 0), size - 1);
