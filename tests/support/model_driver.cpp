@@ -171,6 +171,7 @@ void add_kernels(driver_api& api) {
   };
   api.kernel_parameter = [](CUkernel, std::size_t index, std::size_t* offset, std::size_t* size) {
     *offset = 0;
+    if (index >= model->parameter_sizes.size()) ++model->parameters_refused;
     return index < model->parameter_sizes.size() ? answer(size, model->parameter_sizes[index])
                                                  : CUDA_ERROR_INVALID_VALUE;
   };

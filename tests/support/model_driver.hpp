@@ -52,6 +52,7 @@ struct model_driver {
   bool large_clusters[devices]{};
   int other_calls = 0;  // beside launches, and asking for a context's ID or a stream's context
   int function_lookups = 0;
+  int parameters_refused = 0;
   int loaded_libraries = 0;
   float clock = 0;
   std::mutex mutex;

@@ -9,6 +9,22 @@
 #include "support/text.hpp"
 
 namespace echelon::detail {
+namespace {
+
+std::vector<size_t> parameter_sizes(CUkernel kernel, size_t most) {
+  std::vector<size_t> sizes;
+  while (sizes.size() < most) {
+    size_t offset = 0;
+    size_t size = 0;
+    const CUresult status = driver().kernel_parameter(kernel, sizes.size(), &offset, &size);
+    if (status == CUDA_ERROR_INVALID_VALUE) break;
+    require(status, "read the kernel's parameters");
+    sizes.push_back(size);
+  }
+  return sizes;
+}
+
+}  // namespace
 
 std::string loaded_kernel::name() { return describe_symbol(symbol_).name; }
 
@@ -42,19 +58,16 @@ bool loaded_kernel::check_afresh(launch_request request, type_list types, u64 va
   admit(request);
   parameter_facts parameters{{}, describe_symbol(symbol_).parameters};
   for (std::string& type : parameters.types) type = portable_name(type);
-  naming_failures([&] {
-    const stream_scope scope(request.stream);
-    size_t offset = 0;
-    size_t size = 0;
-    CUresult status = CUDA_SUCCESS;
-    while ((status = driver().kernel_parameter(handle(), parameters.sizes.size(), &offset,
-                                               &size)) == CUDA_SUCCESS)
-      parameters.sizes.push_back(size);
-    if (status != CUDA_ERROR_INVALID_VALUE) require(status, "read the kernel's parameters");
-  });
-
   const bool takes_hierarchy = offers_hierarchy && parameters.starts_with_hierarchy();
   if (offers_hierarchy && !takes_hierarchy) types = types.subspan(1);
+
+  // The driver shows the end of the parameters by refusing one more, which compute-sanitizer
+  // reports as an error. So that is not asked when the symbol already agrees with the call.
+  const bool count_agrees = symbol_.starts_with("_Z") && parameters.types.size() == types.size();
+  naming_failures([&] {
+    const stream_scope scope(request.stream);
+    parameters.sizes = parameter_sizes(handle(), count_agrees ? types.size() : SIZE_MAX);
+  });
   if (const fault found = find_argument_fault(parameters, types, variant, takes_hierarchy ? 1 : 0))
     refuse(*found);
   return takes_hierarchy;

@@ -33,6 +33,16 @@ TEST_CASE_METHOD(with_model, "with no signature, the arguments must match the pa
   CHECK(model.launches.at(0).arguments.at(1) == bytes_of(1.5F));
 }
 
+TEST_CASE_METHOD(with_model, "only an extern \"C\" kernel's parameters are counted by a refusal") {
+  model.parameter_sizes = {8, 4, 4};
+  ec::launch(nullptr, shape, jit::program(axpy).kernel("axpy"), nowhere, 1.F, 2);
+  CHECK(model.parameters_refused == 0);
+
+  const auto plain = jit::program(std::string("extern \"C\" ") + axpy).kernel("axpy");
+  CHECK_THROWS_WITH(ec::launch(nullptr, shape, plain), says("3 parameters", "0 arguments"));
+  CHECK(model.parameters_refused == 1);
+}
+
 TEST_CASE_METHOD(with_model, "with a signature, the arguments convert") {
   model.parameter_sizes = {8, 4, 4};
   const jit::program program(axpy);
