@@ -7,6 +7,10 @@ function(_echelon_link_separably target)
         "nvlink, fatbinary and crt there from the environment's bin")
     endif()
   endforeach()
+  if(CMAKE_GENERATOR MATCHES "Makefiles" AND CMAKE_CURRENT_BINARY_DIR MATCHES " ")
+    _echelon_refuse("CMake's Makefiles cannot link device code in a folder with a space in its "
+      "path. Pass -G Ninja")
+  endif()
   # The stub gets the target's precompiled wrapper, but not the flag that it was built with.
   target_link_options(${target} PRIVATE
     "$<DEVICE_LINK:-fgpu-rdc;--cuda-host-only;-Wno-unused-command-line-argument>")
