@@ -56,7 +56,7 @@ struct driver_api {
 extern std::atomic<const driver_api*> active_driver;
 
 /// Throws `cuda_error`, saying whether the driver or the device is missing.
-const driver_api& load_driver();
+[[gnu::cold]] const driver_api& load_driver();
 
 inline const driver_api& driver() {
   const driver_api* api = active_driver.load(std::memory_order_acquire);

@@ -26,7 +26,7 @@ fault find_request_fault(const launch_request& request);
 inline bool is_ordinary(const launch_request& request) {
   const auto& [grid, cluster, block, clustered] = request.shape;
   return ((block.x - 1) | (block.y - 1)) < max_block_threads && block.z - 1 < max_block_z &&
-         (!clustered || ((cluster.x - 1) | (cluster.y - 1) | (cluster.z - 1)) < max_grid_yz) &&
+         ((cluster.x - 1) | (cluster.y - 1) | (cluster.z - 1)) < max_grid_yz &&
          grid.x <= max_grid_x && (grid.y | grid.z) <= max_grid_yz &&
          !request.options->shared_carveout && request.options->attributes.empty();
 }

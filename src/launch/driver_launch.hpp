@@ -22,21 +22,13 @@ class driver_launch {
                request.stream,
                attributes_,
                0};
-    if (shape.clustered) {
-      add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {
-          low(shape.cluster.x), low(shape.cluster.y), low(shape.cluster.z)};
-    }
-    if (options.cooperative.value_or(false)) add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
-    if (options.priority) add(CU_LAUNCH_ATTRIBUTE_PRIORITY).priority = *options.priority;
-    if (can_overlap && options.programmatic_dependency.value_or(false)) {
-      add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
-          .programmaticStreamSerializationAllowed = 1;
-    }
-    if (options.shared_carveout) {
-      add(CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT).sharedMemCarveout =
-          static_cast<u32>(*options.shared_carveout);
-    }
-    for (const CUlaunchAttribute& raw : options.attributes) add(raw.id) = raw.value;
+    // Written either way, which costs less than a branch.
+    add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {
+        low(shape.cluster.x), low(shape.cluster.y), low(shape.cluster.z)};
+    config_.numAttrs = shape.clustered ? 1 : 0;
+    if (options.cooperative || options.priority || options.programmatic_dependency ||
+        options.shared_carveout || !options.attributes.empty()) [[unlikely]]
+      add_options(options, can_overlap);
   }
 
   driver_launch(const driver_launch&) = delete;
@@ -56,9 +48,25 @@ class driver_launch {
     return attribute.value;
   }
 
+  [[gnu::noinline]] void add_options(const launch_options& options, bool can_overlap) {
+    if (options.cooperative.value_or(false)) add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
+    if (options.priority) add(CU_LAUNCH_ATTRIBUTE_PRIORITY).priority = *options.priority;
+    if (can_overlap && options.programmatic_dependency.value_or(false)) {
+      add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+          .programmaticStreamSerializationAllowed = 1;
+    }
+    if (options.shared_carveout) [[unlikely]] {
+      add(CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT).sharedMemCarveout =
+          static_cast<u32>(*options.shared_carveout);
+    }
+    if (!options.attributes.empty()) [[unlikely]] {
+      for (const CUlaunchAttribute& raw : options.attributes) add(raw.id) = raw.value;
+    }
+  }
+
   CUlaunchConfig config_;
-  CUlaunchAttribute
-      attributes_[typed_attributes + attribute_list::capacity];  // set as they are added
+  // Set as they are added.
+  CUlaunchAttribute attributes_[typed_attributes + attribute_list::capacity];
 };
 
 }  // namespace echelon::detail

@@ -13,11 +13,13 @@ class function_cache {
   /// The current context's function, or null if there is none or `stream` is found to be another's.
   CUfunction find(const driver_api& api, CUkernel kernel, CUstream stream) {
     unsigned long long id = 0;
-    if (api.context_id(nullptr, &id) != CUDA_SUCCESS) return nullptr;
+    if (api.context_id(nullptr, &id) != CUDA_SUCCESS) [[unlikely]]
+      return nullptr;
     const entry* known = by_id_.find(id, id);
     if (known == nullptr) return add(api, kernel, stream, id);
-    const bool doubted = wary_.load(std::memory_order_relaxed);
-    return doubted && !belongs(api, stream, known->context) ? nullptr : known->function;
+    if (wary_.load(std::memory_order_relaxed)) [[unlikely]]
+      return belongs(api, stream, known->context) ? known->function : nullptr;
+    return known->function;
   }
 
   /// Until this is called, `find` trusts that the stream is the current context's. If it is not,

@@ -105,10 +105,10 @@ class kernel_state {
   static bool covers(allowance::limits known, const launch_request& request) {
     return elements(request.shape.block) <= known.threads &&
            request.shared_bytes <= known.shared_bytes &&
-           (!request.shape.clustered || elements(request.shape.cluster) <= known.cluster);
+           elements(request.shape.cluster) * u64{request.shape.clustered} <= known.cluster;
   }
 
-  allowance::limits admit_slowly(const launch_request& request);
+  [[gnu::cold]] allowance::limits admit_slowly(const launch_request& request);
   inspection load_on(CUdevice device);
   allowance& allowance_on(CUdevice device);
   void record(const launch_request& request, const inspection& found, CUdevice device);

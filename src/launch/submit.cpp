@@ -10,6 +10,12 @@
 namespace echelon::detail {
 namespace {
 
+[[gnu::cold, gnu::noinline]] CUresult launch_in_any_context(kernel_state& kernel,
+                                                            const CUlaunchConfig* config,
+                                                            void** arguments) {
+  return driver().launch(config, reinterpret_cast<CUfunction>(kernel.handle()), arguments, nullptr);
+}
+
 [[gnu::always_inline]] inline CUresult ask_driver(kernel_state& kernel, const driver_launch& launch,
                                                   void** arguments) {
   const driver_api& api = driver();
@@ -19,7 +25,7 @@ namespace {
     if (status != CUDA_ERROR_INVALID_HANDLE) return status;
     kernel.functions().check_streams();
   }
-  return api.launch(config, reinterpret_cast<CUfunction>(kernel.handle()), arguments, nullptr);
+  return launch_in_any_context(kernel, config, arguments);
 }
 
 /// Finds the cause of a refusal. Two can be mended: a thread with no live context, and a limit that
@@ -57,9 +63,13 @@ auto ask(kernel_state& kernel, const launch_request& request, Question question)
 
 constinit thread_local launch_observer* current_observer = nullptr;
 
+// Each launch in the driver pushes this code out of the processor's caches, so a jump costs far
+// more than an instruction. What is marked cold or unlikely, here and below, keeps the warm path
+// straight.
 void submit(kernel_state& kernel, const launch_request& request, void** arguments) {
   const bool can_overlap = kernel.admit(request);
-  if (current_observer != nullptr) current_observer->launching(kernel, request);
+  if (current_observer != nullptr) [[unlikely]]
+    current_observer->launching(kernel, request);
   const driver_launch launch(request, can_overlap);
   const CUresult status = ask_driver(kernel, launch, arguments);
   if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);

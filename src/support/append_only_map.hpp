@@ -26,15 +26,14 @@ class append_only_map {
   }
 
   Value* find(const Key& key, std::uint64_t hash) {
-    for (node* at = bucket(hash).load(std::memory_order_acquire); at != nullptr; at = at->next) {
-      if (at->key == key) return &at->value;
-    }
-    return nullptr;
+    node* first = bucket(hash).load(std::memory_order_acquire);
+    if (first != nullptr && first->key == key) return &first->value;
+    return search(first, key);
   }
 
   /// Returns the entry for `key`, which is another thread's if that one came first.
   template <class... Args>
-  Value& insert(const Key& key, std::uint64_t hash, Args&&... args) {
+  [[gnu::cold, gnu::noinline]] Value& insert(const Key& key, std::uint64_t hash, Args&&... args) {
     const std::scoped_lock lock(writing_);
     if (Value* found = find(key, hash)) return *found;
     auto* added = new node{key, bucket(hash).load(), Value(std::forward<Args>(args)...)};
@@ -48,6 +47,11 @@ class append_only_map {
     node* next;
     Value value;
   };
+
+  [[gnu::cold, gnu::noinline]] static Value* search(node* at, const Key& key) {
+    while (at != nullptr && !(at->key == key)) at = at->next;
+    return at != nullptr ? &at->value : nullptr;
+  }
 
   std::atomic<node*>& bucket(std::uint64_t hash) {
     // Addresses differ in few bits; multiplying carries those to the top.

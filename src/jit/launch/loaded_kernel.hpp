@@ -36,7 +36,8 @@ class loaded_kernel final : public kernel_state {
 
   CUresult load(CUkernel* kernel) override;
   std::string explain_load(CUresult status, const device_facts& device) override;
-  bool check_afresh(launch_request request, type_list types, u64 variant, bool offers_hierarchy);
+  [[gnu::cold]] bool check_afresh(launch_request request, type_list types, u64 variant,
+                                  bool offers_hierarchy);
 
   loaded_code& code_;
   std::string symbol_;

@@ -34,8 +34,9 @@ class specialization_state {
   }
 
  private:
-  const compiled& compile_once(const specialization_key& key, u64 hash, specialization_form form,
-                               const launch_request& request);
+  [[gnu::cold]] const compiled& compile_once(const specialization_key& key, u64 hash,
+                                             specialization_form form,
+                                             const launch_request& request);
 
   std::shared_ptr<const program_text> text_;
   std::string functor_;
