@@ -36,8 +36,8 @@ bench_compile() {
 
   rm -rf "$results/compile"
   mkdir "$results/compile"
-  for round in 1 2 3 4 5; do
-    echo "dev: timing compiles, round $round of 5" >&2
+  for round in {1..11}; do
+    echo "dev: timing compiles, round $round of 11" >&2
     for row in "${!commands[@]}"; do
       [[ $row == *0 ]] && ((round > 3)) && continue # the large files vary less
       (cd "build/${row%.*}" && hyperfine --style none --runs 1 \
