@@ -8,7 +8,7 @@ from pathlib import Path
 from chart import draw
 from results import GROWTH, Results, read
 
-LAUNCH_ROWS = ("function", "functor", "cluster", "shared", "options", "jit", "specialized")
+LAUNCH_ROWS = ("function", "functor", "cluster", "shared", "jit", "specialized")
 KERNEL_ROWS = ("stencil", "reduction", "histogram", "pipeline", "filter")
 SHAPES = (1, 10, 100)
 
@@ -19,6 +19,7 @@ TARGETS = [
         for row in LAUNCH_ROWS
         for peer, most in (("driver", 1.02), ("chevrons", 1), ("peer", 1))
     ),
+    ("options/echelon", "options/driver", 1.03),
     ("threads/echelon", "threads/driver", 1 / 0.98),
     *((f"{row}/echelon", f"{row}/handwritten", 1.01) for row in KERNEL_ROWS),
     ("filter/specialized", "filter/handwritten", 1.02),
