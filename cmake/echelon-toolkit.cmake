@@ -14,6 +14,11 @@ if(NOT TARGET echelon::toolkit)
     list(REMOVE_DUPLICATES headers)
     target_include_directories(echelon::toolkit INTERFACE ${headers})
 
+    # As in hierarchy/mdspan.hpp, but for files that include CCCL before echelon.
+    if(CUDAToolkit_VERSION VERSION_LESS 13)
+      target_compile_definitions(echelon::toolkit INTERFACE "_CCCL_HAS_NO_ATTRIBUTE_NO_UNIQUE_ADDRESS=")
+    endif()
+
     # A kernel is known only to the copy of the runtime that registered it, so use the program's.
     set(shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
     target_link_libraries(echelon::toolkit INTERFACE "$<IF:${shared},CUDA::cudart,CUDA::cudart_static>")

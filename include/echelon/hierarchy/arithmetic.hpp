@@ -2,16 +2,8 @@
 
 // Integer arithmetic that loses nothing: the host throws, and a debug build of a kernel asserts.
 
-#include <cuda/std/type_traits>
 #include <echelon/hierarchy/compiler.hpp>
-
-// The rest of <cuda/std/mdspan> is submdspan, which would make a small file a fifth slower to
-// compile.
-#if __has_include(<cuda/std/__mdspan/empty_base.h>)
-#include <cuda/std/__mdspan/mdspan.h>
-#else
-#include <cuda/std/mdspan>
-#endif
+#include <echelon/hierarchy/mdspan.hpp>
 
 namespace echelon {
 
