@@ -30,6 +30,11 @@ function(echelon_warnings target)
     "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:${warnings}>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
+  # GCC forgets that a template came from a system header once it is imported, and CUDA 12's
+  # extents narrow an index.
+  if(CUDAToolkit_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-conversion>)
+  endif()
 endfunction()
 
 function(echelon_own_library target)
