@@ -31,6 +31,7 @@ add_library(echelon_jit STATIC
   code/object_code.cpp
   compile/compile.cpp
   compile/header_trace.cpp
+  compile/include_scan.cpp
   compile/marked_headers.cpp
   compile/nvrtc_job.cpp
   compile/precompiled.cpp

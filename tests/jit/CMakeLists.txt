@@ -21,6 +21,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   cache/storage.cpp
   cache/validity.cpp
   code/link.cpp
+  compile/includes.cpp
   compile/program.cpp
   compile/toolkit.cpp
   launch/arguments.cpp

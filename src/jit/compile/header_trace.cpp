@@ -27,7 +27,6 @@ std::optional<std::vector<std::string>> header_trace::headers() const {
 std::optional<std::vector<std::string>> headers_in_trace(std::string_view json) {
   constexpr std::string_view event = R"("Processing Header File")";
   constexpr std::string_view detail = R"("detail")";
-  if (json.find(R"("traceEvents")") == std::string_view::npos) return {};
   std::set<std::string> paths;
   for (std::size_t at = json.find(event); at != std::string_view::npos;
        at = json.find(event, at + 1)) {
@@ -39,6 +38,7 @@ std::optional<std::vector<std::string>> headers_in_trace(std::string_view json) 
     std::istringstream(std::string(json.substr(value, at - value))) >> std::quoted(path);
     paths.insert(path);
   }
+  if (paths.empty()) return {};  // NVRTC's own built-in header is always read
   return std::vector(paths.begin(), paths.end());
 }
 

@@ -6,7 +6,8 @@
 
 namespace echelon::detail {
 
-/// Learns which headers a compile reads. NVRTC has no -M, but its time trace lists them.
+/// Learns which headers a compile reads. NVRTC has no -M, but from CUDA 13 its time trace lists
+/// them.
 ///
 /// NVRTC aborts the process if it cannot write the trace, as on a full disk, so the name that it is
 /// given is a link to a file in memory.
@@ -28,7 +29,7 @@ class header_trace {
   std::string name_;
 };
 
-/// The headers in the JSON of a trace. Nothing if one cannot be read.
+/// The headers in the JSON of a trace. Nothing if it lists none, or one cannot be read.
 std::optional<std::vector<std::string>> headers_in_trace(std::string_view json);
 
 }  // namespace echelon::detail

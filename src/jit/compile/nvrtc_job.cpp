@@ -5,6 +5,7 @@
 
 #include "jit/cache/disk_store.hpp"
 #include "jit/compile/header_trace.hpp"
+#include "jit/compile/include_scan.hpp"
 #include "jit/compile/marked_headers.hpp"
 #include "jit/compile/toolkit.hpp"
 #include "jit/support/digest.hpp"
@@ -125,16 +126,15 @@ bool is_line_name(const nvrtc_job& job, const std::string& path) {
   return access(path.c_str(), F_OK) != 0 && (names_it(job.generated) || names_it(job.source));
 }
 
-std::optional<dependencies> dependencies_of(const nvrtc_job& job, const header_trace& trace,
+std::optional<dependencies> dependencies_of(const nvrtc_job& job,
+                                            const std::optional<std::vector<std::string>>& listed,
                                             const marked_headers& marked,
                                             std::chrono::system_clock::time_point started) {
-  const auto listed = trace.headers();
-  if (!listed) return {};
   header_search search{
       {}, job.user_directories, loaded_toolkit().headers.directories, {job.source}, started};
   for (const auto& header : job.headers) search.texts.emplace_back(header.second);
   std::set<std::string> directories(job.user_directories.begin(), job.user_directories.end());
-  for (const std::string& path : *listed) {
+  for (const std::string& path : listed.value_or(std::vector<std::string>())) {
     if (job.headers.contains(path) || marked.is_ending(path) || path.starts_with("__nv_nvrtc_") ||
         is_line_name(job, path)) {
       continue;
@@ -143,7 +143,7 @@ std::optional<dependencies> dependencies_of(const nvrtc_job& job, const header_t
     directories.insert(fs::path(path).parent_path());
   }
   marked.require_distinct(directories);
-  return find_dependencies(search);
+  return listed ? find_dependencies(search) : std::nullopt;
 }
 
 }  // namespace
@@ -170,9 +170,15 @@ artifact run_nvrtc(const nvrtc_job& job, bool traced, const std::vector<std::str
     std::vector<std::string> flags = job.flags;
     flags.insert(flags.end(), more_flags.begin(), more_flags.end());
     std::optional<header_trace> trace;
+    std::optional<std::vector<std::string>> listed;
     try {
-      if ((traced && job.may_read_files) || !marked.empty())
-        flags.push_back(trace.emplace().flag());
+      if ((traced && job.may_read_files) || !marked.empty()) {
+        if (loaded_toolkit().major >= 13) {
+          flags.push_back(trace.emplace().flag());
+        } else {
+          listed = scan_includes(job, loaded_toolkit().headers.directories);
+        }
+      }
     } catch (const std::system_error& failure) {
       if (!marked.empty())
         throw error(concat("cannot compile ", job.subject, ": ", failure.what()));
@@ -180,9 +186,8 @@ artifact run_nvrtc(const nvrtc_job& job, bool traced, const std::vector<std::str
     }
     try {
       artifact made = call_nvrtc(job, headers, flags);
-      if (job.may_read_files) {
-        made.depends_on = trace ? dependencies_of(job, *trace, marked, started) : std::nullopt;
-      }
+      if (trace) listed = trace->headers();
+      if (job.may_read_files) made.depends_on = dependencies_of(job, listed, marked, started);
       return made;
     } catch (const jit::compile_error& failure) {
       if (!marked.replace(failure.log(), headers)) throw;
