@@ -34,6 +34,8 @@ add_library(echelon_jit STATIC
   compile/include_scan.cpp
   compile/marked_headers.cpp
   compile/nvrtc_job.cpp
+  compile/nvrtc_library.cpp
+  compile/nvrtc_program.cpp
   compile/precompiled.cpp
   compile/program.cpp
   compile/source_text.cpp

@@ -7,113 +7,13 @@
 #include "jit/compile/header_trace.hpp"
 #include "jit/compile/include_scan.hpp"
 #include "jit/compile/marked_headers.hpp"
+#include "jit/compile/nvrtc_program.hpp"
 #include "jit/compile/toolkit.hpp"
 #include "jit/support/digest.hpp"
-#include "jit/support/status.hpp"
 #include "support/text.hpp"
 
 namespace echelon::detail {
 namespace {
-
-using jit::code_type;
-
-class nvrtc_program {
- public:
-  nvrtc_program(const nvrtc_job& job, const header_texts& headers) {
-    std::vector<const char*> names;
-    std::vector<const char*> texts;
-    for (const auto& [name, text] : headers) {
-      names.push_back(name.c_str());
-      texts.push_back(text.c_str());
-    }
-    ECHELON_TRY(nvrtcCreateProgram(&handle_, (job.source + job.generated).c_str(), job.name.c_str(),
-                                   static_cast<int>(names.size()), texts.data(), names.data()));
-  }
-  nvrtc_program(const nvrtc_program&) = delete;
-  nvrtc_program& operator=(const nvrtc_program&) = delete;
-  ~nvrtc_program() { nvrtcDestroyProgram(&handle_); }
-
-  [[nodiscard]] nvrtcProgram get() const { return handle_; }
-
-  std::string read(nvrtcResult (*get_size)(nvrtcProgram, size_t*),
-                   nvrtcResult (*get_bytes)(nvrtcProgram, char*)) const {
-    size_t size = 0;
-    ECHELON_TRY(get_size(handle_, &size));
-    std::string bytes(size, '\0');
-    if (size > 0) ECHELON_TRY(get_bytes(handle_, bytes.data()));
-    return bytes;
-  }
-
-  [[nodiscard]] std::string log() const {
-    return as_text(read(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
-  }
-
-  [[nodiscard]] std::string output(code_type type) const {
-    if (type == code_type::ptx) return as_text(read(nvrtcGetPTXSize, nvrtcGetPTX));
-    if (type == code_type::cubin) return read(nvrtcGetCUBINSize, nvrtcGetCUBIN);
-    if (type == code_type::ltoir) return read(nvrtcGetLTOIRSize, nvrtcGetLTOIR);
-    return read(nvrtcGetOptiXIRSize, nvrtcGetOptiXIR);
-  }
-
- private:
-  static std::string as_text(std::string bytes) {
-    return bytes.erase(bytes.find_last_not_of('\0') + 1);
-  }
-
-  nvrtcProgram handle_ = nullptr;
-};
-
-/// A precompiled header that does not fit is skipped in silence. With more room, the next one will.
-void grow_header_heap([[maybe_unused]] const nvrtc_program& program) {
-#if CUDA_VERSION >= 12080
-  size_t needed = 0;
-  if (nvrtcGetPCHCreateStatus(program.get()) == NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED &&
-      nvrtcGetPCHHeapSizeRequired(program.get(), &needed) == NVRTC_SUCCESS) {
-    nvrtcSetPCHHeapSize(needed);
-  }
-#endif
-}
-
-[[noreturn]] void refuse(const nvrtc_job& job, nvrtcResult status, const std::string& log) {
-  std::string summary =
-      concat("cannot compile ", job.subject,
-             status == NVRTC_ERROR_COMPILATION ? ":" : concat(": ", nvrtcGetErrorString(status)));
-  if (log.find("open source file") != std::string::npos) {
-    const toolkit_headers& toolkit = loaded_toolkit().headers;
-    std::vector<std::string> places = job.user_directories;
-    for (std::string& place : places) place = place.empty() ? "the working directory" : place;
-    places.insert(places.end(), toolkit.directories.begin(), toolkit.directories.end());
-    summary += concat("\nHeaders were looked for in: ", join(places, ", "), '.');
-    if (toolkit.directories.empty()) {
-      summary += concat(" Those of CUDA ", loaded_toolkit().major,
-                        " were not found in: ", join(toolkit.searched, ", "),
-                        ". Set CUDA_HOME to the toolkit.");
-    }
-  }
-  throw jit::compile_error(summary, log);
-}
-
-artifact call_nvrtc(const nvrtc_job& job, const header_texts& headers,
-                    const std::vector<std::string>& flags) {
-  const nvrtc_program program(job, headers);
-  for (const std::string& expression : job.expressions)
-    ECHELON_TRY(nvrtcAddNameExpression(program.get(), expression.c_str()));
-  const nvrtcResult status =
-      nvrtcCompileProgram(program.get(), static_cast<int>(flags.size()), c_strings(flags).data());
-  if (status != NVRTC_SUCCESS) refuse(job, status, program.log());
-  grow_header_heap(program);
-
-  artifact made{program.output(job.type), program.log(), {}, dependencies()};
-  if (made.bytes.empty())
-    throw jit::compile_error(
-        concat("NVRTC made no code from ", job.subject, " with ", join(job.flags, " ")), made.log);
-  for (const std::string& expression : job.expressions) {
-    const char* symbol = nullptr;
-    ECHELON_TRY(nvrtcGetLoweredName(program.get(), expression.c_str(), &symbol));
-    made.lowered_names[expression] = symbol;
-  }
-  return made;
-}
 
 /// The trace lists the name in a `#line` as if it were a file that was read.
 bool is_line_name(const nvrtc_job& job, const std::string& path) {

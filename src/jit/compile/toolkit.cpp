@@ -34,9 +34,8 @@ toolkit inspect_toolkit() {
   ECHELON_TRY(nvrtcVersion(&found.major, &found.minor));
   // A text of the library's own, since a function's address can be a stub in the program.
   std::error_code ignored;
-  const fs::path library =
-      fs::weakly_canonical(binary_of(nvrtcGetErrorString(NVRTC_SUCCESS)), ignored);
-  found.identity = concat("NVRTC ", found.major, '.', found.minor, ' ', build_stamp(library));
+  found.library = fs::weakly_canonical(binary_of(nvrtcGetErrorString(NVRTC_SUCCESS)), ignored);
+  found.identity = concat("NVRTC ", found.major, '.', found.minor, ' ', build_stamp(found.library));
 
   std::vector<fs::path> roots;
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
@@ -45,7 +44,7 @@ toolkit inspect_toolkit() {
   }
   roots.insert(roots.end(), {concat("/usr/local/cuda-", found.major, '.', found.minor),
                              "/usr/local/cuda", "/opt/cuda", "/usr"});
-  found.headers = find_toolkit_headers(library, found.major, roots);
+  found.headers = find_toolkit_headers(found.library, found.major, roots);
   return found;
 }
 

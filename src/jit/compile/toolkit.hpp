@@ -23,6 +23,7 @@ toolkit_headers find_toolkit_headers(const std::filesystem::path& library, int m
 struct toolkit {
   int major = 0;
   int minor = 0;
+  std::filesystem::path library;
   /// Changes with any other build of the compiler.
   std::string identity;
   toolkit_headers headers;

@@ -21,7 +21,8 @@ std::string kernel(const std::string& body) {
 
 }  // namespace
 
-TEST_CASE_METHOD(fresh_cache, "each flag has its effect when unset, false and true") {
+TEST_CASE_METHOD(fresh_cache,
+                 "each flag has its effect when true, and none on the compiles after it") {
   using o = jit::program_options;
   struct effect {
     flag field;
@@ -54,7 +55,7 @@ TEST_CASE_METHOD(fresh_cache, "each flag has its effect when unset, false and tr
       {&o::restrict, ratio, "ld.global.nc", true, false},
       {&o::use_fast_math, kernel("*y = sinf(*x);"), "sin.approx", true, false}};
   for (const effect& row : effects) {
-    for (const std::optional<bool> value : {std::optional<bool>(), {false}, {true}}) {
+    for (const std::optional<bool> value : {std::optional(true), {}, {false}}) {
       o options;
       options.*row.field = value;
       const std::string result = outcome(row.source, options);
@@ -111,6 +112,17 @@ TEST_CASE_METHOD(fresh_cache, "values have their effect") {
   CHECK_THROWS_WITH(ptx_of(dialect, {.fdevice_time_trace = path / "absent/trace"}),
                     says("cannot write"));
   CHECK_THROWS_WITH(ptx_of(dialect, {.extra_flags = {"--next-year"}}), says("--next-year"));
+}
+
+TEST_CASE_METHOD(fresh_cache, "flags that NVRTC would keep reach no other compile") {
+  const std::string source = "__device__ float f(float x) { return x; }" + kernel("*y = f(*x);");
+  const auto restricted = says("ld.global.nc");
+  const auto reported = says("inlined");
+  CHECK_THAT(outcome(source, {.optimization_info = "inline", .restrict = true}),
+             reported && restricted);
+  CHECK_THAT(outcome(source, {.extra_flags = {"-restrict"}}), !reported && restricted);
+  CHECK_THAT(outcome(source, {.optimization_info = "inline"}), reported && !restricted);
+  CHECK_THAT(outcome(source, {}), !reported && !restricted);
 }
 
 TEST_CASE_METHOD(fresh_cache, "a macro's value stays text") {
