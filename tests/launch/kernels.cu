@@ -1,8 +1,14 @@
 // The kinds of kernel and stream, and the conditions that a first launch can meet.
 #include <cudaTypedefs.h>
 
-#include <cuda/stream_ref>
+#include <cuda/version>
 #include <thread>
+
+// clang 22 cannot compile this header of CCCL 3.2 in a CUDA file.
+#if !defined(__clang__) || CCCL_VERSION < 3002000
+#include <cuda/stream_ref>
+#define HAS_STREAM_REF
+#endif
 
 #include "support/test.hpp"
 
@@ -79,6 +85,7 @@ TEST_CASE("a device lambda launches with its captures", "[gpu]") {
   CHECK(out.to_host() == std::vector{9, 9});
 }
 
+#ifdef HAS_STREAM_REF
 TEST_CASE("a function takes the hierarchy and converted arguments, on a stream_ref", "[gpu]") {
   need_gpu();
   const device_array<double> total(1);
@@ -87,6 +94,7 @@ TEST_CASE("a function takes the hierarchy and converted arguments, on a stream_r
              count_threads<std::remove_const_t<decltype(h)>>, total.data(), 2);
   CHECK(total.to_host()[0] == 320.0);
 }
+#endif
 
 TEST_CASE("the caller's levels and options win over a callable's defaults", "[gpu]") {
   need_gpu();
