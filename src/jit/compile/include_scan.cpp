@@ -40,7 +40,8 @@ included_names names_in(std::string text) {
   text = replace_all(std::move(text), "\\\n", "");
   included_names names;
   for (const std::string_view line : split(text, "\n")) {
-    std::string_view rest(line.data(), text.data() + text.size());  // a comment can span lines
+    // All the text from there on, since a comment can span lines.
+    auto rest = std::string_view(text).substr(static_cast<size_t>(line.data() - text.data()));
     if (!consume_directive(rest)) continue;
     if (rest.starts_with('<') || rest.starts_with('"')) {
       names.spelt.emplace_back(rest.substr(1, rest.find(rest[0] == '<' ? '>' : '"', 1) - 1));
