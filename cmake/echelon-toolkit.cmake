@@ -23,11 +23,11 @@ if(NOT TARGET echelon::toolkit)
     set(shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
     target_link_libraries(echelon::toolkit INTERFACE "$<IF:${shared},CUDA::cudart,CUDA::cudart_static>")
 
-    set_property(TARGET echelon::toolkit PROPERTY INTERFACE_COMPILE_FEATURES cuda_std_20)
     # Debian 12's CMake is one release short of knowing that nvcc has C++20.
     if(CMAKE_VERSION VERSION_LESS 3.25.2 AND NOT CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
-      set_property(TARGET echelon::toolkit PROPERTY INTERFACE_COMPILE_FEATURES)
       target_compile_options(echelon::toolkit INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+    else()
+      set_property(TARGET echelon::toolkit PROPERTY INTERFACE_COMPILE_FEATURES cuda_std_20)
     endif()
     target_compile_options(echelon::toolkit INTERFACE
       "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>"
