@@ -20,8 +20,10 @@ if(NOT TARGET echelon::toolkit)
     endif()
 
     # A kernel is known only to the copy of the runtime that registered it, so use the program's.
-    set(shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
-    target_link_libraries(echelon::toolkit INTERFACE "$<IF:${shared},CUDA::cudart,CUDA::cudart_static>")
+    set(choice "$<UPPER_CASE:$<GENEX_EVAL:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>>")
+    target_link_libraries(echelon::toolkit INTERFACE
+      "$<$<STREQUAL:${choice},SHARED>:CUDA::cudart>"
+      "$<$<OR:$<STREQUAL:${choice},STATIC>,$<STREQUAL:${choice},>>:CUDA::cudart_static>")
 
     # Debian 12's CMake is one release short of knowing that nvcc has C++20.
     if(CMAKE_VERSION VERSION_LESS 3.25.2 AND NOT CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")

@@ -44,12 +44,14 @@ using echelon::cluster_dims;
 using echelon::coordinates;
 using echelon::cover;
 using echelon::dimensions;
+using echelon::dimensions_index_type;
 using echelon::dynamic;
 using echelon::grid_dims;
 using echelon::level_dimensions;
 using echelon::query_extents;
 
 // Hierarchies
+using echelon::any_hierarchy;
 using echelon::cluster_launch_dimensions;
 using echelon::get_launch_dimensions;
 using echelon::has_level;
@@ -75,7 +77,9 @@ using echelon::local_accessor;
 // Launching
 using echelon::attribute_list;
 using echelon::fill_device;
+using echelon::inspect;
 using echelon::kernel_config;
+using echelon::kernel_report;
 using echelon::launch;
 using echelon::launch_dependents;
 using echelon::launch_options;

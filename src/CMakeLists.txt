@@ -1,8 +1,11 @@
 add_library(echelon STATIC
   driver/driver.cpp
   driver/facts.cpp
+  driver/own_runtime.cpp
+  driver/runtimes.cpp
   driver/stream_scope.cpp
   hierarchy/refuse.cpp
+  launch/calculator.cpp
   launch/compiled_kernel.cpp
   launch/kernel_state.cpp
   launch/options.cpp
@@ -24,6 +27,10 @@ target_include_directories(echelon PUBLIC
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(echelon PUBLIC cxx_std_20)
 target_link_libraries(echelon PUBLIC echelon::toolkit PRIVATE ${CMAKE_DL_LIBS})
+
+# Every binary gets this one object, even if it only defines kernels for others to launch.
+set_property(SOURCE driver/own_runtime.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_options(echelon INTERFACE "$<HOST_LINK:LINKER:--undefined=echelon_find_kernel>")
 
 if(ECHELON_BUILD_JIT)
   add_subdirectory(jit)

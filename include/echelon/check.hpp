@@ -6,6 +6,8 @@
 #include <cuda.h>
 #include <driver_types.h>
 
+#include <echelon/linkage.hpp>
+
 namespace echelon {
 namespace detail {
 
@@ -15,38 +17,40 @@ struct call_site {
   int line;
 };
 
-[[noreturn]] void throw_status(cudaError_t status, call_site site);
-[[noreturn]] void throw_status(CUresult status, call_site site);
-void log_status(cudaError_t status, call_site site) noexcept;
-void log_status(CUresult status, call_site site) noexcept;
+[[noreturn]] ECHELON_PER_BINARY void throw_status(cudaError_t status, call_site site);
+[[noreturn]] ECHELON_PER_BINARY void throw_status(CUresult status, call_site site);
+ECHELON_PER_BINARY void log_status(cudaError_t status, call_site site) noexcept;
+ECHELON_PER_BINARY void log_status(CUresult status, call_site site) noexcept;
 
 }  // namespace detail
 
 /// Throws `cuda_error` unless `status` is success. The message has the caller's file and line, and
 /// `call` if it is given.
-inline void check(cudaError_t status, const char* call = nullptr,
-                  const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+ECHELON_PER_BINARY inline void check(cudaError_t status, const char* call = nullptr,
+                                     const char* file = __builtin_FILE(),
+                                     int line = __builtin_LINE()) {
   if (status != cudaSuccess) detail::throw_status(status, {call, file, line});
 }
 
 /// `check` for the driver API.
-inline void check(CUresult status, const char* call = nullptr, const char* file = __builtin_FILE(),
-                  int line = __builtin_LINE()) {
+ECHELON_PER_BINARY inline void check(CUresult status, const char* call = nullptr,
+                                     const char* file = __builtin_FILE(),
+                                     int line = __builtin_LINE()) {
   if (status != CUDA_SUCCESS) detail::throw_status(status, {call, file, line});
 }
 
 /// Returns whether `status` is success, and writes the message of `check` to stderr if it is not.
-inline bool check_no_throw(cudaError_t status, const char* call = nullptr,
-                           const char* file = __builtin_FILE(),
-                           int line = __builtin_LINE()) noexcept {
+ECHELON_PER_BINARY inline bool check_no_throw(cudaError_t status, const char* call = nullptr,
+                                              const char* file = __builtin_FILE(),
+                                              int line = __builtin_LINE()) noexcept {
   if (status != cudaSuccess) detail::log_status(status, {call, file, line});
   return status == cudaSuccess;
 }
 
 /// `check_no_throw` for the driver API.
-inline bool check_no_throw(CUresult status, const char* call = nullptr,
-                           const char* file = __builtin_FILE(),
-                           int line = __builtin_LINE()) noexcept {
+ECHELON_PER_BINARY inline bool check_no_throw(CUresult status, const char* call = nullptr,
+                                              const char* file = __builtin_FILE(),
+                                              int line = __builtin_LINE()) noexcept {
   if (status != CUDA_SUCCESS) detail::log_status(status, {call, file, line});
   return status == CUDA_SUCCESS;
 }

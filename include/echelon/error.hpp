@@ -4,14 +4,14 @@
 
 namespace echelon {
 
-/// The base of everything echelon throws.
-class error : public std::runtime_error {
+/// The base of everything echelon throws. Errors are caught across shared libraries and releases.
+class [[gnu::visibility("default")]] error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// A call into a CUDA library failed.
-class cuda_error : public error {
+class [[gnu::visibility("default")]] cuda_error : public error {
  public:
   cuda_error(const std::string& message, int code) : error(message), code_(code) {}
 
@@ -24,7 +24,7 @@ class cuda_error : public error {
 
 /// A launch was refused and nothing ran. `code()` is the driver's `CUresult`, or
 /// `CUDA_ERROR_INVALID_VALUE` where echelon did not have to ask the driver.
-class launch_error : public cuda_error {
+class [[gnu::visibility("default")]] launch_error : public cuda_error {
  public:
   using cuda_error::cuda_error;
 };

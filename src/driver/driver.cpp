@@ -17,8 +17,8 @@ CUresult from_runtime(cudaError_t status) {
   return static_cast<CUresult>(status);
 }
 
-CUresult symbol_kernel(CUkernel* kernel, const void* symbol) {
-  return from_runtime(cudaGetKernel(kernel, symbol));
+CUresult symbol_kernel(CUkernel* kernel, const void* symbol, kernel_finder find) {
+  return find(kernel, symbol);
 }
 
 CUresult runtime_device(CUdevice* device) { return from_runtime(cudaGetDevice(device)); }

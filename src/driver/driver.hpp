@@ -4,6 +4,8 @@
 
 #include <atomic>
 
+#include "driver/runtimes.hpp"
+
 // Each entry point with the version of its PFN_ type.
 #define ECHELON_DRIVER_CALLS(X)                                       \
   X(init, cuInit, 2000)                                               \
@@ -15,6 +17,7 @@
   X(set_context, cuCtxSetCurrent, 4000)                               \
   X(context_id, cuCtxGetId, 12000)                                    \
   X(context_device, cuCtxGetDevice, 2000)                             \
+  X(context_resource, cuCtxGetDevResource, 12040)                     \
   X(stream_context, cuStreamGetCtx, 9020)                             \
   X(kernel_name, cuKernelGetName, 12030)                              \
   X(kernel_function, cuKernelGetFunction, 12000)                      \
@@ -44,8 +47,8 @@ struct driver_api {
   ECHELON_DRIVER_CALLS(ECHELON_MEMBER)
 #undef ECHELON_MEMBER
 
-  /// The kernel behind a `__global__` function.
-  CUresult (*symbol_kernel)(CUkernel* kernel, const void* symbol);
+  /// The kernel behind a `__global__` function, as the runtime that `find` asks knows it.
+  CUresult (*symbol_kernel)(CUkernel* kernel, const void* symbol, kernel_finder find);
   /// The device that the runtime would use on this thread.
   CUresult (*runtime_device)(CUdevice* device);
   /// Makes that device's primary context current, and starts it if need be.

@@ -43,6 +43,16 @@ device_facts inspect_device(CUdevice device) {
   };
 }
 
+int context_multiprocessors(const device_facts& device) {
+  CUcontext context = nullptr;
+  CUdevResource resource{};
+  require(driver().current_context(&context), "find the current context");
+  // A device that cannot have green contexts does not answer.
+  return driver().context_resource(context, &resource, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS
+             ? static_cast<int>(resource.sm.smCount)
+             : device.multiprocessors;
+}
+
 kernel_facts inspect_kernel(CUfunction function) {
   const auto get = [&](CUfunction_attribute attribute) { return read(function, attribute); };
   return {
@@ -51,9 +61,13 @@ kernel_facts inspect_kernel(CUfunction function) {
       .static_shared = get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
       .dynamic_shared_allowed = get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES),
       .built_for = get(CU_FUNC_ATTRIBUTE_PTX_VERSION),
+      .local_bytes = get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+      .carveout = get(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT),
       .required_cluster = {get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
                            get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
                            get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)},
+      .may_declare_block = get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) != 0 &&
+                           get(CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET) == 0,
       .largest_cluster = std::nullopt,
       .resident_blocks = std::nullopt,
   };

@@ -5,6 +5,7 @@
 #include <cuda.h>
 
 #include <array>
+#include <echelon/linkage.hpp>
 #include <optional>
 #include <string>
 
@@ -30,7 +31,10 @@ struct kernel_facts {
   int static_shared = 0;
   int dynamic_shared_allowed = 0;
   int built_for = 0;  // the virtual architecture, which decides what the code can use
-  std::array<int, 3> required_cluster{};  // zeros without __cluster_dims__
+  int local_bytes = 0;
+  int carveout = -1;                      // as the program set it on the function
+  std::array<int, 3> required_cluster{};  // zeros without __cluster_dims__ or __block_size__
+  bool may_declare_block = false;         // __block_size__, or a cluster that the program set
 
   // These two depend on the launch, and are asked for only when it needs them.
   std::optional<int> largest_cluster;
@@ -39,6 +43,10 @@ struct kernel_facts {
 
 int architecture_of(CUdevice device);
 device_facts inspect_device(CUdevice device);
+
+/// Those of the current context. A green context has fewer than its device.
+int context_multiprocessors(const device_facts& device);
+
 kernel_facts inspect_kernel(CUfunction function);
 
 }  // namespace echelon::detail

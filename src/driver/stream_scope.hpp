@@ -2,6 +2,8 @@
 
 #include <cuda.h>
 
+#include <echelon/linkage.hpp>
+
 namespace echelon::detail {
 
 /// Makes a stream's context current, and puts the caller's back. For a default stream on a thread

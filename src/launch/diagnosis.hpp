@@ -19,6 +19,13 @@ inline constexpr int cluster_architecture = 90;
 /// The largest cluster that needs no opt-in.
 inline constexpr u32 portable_cluster = 8;
 
+// An option, however it is given: typed, or as a raw attribute.
+bool is_cooperative(const launch_options& options);
+std::optional<int> carveout_of(const launch_options& options);
+
+/// Whether `status` is left by a fault on the device, and comes back from every later call.
+bool is_sticky(CUresult status);
+
 /// What no kernel could launch with, on any device.
 fault find_request_fault(const launch_request& request);
 

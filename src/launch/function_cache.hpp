@@ -1,13 +1,16 @@
 #pragma once
 
+#include <array>
+#include <mutex>
+
 #include "driver/driver.hpp"
-#include "support/append_only_map.hpp"
 
 namespace echelon::detail {
 
 /// The driver finds a `CUkernel`'s function by its name on every launch, at about 2 ns a character,
 /// and the name of a kernel template has hundreds. A `CUfunction` is spared that, but it dies with
-/// its context, whose address outlives a reset. So functions are kept by the context's ID.
+/// its context, whose address outlives a reset. So functions are kept by the context's ID. Nothing
+/// tells when a context ends, so a new one takes over the slot of an old one.
 class function_cache {
  public:
   /// The current context's function, or null if there is none or `stream` is found to be another's.
@@ -15,11 +18,15 @@ class function_cache {
     unsigned long long id = 0;
     if (api.context_id(nullptr, &id) != CUDA_SUCCESS) [[unlikely]]
       return nullptr;
-    const entry* known = by_id_.find(id, id);
-    if (known == nullptr) return add(api, kernel, stream, id);
+    const slot& own = slots_[id % slots_.size()];
+    const unsigned long long version = own.version;
+    const bool same_context = own.id == id;
+    CUfunction function = own.function;
+    if (!same_context || version % 2 == 0 || version != own.version) [[unlikely]]
+      return add(api, kernel, stream, id);
     if (wary_.load(std::memory_order_relaxed)) [[unlikely]]
-      return belongs(api, stream, known->context) ? known->function : nullptr;
-    return known->function;
+      return is_current(api, stream) ? function : nullptr;
+    return function;
   }
 
   /// Until this is called, `find` trusts that the stream is the current context's. If it is not,
@@ -27,29 +34,36 @@ class function_cache {
   void check_streams() { wary_ = true; }
 
  private:
-  struct entry {
-    CUcontext context;
-    CUfunction function;
+  struct slot {
+    std::atomic<unsigned long long> version{0};  // even while it is empty or being written
+    std::atomic<unsigned long long> id{0};
+    std::atomic<CUfunction> function{nullptr};
   };
 
-  [[gnu::cold]] CUfunction add(const driver_api& api, CUkernel kernel, CUstream stream,
-                               unsigned long long id) {
-    entry added{};
-    if (api.current_context(&added.context) != CUDA_SUCCESS ||
-        !belongs(api, stream, added.context) ||
-        api.kernel_function(&added.function, kernel) != CUDA_SUCCESS) {
+  [[gnu::cold, gnu::noinline]] CUfunction add(const driver_api& api, CUkernel kernel,
+                                              CUstream stream, unsigned long long id) {
+    CUfunction function = nullptr;
+    if (!is_current(api, stream) || api.kernel_function(&function, kernel) != CUDA_SUCCESS)
       return nullptr;
-    }
-    return by_id_.insert(id, id, added).function;
+    const std::scoped_lock lock(writing_);
+    slot& own = slots_[id % slots_.size()];
+    own.version += own.version % 2;
+    own.id = id;
+    own.function = function;
+    ++own.version;
+    return function;
   }
 
-  static bool belongs(const driver_api& api, CUstream stream, CUcontext current) {
+  [[gnu::cold, gnu::noinline]] static bool is_current(const driver_api& api, CUstream stream) {
+    CUcontext current = nullptr;
     CUcontext own = nullptr;
-    return api.stream_context(stream, &own) == CUDA_SUCCESS && own == current;
+    return api.current_context(&current) == CUDA_SUCCESS &&
+           api.stream_context(stream, &own) == CUDA_SUCCESS && own == current;
   }
 
   std::atomic<bool> wary_{false};
-  append_only_map<unsigned long long, entry, 2> by_id_;
+  std::array<slot, 16> slots_;
+  std::mutex writing_;
 };
 
 }  // namespace echelon::detail

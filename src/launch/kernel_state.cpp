@@ -6,27 +6,19 @@
 #include "driver/driver.hpp"
 #include "driver/stream_scope.hpp"
 #include "launch/residency.hpp"
+#include "status/status.hpp"
 #include "support/text.hpp"
 
 namespace echelon::detail {
-namespace {
-
-/// Sets an attribute only to raise it, for all contexts on the device.
-void raise_attribute(CUkernel kernel, CUfunction function, CUdevice device,
-                     CUfunction_attribute attribute, int value) {
-  const driver_api& api = driver();
-  constexpr const char* purpose = "raise the kernel's limits";
-  int now = 0;
-  require(api.kernel_attribute(&now, attribute, kernel, device), purpose);
-  if (now < value) require(api.set_kernel_attribute(attribute, value, kernel, device), purpose);
-  // A value that the program set on this context's function outranks the kernel's.
-  require(api.function_attribute(&now, attribute, function), purpose);
-  if (now < value) require(api.set_function_attribute(function, attribute, value), purpose);
-}
-
-}  // namespace
 
 void kernel_state::refuse(const std::string& cause, int code) {
+  if (const auto status = static_cast<CUresult>(code); is_sticky(status)) {
+    throw cuda_error(
+        concat("earlier work on the device failed with ", describe(status), ", so ", name(),
+               " was not launched. The context stays unusable; compute-sanitizer "
+               "finds the kernel at fault."),
+        code);
+  }
   throw launch_error(concat("cannot launch ", name(), ": ", cause, '.'), code);
 }
 
@@ -39,29 +31,39 @@ allowance& kernel_state::allowance_on(CUdevice device) {
   return devices_.at(static_cast<size_t>(device));
 }
 
-allowance::limits kernel_state::admit_slowly(const launch_request& request) {
+kernel_state::admission kernel_state::admit(const launch_request& request) {
   if (const fault found = find_request_fault(request)) refuse(*found);
-  if (const allowance::limits known = everywhere_.get(); covers(known, request)) return known;
-  return naming_failures([&] {
+  // The driver's own check of a cooperative grid ignores the launch's carve-out, and a grid that
+  // is too large then ends the context.
+  const bool recount = carveout_of(*request.options) && is_cooperative(*request.options);
+  if (const allowance::limits known = everywhere_.get(); !recount && covers(known, request))
+    return {known.cluster != 0, request.shape};
+  return naming_failures([&]() -> admission {
     const stream_scope scope(request.stream);
-    const allowance& known = allowance_on(scope.device());
-    if (!covers(known.get(), request)) inspect(request, scope.device());
-    return known.get();
+    if (const auto known = allowance_on(scope.device()).get(); !recount && covers(known, request))
+      return {known.cluster != 0, request.shape};
+    const inspection found = inspect(request, scope.device());
+    return {found.kernel.built_for >= cluster_architecture, shape_for_driver(request, found)};
   });
 }
 
 inspection kernel_state::load_on(CUdevice device) {
-  inspection found;
-  found.device = inspect_device(device);
-  CUkernel kernel = handle_;
-  CUresult status = kernel == nullptr ? load(&kernel) : CUDA_SUCCESS;
+  const std::scoped_lock lock(raising_);
+  inspection found{handle_, nullptr, device, {}, inspect_device(device)};
+  found.device.multiprocessors = context_multiprocessors(found.device);
+  CUresult status = found.handle == nullptr ? load(&found.handle) : CUDA_SUCCESS;
   if (status == CUDA_SUCCESS) {
-    handle_ = kernel;
-    status = driver().kernel_function(&found.function, kernel);
+    handle_ = found.handle;
+    status = driver().kernel_function(&found.function, found.handle);
   }
   if (status != CUDA_SUCCESS) refuse(explain_load(status, found.device), status);
   found.kernel = inspect_kernel(found.function);
   return found;
+}
+
+occupancy_report kernel_state::occupancy(const launch_request& request, CUdevice device) {
+  const std::scoped_lock lock(raising_);
+  return residency(request, inspect(request, device));
 }
 
 inspection kernel_state::inspect(const launch_request& request, CUdevice device, CUresult code) {
@@ -74,22 +76,22 @@ inspection kernel_state::inspect(const launch_request& request, CUdevice device,
   };
   diagnose();
 
-  raise_attribute(handle_, found.function, device, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+  raise_attribute(found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                   static_cast<int>(request.shared_bytes));
   if (const auto cluster = cluster_of(request.shape, found.kernel)) {
     if (elements(*cluster) > portable_cluster) {
-      raise_attribute(handle_, found.function, device,
-                      CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+      raise_attribute(found, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     }
     // The driver answers this and the next question for the limits as they are now raised.
     found.kernel.largest_cluster = largest_cluster(request, found);
     diagnose();
   }
-  if (request.options->cooperative.value_or(false)) {
+  if (is_cooperative(*request.options)) {
     found.kernel.resident_blocks = residency(request, found).resident_blocks;
     diagnose();
   }
-  record(request, found, device);
+  // Each launch of such a kernel needs `shape_for_driver`.
+  if (!found.kernel.may_declare_block) record(request, found, device);
   return found;
 }
 

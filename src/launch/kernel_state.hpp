@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <echelon/error.hpp>
+#include <echelon/launch/occupancy.hpp>
 #include <mutex>
 #include <vector>
 
@@ -40,7 +41,9 @@ class allowance {
 
 /// A kernel as loaded on the current context's device.
 struct inspection {
+  CUkernel handle = nullptr;
   CUfunction function = nullptr;
+  CUdevice ordinal = 0;
   kernel_facts kernel;
   device_facts device;
 };
@@ -61,25 +64,41 @@ class kernel_state {
   /// A text that changes whenever the kernel's code does.
   virtual std::string fingerprint() = 0;
 
-  /// Throws unless `request` can launch. Returns whether the code on the stream's device was built
-  /// for sm_90 or later.
-  bool admit(const launch_request& request) {
-    const allowance::limits known = everywhere_.get();
-    if (is_ordinary(request) && covers(known, request)) [[likely]]
-      return known.cluster != 0;
-    return admit_slowly(request).cluster != 0;
+  /// How the driver is to be given a request.
+  struct admission {
+    bool can_overlap;  // the code on the stream's device was built for sm_90 or later
+    launch_shape shape;
+  };
+
+  /// What all devices are known to allow. A request that this `covers`, and that `is_ordinary`,
+  /// needs no `admit`.
+  [[nodiscard]] allowance::limits known_everywhere() const { return everywhere_.get(); }
+
+  static bool covers(allowance::limits known, const launch_request& request) {
+    return elements(request.shape.block) <= known.threads &&
+           request.shared_bytes <= known.shared_bytes &&
+           elements(request.shape.cluster) * u64{request.shape.clustered} <= known.cluster;
   }
 
-  /// Asks the driver afresh, opts in, and throws if the request has a fault. The stream's context
-  /// is current. `code` is that of the exception.
+  /// Throws unless `request` can launch.
+  admission admit(const launch_request& request);
+
+  /// The stream's context is current for this and the next two.
+  inspection load_on(CUdevice device);
+
+  /// Asks the driver afresh, opts in, and throws if the request has a fault. `code` is that of the
+  /// exception.
   inspection inspect(const launch_request& request, CUdevice device,
                      CUresult code = CUDA_ERROR_INVALID_VALUE);
 
-  /// Valid once a request has been admitted or inspected.
+  occupancy_report occupancy(const launch_request& request, CUdevice device);
+
+  /// Valid once the kernel is loaded.
   [[nodiscard]] CUkernel handle() const { return handle_; }
 
   function_cache& functions() { return functions_; }
 
+  /// Throws `launch_error`, or `cuda_error` if `code` is that of an earlier fault on the device.
   [[noreturn]] void refuse(const std::string& cause, int code = CUDA_ERROR_INVALID_VALUE);
 
   /// Runs `step`, and gives any failure of the driver in it the kernel's name.
@@ -102,14 +121,6 @@ class kernel_state {
     return explain_load_failure(status, device);
   }
 
-  static bool covers(allowance::limits known, const launch_request& request) {
-    return elements(request.shape.block) <= known.threads &&
-           request.shared_bytes <= known.shared_bytes &&
-           elements(request.shape.cluster) * u64{request.shape.clustered} <= known.cluster;
-  }
-
-  [[gnu::cold]] allowance::limits admit_slowly(const launch_request& request);
-  inspection load_on(CUdevice device);
   allowance& allowance_on(CUdevice device);
   void record(const launch_request& request, const inspection& found, CUdevice device);
 
@@ -118,7 +129,7 @@ class kernel_state {
   function_cache functions_;
   std::once_flag counted_;
   std::vector<allowance> devices_;
-  std::mutex raising_;
+  std::recursive_mutex raising_;
 };
 
 /// While one is set, it hears of each kernel that this thread launches.

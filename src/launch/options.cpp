@@ -2,9 +2,18 @@
 #include <echelon/error.hpp>
 #include <echelon/launch/options.hpp>
 
+#include "launch/diagnosis.hpp"
 #include "support/text.hpp"
 
 namespace echelon::detail {
+namespace {
+
+const CUlaunchAttributeValue* find_raw(const launch_options& options, CUlaunchAttributeID id) {
+  const auto* found = std::ranges::find(options.attributes, id, &CUlaunchAttribute::id);
+  return found == options.attributes.end() ? nullptr : &found->value;
+}
+
+}  // namespace
 
 void refuse_attribute_count() {
   throw error(
@@ -25,11 +34,20 @@ const char* option_setting(CUlaunchAttributeID id, const launch_options& options
   return nullptr;
 }
 
+bool is_cooperative(const launch_options& options) {
+  const auto* raw = find_raw(options, CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+  return options.cooperative.value_or(raw != nullptr && raw->cooperative != 0);
+}
+
+std::optional<int> carveout_of(const launch_options& options) {
+  const auto* raw = find_raw(options, CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  // The driver's default is -1, as an unsigned number.
+  if (raw == nullptr || raw->sharedMemCarveout > 100) return options.shared_carveout;
+  return static_cast<int>(raw->sharedMemCarveout);
+}
+
 launch_options override_options(const launch_options& defaults, const launch_options& chosen) {
-  const auto raw_sets = [&](CUlaunchAttributeID id) {
-    return std::ranges::any_of(chosen.attributes,
-                               [&](const CUlaunchAttribute& own) { return own.id == id; });
-  };
+  const auto raw_sets = [&](CUlaunchAttributeID id) { return find_raw(chosen, id) != nullptr; };
   launch_options result = chosen;
   const auto fill = [&](auto field, CUlaunchAttributeID id) {
     if (!(chosen.*field) && !raw_sets(id)) result.*field = defaults.*field;

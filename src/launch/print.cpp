@@ -42,6 +42,8 @@ void print_options(std::string& text, const launch_options& options) {
 
 }  // namespace detail
 
+inline namespace ECHELON_RELEASE {
+
 std::string to_string(const launch_options& options) {
   using detail::concat;
   std::vector<std::string> parts;
@@ -68,6 +70,7 @@ std::string to_string(occupancy_limit limit) {
     case occupancy_limit::shared_memory: return "shared memory";
     case occupancy_limit::blocks: return "blocks";
     case occupancy_limit::clusters: return "clusters";
+    case occupancy_limit::barriers: return "barriers";
     case occupancy_limit::unknown: break;
   }
   return "an unknown resource";
@@ -78,5 +81,13 @@ std::string to_string(const occupancy_report& report) {
                         report.blocks_per_multiprocessor, " per multiprocessor, limited by ",
                         to_string(report.limited_by));
 }
+
+std::string to_string(const kernel_report& report) {
+  return detail::concat(report.registers, " registers, ", report.local_bytes,
+                        " bytes of local memory, ", report.static_shared_bytes,
+                        " bytes of static shared memory, at most ", report.max_threads, " threads");
+}
+
+}  // namespace ECHELON_RELEASE
 
 }  // namespace echelon

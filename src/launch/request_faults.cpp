@@ -6,6 +6,9 @@
 namespace echelon::detail {
 namespace {
 
+/// CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION, which headers before CUDA 12.8 lack.
+constexpr int preferred_cluster_attribute = 11;
+
 // Some warm launches pass through these checks, so the wording is kept out of line.
 [[gnu::cold, gnu::noinline]] std::string out_of_range(quantity limits, u64 value,
                                                       const char* way_out) {
@@ -38,6 +41,11 @@ fault find_attribute_fault(const launch_options& options) {
       return concat("attributes[", at,
                     "] sets the cluster's size, which the hierarchy would not know. Use "
                     "cluster_dims");
+    }
+    if (id == preferred_cluster_attribute) {
+      return concat("attributes[", at,
+                    "] lets the device choose the cluster's size, which the hierarchy would not "
+                    "know. Use cluster_dims alone");
     }
     if (const char* option = option_setting(id, options)) {
       return concat("attributes[", at, "] and the option ", option,

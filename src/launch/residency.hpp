@@ -1,6 +1,7 @@
 #pragma once
 
-// How many blocks fit. The stream's context is current, and the kernel's limits are raised.
+// What only the driver can say about a launch. The stream's context is current, and the kernel's
+// lock is held.
 
 #include <echelon/launch/occupancy.hpp>
 
@@ -8,13 +9,15 @@
 
 namespace echelon::detail {
 
+/// Sets an attribute only to raise it, for all contexts on the device.
+void raise_attribute(const inspection& found, CUfunction_attribute attribute, int value);
+
 /// The most blocks that a cluster of this kernel can have.
 int largest_cluster(const launch_request& request, const inspection& found);
 
 occupancy_report residency(const launch_request& request, const inspection& found);
 
-/// The resource that runs out first on one multiprocessor. A pure function.
-occupancy_limit limiting_resource(const launch_request& request, const kernel_facts& kernel,
-                                  const device_facts& device);
+/// The request's shape, but that a kernel with `__block_size__` has its grid counted in clusters.
+launch_shape shape_for_driver(const launch_request& request, const inspection& found);
 
 }  // namespace echelon::detail

@@ -59,13 +59,15 @@ fault find_cluster_fault(const launch_shape& shape, const kernel_facts& kernel,
                   ". Add sm_", device.architecture,
                   " to the build's architectures, or leave the cluster level out");
   }
+  const char* declared =
+      kernel.may_declare_block ? "its declared cluster extents" : "its __cluster_dims__";
   if (const auto required = required_cluster(kernel); required && *required != *cluster) {
-    return concat("the cluster is ", by(*cluster), ", but its __cluster_dims__ are ", by(*required),
+    return concat("the cluster is ", by(*cluster), ", but ", declared, " are ", by(*required),
                   ". Make cluster_dims agree with them");
   }
   if (shape.grid.x % cluster->x != 0 || shape.grid.y % cluster->y != 0 ||
       shape.grid.z % cluster->z != 0) {
-    return concat("a grid of ", by(shape.grid), " blocks is no multiple of its __cluster_dims__, ",
+    return concat("a grid of ", by(shape.grid), " blocks is no multiple of ", declared, ", ",
                   by(*cluster), ". Add that cluster_dims level, so that the grid counts clusters");
   }
   if (kernel.largest_cluster && elements(*cluster) > static_cast<u64>(*kernel.largest_cluster)) {
@@ -101,11 +103,44 @@ fault find_resource_fault(const launch_request& request, const kernel_facts& ker
   if (fault found = find_thread_fault(elements(request.shape.block), kernel, device)) return found;
   if (fault found = find_shared_fault(request.shared_bytes, kernel, device)) return found;
   if (fault found = find_cluster_fault(request.shape, kernel, device)) return found;
-  if (!request.options->cooperative.value_or(false)) return {};
+  if (kernel.may_declare_block && elements(request.shape.block) == 1) {
+    // The driver refuses any other block that differs, and takes this one for "as declared".
+    return "the block is 1x1x1, but the kernel has a __block_size__. Give block_dims that size";
+  }
+  if (!is_cooperative(*request.options)) return {};
   return find_cooperative_fault(request.shape, kernel, device);
 }
 
+bool is_sticky(CUresult status) {
+  switch (status) {
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+#if CUDA_VERSION >= 12080
+    case CUDA_ERROR_CONTAINED:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
+#endif
+    case CUDA_ERROR_EXTERNAL_DEVICE: return true;
+    default: return false;
+  }
+}
+
 std::string explain_load_failure(CUresult status, const device_facts& device) {
+  if (static_cast<int>(status) == cudaErrorInvalidDeviceFunction) {
+    return "no CUDA runtime within reach knows it. If it is a __global__ function of a library "
+           "that "
+           "does not link this release of echelon, launch it there, or give both binaries the "
+           "shared CUDA runtime";
+  }
   switch (status) {
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
       return concat("it has no code for ", device.name, ", which is sm_", device.architecture,

@@ -1,9 +1,11 @@
 // The one path that every kernel is launched through, and the questions that stop short of it.
 
+#include <echelon/launch/inspect.hpp>
+
 #include "driver/driver.hpp"
 #include "driver/stream_scope.hpp"
 #include "launch/driver_launch.hpp"
-#include "launch/residency.hpp"
+#include "launch/kernel_state.hpp"
 #include "status/status.hpp"
 #include "support/text.hpp"
 
@@ -43,11 +45,33 @@ namespace {
       const stream_scope scope(request.stream);
       if (no_context) status = ask_driver(kernel, launch, arguments);
       if (status == CUDA_SUCCESS) return;
-      kernel.inspect(request, scope.device(), status);
+      const inspection found = kernel.inspect(request, scope.device(), status);
       if (ask_driver(kernel, launch, arguments) == CUDA_SUCCESS) status = CUDA_SUCCESS;
+      if (status == CUDA_ERROR_INVALID_VALUE && found.kernel.may_declare_block) {
+        kernel.refuse(concat("the driver refused a block of ", by(request.shape.block),
+                             ". Give block_dims the kernel's __block_size__"));
+      }
     });
   }
   if (status != CUDA_SUCCESS) kernel.refuse("the driver answered " + describe(status), status);
+}
+
+[[gnu::always_inline]] inline void launch_admitted(kernel_state& kernel,
+                                                   const launch_request& request,
+                                                   const driver_launch& launch, void** arguments) {
+  if (current_observer != nullptr) [[unlikely]]
+    current_observer->launching(kernel, request);
+  const CUresult status = ask_driver(kernel, launch, arguments);
+  if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);
+}
+
+[[gnu::cold, gnu::noinline]] void admit_and_launch(kernel_state& kernel,
+                                                   const launch_request& request,
+                                                   void** arguments) {
+  const auto [can_overlap, shape] = kernel.admit(request);
+  launch_request admitted = request;
+  admitted.shape = shape;
+  launch_admitted(kernel, request, driver_launch(admitted, can_overlap), arguments);
 }
 
 template <class Question>
@@ -55,7 +79,7 @@ auto ask(kernel_state& kernel, const launch_request& request, Question question)
   if (const fault found = find_request_fault(request)) kernel.refuse(*found);
   return kernel.naming_failures([&] {
     const stream_scope scope(request.stream);
-    return question(kernel.inspect(request, scope.device()));
+    return question(scope.device());
   });
 }
 
@@ -67,16 +91,16 @@ constinit thread_local launch_observer* current_observer = nullptr;
 // more than an instruction. What is marked cold or unlikely, here and below, keeps the warm path
 // straight.
 void submit(kernel_state& kernel, const launch_request& request, void** arguments) {
-  const bool can_overlap = kernel.admit(request);
-  if (current_observer != nullptr) [[unlikely]]
-    current_observer->launching(kernel, request);
-  const driver_launch launch(request, can_overlap);
-  const CUresult status = ask_driver(kernel, launch, arguments);
-  if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);
+  const allowance::limits known = kernel.known_everywhere();
+  if (is_ordinary(request) && kernel_state::covers(known, request)) [[likely]]
+    launch_admitted(kernel, request, driver_launch(request, known.cluster != 0), arguments);
+  else
+    admit_and_launch(kernel, request, arguments);
 }
 
 void prepare_request(kernel_state& kernel, const launch_request& request) {
-  ask(kernel, request, [&](const inspection&) {
+  ask(kernel, request, [&](CUdevice device) {
+    kernel.inspect(request, device);
     kernel.functions().find(driver(), kernel.handle(), request.stream);
   });
 }
@@ -85,7 +109,13 @@ occupancy_report occupancy_of(kernel_state& kernel, const launch_request& reques
   // Occupancy does not depend on the grid, so no grid may be the reason for a refusal.
   launch_request any_grid = request;
   any_grid.shape.grid = {0, 0, 0};
-  return ask(kernel, any_grid, [&](const inspection& found) { return residency(any_grid, found); });
+  return ask(kernel, any_grid, [&](CUdevice device) { return kernel.occupancy(any_grid, device); });
+}
+
+kernel_report report_of(kernel_state& kernel, const launch_request& request) {
+  const kernel_facts facts = kernel.naming_failures(
+      [&] { return kernel.load_on(stream_scope(request.stream).device()).kernel; });
+  return {facts.registers, facts.local_bytes, facts.static_shared, facts.most_threads};
 }
 
 u32 resident_grid(kernel_state& kernel, const launch_request& request) {

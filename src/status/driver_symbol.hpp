@@ -1,5 +1,7 @@
 #pragma once
 
+#include <echelon/linkage.hpp>
+
 namespace echelon::detail {
 
 /// The driver's entry point `name` as CUDA `version` defined it, with the legacy meaning of the

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <echelon/linkage.hpp>
 #include <memory>
 #include <mutex>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <echelon/linkage.hpp>
 #include <filesystem>
 #include <string>
 

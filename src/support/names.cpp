@@ -5,11 +5,23 @@
 #include <cstdlib>
 #include <memory>
 
+#include "support/text.hpp"
+
 namespace echelon::detail {
 namespace {
 
+#define ECHELON_TEXT(name) #name
+#define ECHELON_SCOPE(name) ECHELON_TEXT(name) "::"
+
+std::string without_release(std::string name) {
+  name = replace_all(std::move(name), "echelon::" ECHELON_SCOPE(ECHELON_RELEASE), "echelon::");
+  return replace_all(std::move(name), "echelon::jit::" ECHELON_SCOPE(ECHELON_RELEASE),
+                     "echelon::jit::");
+}
+
 /// Without a compiler's word for an unnamed namespace, or the `@module` that GCC puts after a name.
 std::string as_written(std::string name) {
+  name = without_release(std::move(name));
   for (std::size_t at = name.find('@'); at != std::string::npos; at = name.find('@')) {
     name.erase(at, name.find_first_of(":<>,*& ", at) - at);
   }
@@ -26,7 +38,7 @@ std::string as_written(std::string name) {
 std::string demangle(const char* mangled) {
   const std::unique_ptr<char, void (*)(void*)> text(
       abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : mangled;
+  return text ? without_release(text.get()) : mangled;
 }
 
 function_name describe_symbol(const std::string& symbol) {

@@ -2,6 +2,7 @@
 
 // Readable names of kernels and types.
 
+#include <echelon/linkage.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <echelon/linkage.hpp>
 #include <optional>
 #include <sstream>
 #include <string>

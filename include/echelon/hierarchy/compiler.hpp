@@ -2,6 +2,8 @@
 
 // Every difference between nvcc, clang, NVRTC and plain C++ compilers that the headers depend on.
 
+#include <echelon/linkage.hpp>
+
 #ifndef __CUDACC_RTC__
 #include <vector_types.h>
 
@@ -14,6 +16,13 @@
 #else
 #define ECHELON_HOST_DEVICE
 #define ECHELON_DEVICE
+#endif
+
+// With -rdc, nvcc's host pass gives a device function's `auto` as void, and warns of the attribute.
+#if defined(__NVCC__) && !defined(__CUDA_ARCH__)
+#define ECHELON_DEVICE_QUERY __device__
+#else
+#define ECHELON_DEVICE_QUERY [[nodiscard]] ECHELON_DEVICE
 #endif
 
 // NVIDIA's compilers hide a constant of class type from device code unless it is a device variable,

@@ -27,6 +27,9 @@ struct coordinates {
   }
 };
 
+/// The index type of the extents that `block_dims`, `cluster_dims` and `grid_dims` make.
+using dimensions_index_type = detail::u32;
+
 /// Extents in x, y, z order.
 template <class T, detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1>
 using dimensions = cuda::std::extents<T, X, Y, Z>;

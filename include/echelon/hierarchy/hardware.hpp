@@ -45,25 +45,25 @@ namespace hierarchy {
 
 /// The number of units in the level of the running launch.
 template <detail::level_tag Unit = thread_level, detail::level_tag Level = grid_level>
-[[nodiscard]] ECHELON_DEVICE auto count(Unit = {}, Level = {}) {
+ECHELON_DEVICE_QUERY auto count(Unit = {}, Level = {}) {
   return detail::hardware_query<Unit, Level>::count();
 }
 
 /// The number of units in the level of the running launch, along each axis.
 template <detail::level_tag Unit = thread_level, detail::level_tag Level = grid_level>
-[[nodiscard]] ECHELON_DEVICE auto extents(Unit = {}, Level = {}) {
+ECHELON_DEVICE_QUERY auto extents(Unit = {}, Level = {}) {
   return detail::hardware_query<Unit, Level>::extents();
 }
 
 /// The number of the calling thread's unit within its level.
 template <detail::level_tag Unit = thread_level, detail::level_tag Level = grid_level>
-[[nodiscard]] ECHELON_DEVICE auto rank(Unit = {}, Level = {}) {
+ECHELON_DEVICE_QUERY auto rank(Unit = {}, Level = {}) {
   return detail::hardware_query<Unit, Level>::rank();
 }
 
 /// The position of the calling thread's unit within its level, along each axis.
 template <detail::level_tag Unit = thread_level, detail::level_tag Level = grid_level>
-[[nodiscard]] ECHELON_DEVICE auto index(Unit = {}, Level = {}) {
+ECHELON_DEVICE_QUERY auto index(Unit = {}, Level = {}) {
   return detail::hardware_query<Unit, Level>::index();
 }
 

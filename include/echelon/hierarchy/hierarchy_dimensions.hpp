@@ -28,8 +28,8 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
                                      known<Unit, Level>::y, known<Unit, Level>::z>;
 
   constexpr hierarchy_dimensions() = default;
-  ECHELON_HOST_DEVICE constexpr explicit hierarchy_dimensions(const Levels&... levels)
-      : base(levels...) {}
+  ECHELON_HOST_DEVICE constexpr explicit hierarchy_dimensions(Levels... levels)
+      : base(static_cast<Levels&&>(levels)...) {}
 
   /// Converts from a hierarchy of the same levels, if no static extent is made up on the way.
   template <class... Others>
@@ -69,7 +69,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
 
   /// The number of the calling thread's unit within its level, below `count`.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
-  [[nodiscard]] ECHELON_DEVICE auto rank(Unit = {}, Level = {}) const {
+  ECHELON_DEVICE_QUERY auto rank(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
     return detail::rank_between<typename s::count_type, s::low, s::high>(
         checked(), detail::read_position<Unit>());
@@ -83,30 +83,34 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
 
   /// The position of the calling thread's unit within its level along each axis, below `extents`.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
-  [[nodiscard]] ECHELON_DEVICE auto index(Unit = {}, Level = {}) const {
+  ECHELON_DEVICE_QUERY auto index(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
     return detail::index_between<typename s::index_type, s::low, s::high>(
         checked(), detail::read_position<Unit>());
   }
 
   /// The calling unit's share of `[0, n)`: its rank, then every `count`-th value. The values have
-  /// the type of `n`, and do not wrap for any `n` below 2^63.
+  /// the type of `n`, and do not wrap for any `n` below 2^63. A block's last warp shares them
+  /// among the threads that it has.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer N>
-  [[nodiscard]] ECHELON_DEVICE auto stride(N n, Unit = {}, Level = {}) const {
+  ECHELON_DEVICE_QUERY auto stride(N n, Unit = {}, Level = {}) const {
     using value = cuda::std::conditional_t<cuda::std::is_integral_v<N>, N, decltype(+n)>;
-    constexpr int high = span<Unit, Level>::high;
-    constexpr bool few = high <= detail::block_height || high == detail::cluster_height;
-    return detail::strided_range<value, cuda::std::conditional_t<few, detail::u32, detail::u64>>(
-        rank<Unit, Level>(), count<Unit, Level>(), n);
+    using s = span<Unit, Level>;
+    return detail::stride_between<value, s::low, s::high>(checked(), detail::read_position<Unit>(),
+                                                          n);
   }
 
-  /// A copy of one level, in the type it was given in.
+  /// A copy of one level, in the type it was given in. A reference, if it cannot be copied.
   template <detail::level_tag Level>
-  [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto level(Level = {}) const {
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr decltype(auto) level(Level = {}) const {
     static_assert(traits::template has<Level>, "echelon: the hierarchy lacks this level");
-    using dims = detail::cover_traits<decltype(detail::stored<Level>(*this))>;
+    using dims = detail::cover_traits<detail::stored_type<Level, base>>;
     static_assert(!dims::lacks_block, "echelon: cover needs a block; join it with block_dims");
-    return typename dims::settled(detail::stored<Level>(*this));
+    if (!__builtin_is_constant_evaluated()) detail::prevent_folding();
+    if constexpr (cuda::std::is_copy_constructible_v<typename dims::settled>)
+      return typename dims::settled(detail::stored<Level>(*this));
+    else
+      return detail::stored<Level>(*this);
   }
 
   /// The levels above `Unit`, up to `Level`, as a hierarchy that counts `Unit`.
@@ -135,7 +139,9 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
 
   template <class Unit, class... Tags>
   ECHELON_HOST_DEVICE constexpr auto select(detail::tag_list<Tags...>) const {
-    return hierarchy_dimensions<Unit, decltype(level<Tags>())...>(level<Tags>()...);
+    return hierarchy_dimensions<
+        Unit, typename detail::cover_traits<detail::stored_type<Tags, base>>::settled...>(
+        level<Tags>()...);
   }
 };
 
@@ -155,6 +161,10 @@ template <class T>
 concept hierarchy_value = requires { typename hierarchy_traits<T>::shape_type; };
 
 }  // namespace detail
+
+/// Any `hierarchy_dimensions`, as in `void operator()(any_hierarchy auto h)`.
+template <class T>
+concept any_hierarchy = detail::hierarchy_value<cuda::std::remove_cvref_t<T>>;
 
 /// Whether the hierarchy type `H` stores `Level`.
 template <class Level, class H>

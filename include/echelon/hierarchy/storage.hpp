@@ -12,8 +12,9 @@ struct slot {
   Dims value{};
 
   constexpr slot() = default;
-  ECHELON_HOST_DEVICE constexpr explicit slot(const Dims& dims) : value(dims) {}
-  ECHELON_HOST_DEVICE constexpr Dims get() const { return value; }
+  ECHELON_HOST_DEVICE constexpr explicit slot(Dims dims) : value(static_cast<Dims&&>(dims)) {}
+  ECHELON_HOST_DEVICE constexpr const Dims& get() const { return value; }
+  ECHELON_HOST_DEVICE constexpr Dims take() { return static_cast<Dims&&>(value); }
 };
 
 template <class Level, class Extents>
@@ -22,19 +23,33 @@ struct slot<Level, level_dimensions<Level, Extents>> {
   constexpr slot() = default;
   ECHELON_HOST_DEVICE constexpr explicit slot(const level_dimensions<Level, Extents>&) {}
   ECHELON_HOST_DEVICE constexpr level_dimensions<Level, Extents> get() const { return {}; }
+  ECHELON_HOST_DEVICE constexpr level_dimensions<Level, Extents> take() { return {}; }
 };
 
 template <class Level, class Dims>
-ECHELON_HOST_DEVICE constexpr Dims stored(const slot<Level, Dims>& holder) {
+ECHELON_HOST_DEVICE constexpr decltype(auto) stored(const slot<Level, Dims>& holder) {
   return holder.get();
 }
+
+/// Moves a level out. Its extents stay readable.
+template <class Level, class Dims>
+ECHELON_HOST_DEVICE constexpr Dims taken(slot<Level, Dims>& holder) {
+  return holder.take();
+}
+
+template <class Level, class Shape>
+using stored_type = decltype(detail::taken<Level>(cuda::std::declval<Shape&>()));
+
+/// nvcc puts brackets around a call that it can fold, which makes `decltype(h.level(block).dims)` a
+/// reference for the host's compiler.
+ECHELON_HOST_DEVICE inline void prevent_folding() {}
 
 /// The base of `hierarchy_dimensions`, which is what the queries see. `Dims` go from the top down.
 template <class Unit, class... Dims>
 struct shape : slot<typename Dims::level_type, Dims>... {
   constexpr shape() = default;
-  ECHELON_HOST_DEVICE constexpr explicit shape(const Dims&... dims)
-      : slot<typename Dims::level_type, Dims>(dims)... {}
+  ECHELON_HOST_DEVICE constexpr explicit shape(Dims... dims)
+      : slot<typename Dims::level_type, Dims>(static_cast<Dims&&>(dims))... {}
 };
 
 template <class Shape>

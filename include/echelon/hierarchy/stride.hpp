@@ -1,16 +1,27 @@
 #pragma once
 
-#include <echelon/hierarchy/arithmetic.hpp>
+// `stride` between two heights, as a function of plain values.
+
+#include <echelon/hierarchy/rank.hpp>
 
 namespace echelon::detail {
 
-/// The values `first`, `first + step`, ... below `end`, as `T`. `Rank` is the type of the first
-/// two, which stay below half of its range.
-template <class T, class Rank>
+template <class T>
+inline constexpr bool fits_int = largest<T> <= largest<int>;
+
+/// No `int` is this far from another that is not negative, so a longer step may be cut to it.
+inline constexpr u32 longest_int_step = u32{1} << 31;
+
+/// The values `first`, `first + step`, ... below `end`, as `T`. No `Counter` overflows:
+/// - `int` is for a `T` that fits one, and a step as small as a cluster. It runs one step
+///   behind. Compilers unroll that as they do the plain loop, but not a clamped or unsigned one.
+/// - `u32` is for such a `T` and a step of at most 2^31, and `u64` for any `T`.
+template <class T, class Counter>
 class strided_range {
-  static constexpr bool small = sizeof(Rank) <= sizeof(int) && largest<T> <= largest<int>;
-  using counter = cuda::std::conditional_t<small, int, u64>;
-  using signed_counter = cuda::std::conditional_t<small, int, long long>;
+  static constexpr bool lags = cuda::std::is_same_v<Counter, int>;
+  using bits = cuda::std::conditional_t<lags, u32, Counter>;
+
+  ECHELON_HOST_DEVICE static constexpr Counter lag_of(Counter step) { return lags ? step : 0; }
 
  public:
   struct sentinel {};
@@ -22,23 +33,11 @@ class strided_range {
 
     constexpr iterator() = default;
 
-    // Only this first comparison can meet a negative end.
-    ECHELON_HOST_DEVICE constexpr iterator(Rank first, Rank step, T end)
-        : at_(static_cast<counter>(first)),
-          step_(static_cast<counter>(step)),
-          end_(static_cast<counter>(static_cast<signed_counter>(end))),
-          more_(cuda::std::is_signed_v<T>
-                    ? static_cast<signed_counter>(at_) < static_cast<signed_counter>(end)
-                    : at_ < end_) {}
-
-    ECHELON_HOST_DEVICE constexpr T operator*() const { return static_cast<T>(at_); }
+    ECHELON_HOST_DEVICE constexpr T operator*() const {
+      return static_cast<T>(at_ + lag_of(step_));
+    }
 
     ECHELON_HOST_DEVICE constexpr iterator& operator++() {
-      if constexpr (small) {
-        // Stops at the top of int. For a constant end this folds away, and leaves a plain loop.
-        const int last = static_cast<int>(largest<int>) - step_;
-        at_ = end_ <= last || at_ < last ? at_ : last;
-      }
       at_ += step_;
       more_ = at_ < end_;
       return *this;
@@ -48,14 +47,23 @@ class strided_range {
     ECHELON_HOST_DEVICE constexpr bool operator==(sentinel) const { return !more_; }
 
    private:
-    counter at_ = 0;
-    counter step_ = 0;
-    counter end_ = 0;
+    friend strided_range;
+
+    Counter at_ = 0;
+    Counter step_ = 0;
+    Counter end_ = 0;
     bool more_ = false;
   };
 
-  ECHELON_HOST_DEVICE constexpr strided_range(Rank first, Rank step, T end)
-      : begin_(first, step, end) {}
+  /// `any` is whether `first` is below `end`. Only that comparison can meet a negative end, or a
+  /// first value that `Counter` does not hold.
+  ECHELON_HOST_DEVICE constexpr strided_range(bits first, bits step, T end, bool any) {
+    const auto lag = static_cast<bits>(lag_of(static_cast<Counter>(step)));
+    begin_.at_ = static_cast<Counter>(first - lag);
+    begin_.step_ = static_cast<Counter>(step);
+    begin_.end_ = static_cast<Counter>(static_cast<bits>(static_cast<long long>(end)) - lag);
+    begin_.more_ = any;
+  }
 
   ECHELON_HOST_DEVICE constexpr iterator begin() const { return begin_; }
   ECHELON_HOST_DEVICE constexpr sentinel end() const { return {}; }
@@ -63,5 +71,77 @@ class strided_range {
  private:
   iterator begin_;
 };
+
+/// `Rank` is `u32` up to a cluster, else `u64`.
+template <class T, class Rank>
+ECHELON_HOST_DEVICE constexpr auto strided(Rank first, Rank step, T end) {
+  if constexpr (fits_int<T> && sizeof(Rank) == sizeof(int)) {
+    return strided_range<T, int>(first, step, end, static_cast<int>(first) < static_cast<int>(end));
+  } else {
+    const bool any = cuda::std::is_signed_v<T>
+                         ? static_cast<long long>(first) < static_cast<long long>(end)
+                         : first < static_cast<u64>(static_cast<long long>(end));
+    if constexpr (fits_int<T>) {
+      const u32 cut = step < longest_int_step ? static_cast<u32>(step) : longest_int_step;
+      return strided_range<T, u32>(static_cast<u32>(first), cut, end, any);
+    } else {
+      return strided_range<T, u64>(first, step, end, any);
+    }
+  }
+}
+
+/// `strided` with no 64-bit arithmetic, for a line of blocks whose `Units` are a power of two.
+template <u32 Units, class T>
+ECHELON_HOST_DEVICE constexpr auto strided_in_line(u32 block, u32 blocks, u32 unit, T end) {
+  constexpr u32 most = longest_int_step / Units;
+  const u32 first = block * Units + unit;
+  const bool in_reach = block < most;
+  const bool below = static_cast<int>(first) < static_cast<int>(end);
+  return strided_range<T, u32>(first, (blocks < most ? blocks : most) * Units, end,
+                               in_reach && below);
+}
+
+/// The threads of the caller's warp: fewer than 32 in the last one of some blocks.
+template <class Shape>
+ECHELON_HOST_DEVICE constexpr u32 threads_in_warp([[maybe_unused]] const Shape* h,
+                                                  [[maybe_unused]] const position& at) {
+  using known = static_extents<Shape, thread_height, block_height>;
+  using least = static_limits<block_height, known::x, known::y, known::z>;
+  if constexpr (least::x * least::y * least::z % threads_per_warp == 0) {
+    return threads_per_warp;
+  } else {
+    const u32 left = detail::count_between<u32, thread_height, block_height>(h) -
+                     detail::rank_between<u32, warp_height, block_height>(h, at) * threads_per_warp;
+    return left < threads_per_warp ? left : threads_per_warp;
+  }
+}
+
+template <class Shape, int Low, int High>
+ECHELON_HOST_DEVICE constexpr bool is_line_of_blocks() {
+  if constexpr (Low <= block_height && High == grid_height) {
+    using blocks = static_extents<Shape, block_height, grid_height>;
+    constexpr size_t units = static_count_between<Shape, Low, block_height>;
+    return blocks::y == 1 && blocks::z == 1 && (units & (units - 1)) == 0;
+  } else {
+    return false;
+  }
+}
+
+template <class T, int Low, int High, class Shape>
+ECHELON_HOST_DEVICE constexpr auto stride_between(const Shape* h, const position& at, T end) {
+  if constexpr (Low == thread_height && High == warp_height) {
+    return detail::strided(detail::rank_between<u32, Low, High>(h, at),
+                           detail::threads_in_warp(h, at), end);
+  } else if constexpr (fits_int<T> && detail::is_line_of_blocks<Shape, Low, High>()) {
+    return detail::strided_in_line<u32{static_count_between<Shape, Low, block_height>}>(
+        detail::rank_between<u32, block_height, High>(h, at),
+        detail::count_between<u32, block_height, High>(h),
+        detail::rank_between<u32, Low, block_height>(h, at), end);
+  } else {
+    using rank = cuda::std::conditional_t<High <= block_height || High == cluster_height, u32, u64>;
+    return detail::strided(detail::rank_between<rank, Low, High>(h, at),
+                           detail::count_between<rank, Low, High>(h), end);
+  }
+}
 
 }  // namespace echelon::detail

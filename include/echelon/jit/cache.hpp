@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <echelon/linkage.hpp>
 #include <filesystem>
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// Where and how much to remember of compiles, links and tunings.
 struct cache_options {
@@ -32,4 +33,4 @@ struct cache_statistics {
 /// The counts so far.
 [[nodiscard]] cache_statistics get_cache_statistics();
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

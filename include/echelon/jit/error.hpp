@@ -7,7 +7,7 @@
 namespace echelon::jit {
 
 /// The compiler refused a source. The message says what was being compiled, then gives the log.
-class compile_error : public error {
+class [[gnu::visibility("default")]] compile_error : public error {
  public:
   compile_error(const std::string& summary, const std::string& log)
       : error(summary + '\n' + log), log_start_(summary.size() + 1) {}
@@ -20,7 +20,7 @@ class compile_error : public error {
 };
 
 /// The linker refused its inputs.
-class link_error : public compile_error {
+class [[gnu::visibility("default")]] link_error : public compile_error {
  public:
   using compile_error::compile_error;
 };

@@ -51,7 +51,7 @@ struct loaded_binder<void(Params...)> {
 
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A kernel for `launch`, which keeps its code alive. With a `Signature`, arguments convert as in a
 /// normal call. Without one, their number, sizes and kinds must match the parameters.
@@ -74,4 +74,4 @@ class kernel {
   std::shared_ptr<detail::loaded_kernel> state_;
 };
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

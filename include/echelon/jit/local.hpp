@@ -38,7 +38,7 @@ constexpr const char* element_code() {
 
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A local accessor whose element type and rank are chosen at run time. The kernel receives a
 /// `local_accessor` with dynamic extents.
@@ -98,4 +98,4 @@ template <class Range>
   return {type, given.data(), given.size()};
 }
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -8,7 +8,7 @@ class loaded_code;
 struct code_access;
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A form of device code. `object` is a host object file with device code inside, for `link`.
 enum class code_type : unsigned char { ptx, cubin, ltoir, fatbin, object, optix_ir };
@@ -59,4 +59,4 @@ class object_code {
   bool from_cache_ = false;
 };
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

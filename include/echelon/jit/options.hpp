@@ -3,13 +3,14 @@
 // docs/options.md describes each field. Fields stand in alphabetical order, and one that is unset
 // or empty emits nothing.
 
+#include <echelon/linkage.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A library that takes flags.
 enum class backend : unsigned char { nvrtc, nvjitlink, nvvm };
@@ -131,4 +132,4 @@ void set_default_options(const program_options& options);
 /// The process-wide defaults, which start from the flags in `ECHELON_JIT_FLAGS`.
 [[nodiscard]] program_options default_options();
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -9,7 +9,7 @@ struct program_text;
 class code_keeper;
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// CUDA source and the options to compile it with. It can include echelon's device headers and the
 /// toolkit's. Its const members may be called from several threads.
@@ -62,4 +62,4 @@ class program {
   std::shared_ptr<detail::code_keeper> made_;
 };
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -19,6 +19,8 @@ struct type_description {
   const std::type_info* subject;
   type_layout layout;
   bool subject_is_class;
+  /// A parameter that is a reference, which all of the above describes as a pointer.
+  bool reference;
 };
 
 template <class T>
@@ -39,26 +41,39 @@ constexpr type_kind kind_of() {
 }
 
 template <class T>
+  requires(!std::is_reference_v<T>)
 constexpr type_description describe_type() {
   static_assert(std::is_trivially_copyable_v<T>,
                 "echelon: a run-time kernel's arguments are copied as bytes, so they must be "
                 "trivially copyable");
   using subject = typename subject_of<T>::type;
-  type_description result{&typeid(T),        sizeof(T), kind_of<T>(),
-                          &typeid(subject*), {},        std::is_class_v<subject>};
+  type_description result{
+      &typeid(T), sizeof(T), kind_of<T>(), &typeid(subject*), {}, std::is_class_v<subject>, false};
   if constexpr (std::is_object_v<subject> && !std::is_same_v<T, jit::runtime_accessor>) {
     result.layout = layout_of<subject>();
   }
   return result;
 }
 
+template <class T>
+  requires std::is_reference_v<T>
+constexpr type_description describe_type() {
+  type_description result = describe_type<std::remove_reference_t<T>*>();
+  result.reference = true;
+  return result;
+}
+
 using type_list = std::span<const type_description>;
+
+/// A copy at an address that is never used again, even after a library is unloaded.
+type_list with_own_address(type_list types);
 
 /// Its address stands for the types, so a launch compares one pointer.
 template <class... Types>
-type_list describe_types() {
+ECHELON_PER_BINARY type_list describe_types() {
   static constexpr type_description types[] = {describe_type<Types>()..., {}};
-  return {types, sizeof...(Types)};
+  static const type_list kept = with_own_address({types, sizeof...(Types)});
+  return kept;
 }
 
 /// What the C++ types of a call leave open: the element type and rank of each `runtime_accessor`.
@@ -91,7 +106,7 @@ std::string pointee_name(const std::type_info& pointer);
 
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// The name of `T` for use in a source or in the name of a kernel template.
 template <class T>
@@ -99,4 +114,4 @@ template <class T>
   return detail::pointee_name(typeid(T*));
 }
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

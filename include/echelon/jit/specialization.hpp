@@ -18,16 +18,10 @@ struct specialization_key {
   bool operator==(const specialization_key&) const = default;
 };
 
-/// What is needed beyond the key, only to compile.
-struct specialization_form {
-  size_t type_count;
-  bool bounded;
-};
-
 kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
-                                 specialization_form form, const launch_request& request);
+                                 size_t type_count, const launch_request& request);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
-                                  specialization_form form, const launch_request& request);
+                                  size_t type_count, const launch_request& request);
 
 /// Stands on the host for a level that is static in the kernel. Neither stores anything, so the two
 /// hierarchies have one layout.
@@ -69,11 +63,11 @@ template <class H, class... Args>
 decltype(auto) specialize_for(auto find, specialization_state& state, const launch_request& request,
                               const H& h, const Args&... args) {
   using in_kernel = decltype(detail::kernel_hierarchy(h));
-  const type_list types = describe_types<in_kernel, Args...>();
+  const type_list types = describe_types<in_kernel, std::decay_t<const Args>...>();
   return find(state,
               {types.data(), accessor_variant::of(args...), own_extents<cluster_level>(h),
                own_extents<block_level>(h)},
-              {types.size(), block_threads<in_kernel> != dynamic}, request);
+              types.size(), request);
 }
 
 struct specialization_binder {
@@ -89,7 +83,7 @@ struct specialization_binder {
 
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A functor in a program's source, for `launch`. It is compiled once for each block, cluster and
 /// list of argument types that it meets. Copies share what has been compiled.
@@ -105,12 +99,13 @@ class specialization {
   /// The code that a launch with these arguments runs. The grid is optional, and with `arch` set
   /// so is the GPU.
   template <detail::config_like Config, class... Args>
-  object_code compile(const Config& config, Args... args) const {
+  object_code compile(const Config& config, Args&&... args) const {
     const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
     static_assert(detail::launchable<std::remove_const_t<decltype(h)>>());
-    return detail::specialize_for(detail::specialized_code, *state_,
-                                  detail::make_request(nullptr, h, detail::options_of(config)), h,
-                                  args...);
+    return detail::specialize_for(
+        detail::specialized_code, *state_,
+        detail::make_request(nullptr, h, detail::options_of(config)), h,
+        detail::kernel_form(CU_STREAM_LEGACY, static_cast<Args&&>(args))...);
   }
 
  private:
@@ -123,4 +118,4 @@ class specialization {
   std::shared_ptr<detail::specialization_state> state_;
 };
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

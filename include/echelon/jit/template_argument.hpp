@@ -2,7 +2,7 @@
 
 #include <echelon/jit/signature.hpp>
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// The type of `type<T>`.
 template <class T>
@@ -12,7 +12,7 @@ struct type_tag {};
 template <class T>
 inline constexpr type_tag<T> type{};
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE
 
 namespace echelon::detail {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// Told after each candidate has been compiled and warmed, or has failed.
 struct tune_progress {
@@ -34,7 +34,7 @@ struct trial {
   std::string failure;  ///< empty if it ran
 };
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE
 
 namespace echelon::detail {
 
@@ -53,7 +53,7 @@ std::string ranking_table(const std::vector<jit::trial<size_t>>& trials);
 
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// The result of `tune`.
 template <class T>
@@ -117,4 +117,4 @@ template <class T, class Run>
   return jit::tune(stream, name, std::vector<T>(candidates), std::move(run), options);
 }
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

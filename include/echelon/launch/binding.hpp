@@ -3,6 +3,7 @@
 // Turns a kernel and its arguments into what the driver takes. Each kind of kernel has a binder,
 // whose `bind` ends in `action(kernel_state&, const launch_request&, void** arguments)`.
 
+#include <echelon/launch/arguments.hpp>
 #include <echelon/launch/config.hpp>
 #include <echelon/launch/entry.hpp>
 #include <echelon/launch/request.hpp>
@@ -17,7 +18,7 @@ launch_request make_request(CUstream stream, const H& h, const launch_options& o
 
 /// Places the accessors among `values`, which are the kernel's parameters exactly.
 template <class Action, class... Params>
-auto pass(Action action, kernel_state& kernel, launch_request& request, Params&... values) {
+auto pass(Action action, kernel_state& kernel, launch_request& request, Params&&... values) {
   shared_layout layout(request.shared_bytes);
   (accessor_placement::place(values, layout), ...);
   request.shared_bytes = layout.size();
@@ -31,6 +32,18 @@ inline constexpr bool takes_hierarchy = false;
 template <class First, class... Rest>
 inline constexpr bool takes_hierarchy<First, Rest...> = hierarchy_value<First>;
 
+template <class T>
+using as_declared = typename cuda::std::type_identity<T>::type;
+
+/// What a kernel gets for a parameter. A reference is an address, as it is with `<<<>>>`.
+template <class Param>
+decltype(auto) as_passed(as_declared<Param>& value) {
+  if constexpr (cuda::std::is_reference_v<Param>)
+    return __builtin_addressof(value);
+  else
+    return value;
+}
+
 /// Converts arguments to a kernel's parameters, as a normal call does.
 template <class... Params>
 struct parameter_list {
@@ -39,7 +52,7 @@ struct parameter_list {
   template <class Action>
   static auto converted(Action action, kernel_state& kernel, launch_request& request,
                         Params... values) {
-    return detail::pass(action, kernel, request, values...);
+    return detail::pass(action, kernel, request, detail::as_passed<Params>(values)...);
   }
 
   template <class Action, class H, class... Args>
@@ -69,23 +82,49 @@ struct function_binder {
   }
 };
 
+/// Whether a callable may want the address of such an argument.
+template <class T>
+inline constexpr bool is_object = !cuda::std::is_scalar_v<T>;
+template <class T, size_t... Extents>
+inline constexpr bool is_object<local_accessor<T, Extents...>> = false;
+
 struct callable_binder {
+#ifdef __CUDACC__
   template <class Action, class Callable, class H, class... Args>
   static auto bind(Action action, const Callable& callable, launch_request& request, const H& h,
-                   Args... args) {
-    const void* entry = nullptr;
-#ifdef __CUDACC__
-    if constexpr (block_threads<H> == dynamic) {
-      entry = reinterpret_cast<const void*>(&unbounded_entry<Callable, H, Args...>);
-    } else {
-      entry = reinterpret_cast<const void*>(&bounded_entry<Callable, H, Args...>);
-    }
-#else
-    static_assert(sizeof(Callable) == 0, "echelon: only a CUDA compiler can launch a callable");
-#endif
-    return detail::pass(action, compiled_kernel(entry, signature_naming<Callable>()), request, h,
-                        callable, args...);
+                   Args&&... args) {
+    // One kernel serves `cover`, `per_block` and `grid_dims`.
+    using settled = typename hierarchy_traits<H>::settled;
+    using parameters =
+        decltype(detail::entry_parameters<Callable, settled, cuda::std::decay_t<Args>...>());
+    return converted<Action, Callable, settled>(parameters{}, action, callable, request, h,
+                                                static_cast<Args&&>(args)...);
   }
+
+ private:
+  template <class Action, class Callable, class H, class... Params>
+  static auto converted(tag_list<Params...>, Action action,
+                        [[maybe_unused]] const Callable& callable, launch_request& request,
+                        [[maybe_unused]] const H& h, as_declared<Params>... values) {
+    const char* name = signature_naming<Callable>();
+    if constexpr ((is_object<Params> || ...)) {
+      const auto* symbol =
+          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>);
+      return detail::pass(action, compiled_kernel(symbol, name), request, h, callable, values...);
+    } else if constexpr (is_stateless<Callable, H>) {
+      const auto* symbol = reinterpret_cast<const void*>(&entry<Callable, H, Params...>);
+      return detail::pass(action, compiled_kernel(symbol, name), request, values...);
+    } else {
+      const auto* symbol = reinterpret_cast<const void*>(&entry_with_state<Callable, H, Params...>);
+      return detail::pass(action, compiled_kernel(symbol, name), request, h, callable, values...);
+    }
+  }
+#else
+  template <class Action, class Callable, class... Rest>
+  static auto bind(Action, const Callable&, const Rest&...) {
+    static_assert(sizeof(Callable) == 0, "echelon: only a CUDA compiler can launch a callable");
+  }
+#endif
 };
 
 template <class Kernel>
@@ -106,7 +145,9 @@ struct binder_for<Kernel> {
 template <class Action, class H, class Kernel, class... Args>
 auto bind_launch(Action action, launch_request& request, const H& h, const Kernel& kernel,
                  Args&&... args) {
-  return binder_for<Kernel>::type::bind(action, kernel, request, h, static_cast<Args&&>(args)...);
+  return binder_for<Kernel>::type::bind(
+      action, kernel, request, h,
+      detail::kernel_form(request.stream, static_cast<Args&&>(args))...);
 }
 
 }  // namespace echelon::detail

@@ -17,9 +17,8 @@ kernel_config(H, launch_options) -> kernel_config<H>;
 
 /// Pairs a hierarchy, or a single level, with options.
 template <detail::hierarchy_part Part>
-[[nodiscard]] constexpr auto make_config(const Part& part, const launch_options& options = {}) {
-  return kernel_config<decltype(echelon::make_hierarchy(part))>{echelon::make_hierarchy(part),
-                                                                options};
+[[nodiscard]] constexpr auto make_config(Part part, const launch_options& options = {}) {
+  return kernel_config{echelon::make_hierarchy(static_cast<Part&&>(part)), options};
 }
 
 namespace detail {
@@ -34,16 +33,20 @@ template <class T>
 concept config_like = is_config<T> || hierarchy_part<T>;
 
 template <class Config>
-constexpr auto hierarchy_of(const Config& config) {
+constexpr decltype(auto) hierarchy_of(const Config& config) {
   if constexpr (is_config<Config>)
-    return config.hierarchy;
+    return (config.hierarchy);
   else if constexpr (hierarchy_value<Config>)
     return config;
   else
     return echelon::make_hierarchy(config);
 }
 
-inline constexpr launch_options no_options{};
+template <class Config>
+using hierarchy_type =
+    cuda::std::remove_cvref_t<decltype(detail::hierarchy_of(cuda::std::declval<const Config&>()))>;
+
+ECHELON_PER_BINARY inline constexpr launch_options no_options{};
 
 template <class Config>
 constexpr const launch_options& options_of([[maybe_unused]] const Config& config) {
@@ -65,7 +68,7 @@ constexpr auto add_missing(const Chosen& chosen, const Defaults& defaults, tag_l
   if constexpr (has_level<Tag, Chosen>) {
     return lower;
   } else {
-    static_assert(!cover_traits<decltype(detail::stored<Tag>(defaults))>::is_cover,
+    static_assert(!cover_traits<stored_type<Tag, Defaults>>::is_cover,
                   "echelon: a default_config cannot hold a cover; give it to the launch");
     return lower & defaults.level(Tag{});
   }
@@ -83,7 +86,7 @@ constexpr decltype(auto) with_defaults(const Config& config,
     using defaults_type = cuda::std::remove_cvref_t<decltype(defaults)>;
     static_assert(config_like<defaults_type>,
                   "echelon: default_config() returns a level, a hierarchy or a kernel_config");
-    using tags = typename hierarchy_traits<decltype(detail::hierarchy_of(defaults))>::tags;
+    using tags = typename hierarchy_traits<hierarchy_type<defaults_type>>::tags;
     auto h =
         detail::add_missing(detail::hierarchy_of(config), detail::hierarchy_of(defaults), tags{});
     if constexpr (is_config<defaults_type>) {

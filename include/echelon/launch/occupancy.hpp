@@ -12,6 +12,7 @@ enum class occupancy_limit : unsigned char {
   blocks,    ///< the hardware's cap on blocks per multiprocessor
   clusters,  ///< whole clusters do not fill the multiprocessors
   unknown,   ///< the device is newer than the toolkit that built echelon
+  barriers,  ///< each block holds several of the multiprocessor's named barriers
 };
 
 /// How many blocks of a launch can run at once.
@@ -28,13 +29,13 @@ namespace detail {
 occupancy_report occupancy_of(kernel_state& kernel, const launch_request& request);
 u32 resident_grid(kernel_state& kernel, const launch_request& request);
 
-struct occupancy_action {
+struct ECHELON_PER_BINARY occupancy_action {
   occupancy_report operator()(kernel_state& kernel, const launch_request& request, void**) const {
     return occupancy_of(kernel, request);
   }
 };
 
-struct fill_action {
+struct ECHELON_PER_BINARY fill_action {
   u32 operator()(kernel_state& kernel, const launch_request& request, void**) const {
     return resident_grid(kernel, request);
   }
@@ -45,16 +46,17 @@ struct fill_action {
 /// The occupancy of a launch on the stream's device. Takes what `launch` takes; the grid is
 /// optional.
 template <detail::config_like Config, class Kernel, class... Args>
-[[nodiscard]] occupancy_report occupancy(detail::any_stream stream, const Config& config,
-                                         const Kernel& kernel, Args&&... args) {
+[[nodiscard]] ECHELON_PER_BINARY occupancy_report occupancy(detail::any_stream stream,
+                                                            const Config& config,
+                                                            const Kernel& kernel, Args&&... args) {
   return detail::examine(detail::occupancy_action{}, stream.handle, config, kernel,
                          static_cast<Args&&>(args)...);
 }
 
 /// Returns `config`, which has no grid, with the largest 1-D grid whose blocks are all resident.
 template <detail::config_like Config, class Kernel, class... Args>
-[[nodiscard]] auto fill_device(detail::any_stream stream, const Config& config,
-                               const Kernel& kernel, Args&&... args) {
+[[nodiscard]] ECHELON_PER_BINARY auto fill_device(detail::any_stream stream, const Config& config,
+                                                  const Kernel& kernel, Args&&... args) {
   auto own = detail::hierarchy_of(config);
   static_assert(!has_level<grid_level, decltype(own)>,
                 "echelon: fill_device chooses the grid; give it a hierarchy without one");

@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <echelon/linkage.hpp>
 #include <initializer_list>
 #include <optional>
 

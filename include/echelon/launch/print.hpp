@@ -1,10 +1,13 @@
 #pragma once
 
+#include <echelon/launch/inspect.hpp>
 #include <echelon/launch/occupancy.hpp>
 #include <iosfwd>
 #include <string>
 
 namespace echelon {
+
+inline namespace ECHELON_RELEASE {
 
 /// The options that are set, as in `cooperative, priority -1`.
 std::string to_string(const launch_options& options);
@@ -14,6 +17,11 @@ std::string to_string(occupancy_limit limit);
 
 /// The report as a sentence.
 std::string to_string(const occupancy_report& report);
+
+/// The report as a sentence.
+std::string to_string(const kernel_report& report);
+
+}  // namespace ECHELON_RELEASE
 
 namespace detail {
 
@@ -36,7 +44,8 @@ std::string print_levels(const shape<Unit, Dims...>& levels) {
 template <class T>
 concept printable =
     config_like<T> || cuda::std::is_same_v<T, launch_options> ||
-    cuda::std::is_same_v<T, occupancy_limit> || cuda::std::is_same_v<T, occupancy_report>;
+    cuda::std::is_same_v<T, occupancy_limit> || cuda::std::is_same_v<T, occupancy_report> ||
+    cuda::std::is_same_v<T, kernel_report>;
 
 }  // namespace detail
 

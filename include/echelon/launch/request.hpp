@@ -40,7 +40,7 @@ class kernel_state;
 
 /// The state of the `__global__` function at `symbol`. `callable` is the `signature_naming` of the
 /// callable that it runs, or null.
-kernel_state& compiled_kernel(const void* symbol, const char* callable);
+ECHELON_PER_BINARY kernel_state& compiled_kernel(const void* symbol, const char* callable);
 
 /// A text that holds the name of `T`, made without RTTI.
 template <class T>

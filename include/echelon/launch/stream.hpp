@@ -2,6 +2,8 @@
 
 #include <cuda.h>
 
+#include <echelon/hierarchy/compiler.hpp>
+
 namespace echelon::detail {
 
 /// A `cudaStream_t` or a `cuda::stream_ref`, with the null stream replaced by the one it means.
@@ -11,7 +13,8 @@ template <bool PerThread>
 struct basic_stream {
   CUstream handle;
 
-  basic_stream(CUstream stream) : handle(stream) {
+  // Device code gets as far as `launch`, whose error says what to write.
+  ECHELON_HOST_DEVICE basic_stream(CUstream stream) : handle(stream) {
     if (handle == nullptr) handle = PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
   }
 

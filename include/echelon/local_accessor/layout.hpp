@@ -15,12 +15,12 @@ class shared_layout {
 
   ECHELON_HOST_DEVICE constexpr explicit shared_layout(u64 taken) : size_(taken) {}
 
-  /// Returns the offset of an array. One that is aligned more strictly than the base gets slack,
-  /// within which the kernel rounds its address up.
+  /// Returns the offset of an array, which is aligned as the base is, so that the kernel can use
+  /// vector loads. One that needs more gets slack, within which the kernel rounds its address up.
   ECHELON_HOST_DEVICE constexpr u32 place(u64 element_size, u64 alignment, u32 n, u32 m, u32 k) {
-    const u64 step = alignment < shared_base_alignment ? alignment : shared_base_alignment;
-    const u64 offset = add(size_, (0 - size_) & (step - 1));
-    size_ = add(add(offset, alignment - step), multiply(multiply(u64{n} * m, k), element_size));
+    const u64 offset = add(size_, (0 - size_) & (shared_base_alignment - 1));
+    const u64 slack = alignment > shared_base_alignment ? alignment - shared_base_alignment : 0;
+    size_ = add(add(offset, slack), multiply(multiply(u64{n} * m, k), element_size));
     return static_cast<u32>(offset);
   }
 

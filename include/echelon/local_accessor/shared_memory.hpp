@@ -10,8 +10,10 @@ ECHELON_DEVICE T* shared_array([[maybe_unused]] u32 offset) {
 #ifdef __CUDA_ARCH__
   // A stricter alignment here would pad the shared memory of every kernel in the file.
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised
-  extern __shared__ __align__(shared_base_alignment) unsigned char echelon_shared_memory[];
-  unsigned char* start = echelon_shared_memory + offset;
+  extern __shared__ uint4 echelon_shared_vectors[];
+  static_assert(sizeof(uint4) == shared_base_alignment);
+  // Only an index into vectors tells ptxas that the array is aligned; an assumption does not.
+  auto* start = reinterpret_cast<unsigned char*>(echelon_shared_vectors + offset / sizeof(uint4));
   if constexpr (alignof(T) > shared_base_alignment) {
     start += (0 - static_cast<u32>(__cvta_generic_to_shared(start))) & u32{alignof(T) - 1};
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <echelon/linkage.hpp>
 #include <optional>
 #include <string>
 #include <vector>

@@ -2,6 +2,7 @@
 
 // The format of the files in the cache. docs/cache.md describes it.
 
+#include <echelon/linkage.hpp>
 #include <optional>
 #include <span>
 #include <string>

@@ -6,7 +6,7 @@
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 namespace {
 
 constexpr std::uintmax_t largest_file = std::uintmax_t{1} << 31;
@@ -60,4 +60,4 @@ std::shared_ptr<detail::loaded_kernel> object_code::find_kernel(std::string_view
   return {code_, &code_->kernel(symbol)};
 }
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -57,7 +57,7 @@ jit::object_code renamed(const jit::object_code& code, const std::string& expres
 }  // namespace
 }  // namespace echelon::detail
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 using detail::concat;
 using detail::program_text;
@@ -121,4 +121,4 @@ specialization program::specialize_texts(std::string_view name,
       std::make_shared<detail::specialization_state>(text_, detail::functor_name(name, arguments)));
 }
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -32,6 +32,7 @@ bool is_misread(const std::string& parameter, const std::string& argument, type_
     if (parameter.starts_with(own) || argument.starts_with(own))
       return meaning(parameter) != meaning(argument);
   }
+  if (parameter.ends_with('&')) return kind != type_kind::pointer;
   const type_kind wanted = kind_named(parameter);
   if (wanted == type_kind::other || kind == type_kind::other) return false;
   // An integer may stand for a pointer, as a CUdeviceptr does.
@@ -72,11 +73,12 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
     if (size == parameters.sizes[at] &&
         !(typed && is_misread(parameters.types[at], name, argument.kind)))
       continue;
-    return concat(
-        at < skipped ? "the hierarchy" : concat("argument ", at + 1 - skipped), " is ",
-        readable(name), " (", size, " bytes), but the parameter is ",
-        typed ? readable(parameters.types[at]) : "another type", " (", parameters.sizes[at],
-        " bytes). Pass that type, or state the kernel's signature so that arguments convert");
+    return concat(at < skipped ? "the hierarchy" : concat("argument ", at + 1 - skipped), " is ",
+                  readable(name), " (", size, " bytes), but the parameter is ",
+                  typed ? readable(parameters.types[at]) : "another type", " (",
+                  parameters.sizes[at], " bytes). Pass ",
+                  typed && parameters.types[at].ends_with('&') ? "its address" : "that type",
+                  ", or state the kernel's signature so that arguments convert");
   }
   return {};
 }

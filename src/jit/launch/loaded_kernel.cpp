@@ -52,10 +52,8 @@ std::string loaded_kernel::explain_load(CUresult status, const device_facts& dev
   return explain_load_failure(status, device);
 }
 
-bool loaded_kernel::check_afresh(launch_request request, type_list types, u64 variant,
+bool loaded_kernel::check_afresh(CUstream stream, type_list types, u64 variant,
                                  bool offers_hierarchy) {
-  request.shape.grid = {0, 0, 0};  // it is not yet known whether this is a launch or a question
-  admit(request);
   parameter_facts parameters{{}, describe_symbol(symbol_).parameters};
   for (std::string& type : parameters.types) type = portable_name(type);
   const bool takes_hierarchy = offers_hierarchy && parameters.starts_with_hierarchy();
@@ -65,7 +63,8 @@ bool loaded_kernel::check_afresh(launch_request request, type_list types, u64 va
   // reports as an error. So that is not asked when the symbol already agrees with the call.
   const bool count_agrees = symbol_.starts_with("_Z") && parameters.types.size() == types.size();
   naming_failures([&] {
-    const stream_scope scope(request.stream);
+    const stream_scope scope(stream);
+    load_on(scope.device());
     parameters.sizes = parameter_sizes(handle(), count_agrees ? types.size() : SIZE_MAX);
   });
   if (const fault found = find_argument_fault(parameters, types, variant, takes_hierarchy ? 1 : 0))
@@ -75,7 +74,7 @@ bool loaded_kernel::check_afresh(launch_request request, type_list types, u64 va
 
 checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
                         u64 variant, bool offers_hierarchy) {
-  return {&kernel, kernel.check(request, types, variant, offers_hierarchy)};
+  return {&kernel, kernel.check(request.stream, types, variant, offers_hierarchy)};
 }
 
 }  // namespace echelon::detail

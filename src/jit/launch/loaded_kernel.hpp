@@ -18,11 +18,11 @@ class loaded_kernel final : public kernel_state {
   std::string fingerprint() override;
 
   /// See `check_call`. Returns whether the kernel takes the hierarchy.
-  bool check(const launch_request& request, type_list types, u64 variant, bool offers_hierarchy) {
+  bool check(CUstream stream, type_list types, u64 variant, bool offers_hierarchy) {
     const call key{types.data(), variant, offers_hierarchy};
     const u64 hash = reinterpret_cast<std::uintptr_t>(types.data()) + variant;
     if (const bool* known = checked_.find(key, hash)) return *known;
-    return checked_.insert(key, hash, check_afresh(request, types, variant, offers_hierarchy));
+    return checked_.insert(key, hash, check_afresh(stream, types, variant, offers_hierarchy));
   }
 
  private:
@@ -36,7 +36,7 @@ class loaded_kernel final : public kernel_state {
 
   CUresult load(CUkernel* kernel) override;
   std::string explain_load(CUresult status, const device_facts& device) override;
-  [[gnu::cold]] bool check_afresh(launch_request request, type_list types, u64 variant,
+  [[gnu::cold]] bool check_afresh(CUstream stream, type_list types, u64 variant,
                                   bool offers_hierarchy);
 
   loaded_code& code_;

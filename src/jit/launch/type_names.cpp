@@ -1,5 +1,6 @@
 #include "jit/launch/type_names.hpp"
 
+#include <algorithm>
 #include <echelon/error.hpp>
 #include <echelon/jit/template_argument.hpp>
 #include <iomanip>
@@ -40,6 +41,12 @@ std::string portable_name(std::string demangled) {
   return demangled;
 }
 
+type_list with_own_address(type_list types) {
+  auto* kept = new type_description[types.size() + 1]{};
+  std::ranges::copy(types, kept);
+  return {kept, types.size()};
+}
+
 std::string pointee_name(const std::type_info& pointer) {
   std::string name = source_name(pointer);
   // The star of a pointer to an array or a function is not at the end.
@@ -54,6 +61,9 @@ std::vector<std::string> type_names(type_list types, u64 variant) {
     if (described.kind == type_kind::runtime_accessor) {
       names.push_back(accessor_name(variant));
       variant >>= accessor_variant::bits;
+    } else if (described.reference) {
+      names.push_back(source_name(*described.type));
+      names.back()[names.back().rfind('*')] = '&';
     } else {
       names.push_back(source_name(*described.type));
     }

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <echelon/linkage.hpp>
 #include <string>
 #include <string_view>
 

@@ -5,7 +5,7 @@
 #include "jit/options/parse.hpp"
 #include "support/text.hpp"
 
-namespace echelon::jit {
+namespace echelon::jit::inline ECHELON_RELEASE {
 namespace {
 
 using detail::settings;
@@ -68,4 +68,4 @@ program_options default_options() {
   }
 }
 
-}  // namespace echelon::jit
+}  // namespace echelon::jit::inline ECHELON_RELEASE

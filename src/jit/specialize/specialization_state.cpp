@@ -26,8 +26,8 @@ std::string kernel_name(std::string_view functor) {
 }
 
 std::string entry_point(const std::string& functor, const specialization_key& key,
-                        specialization_form form) {
-  const type_list types(key.types, form.type_count);
+                        size_t type_count) {
+  const type_list types(key.types, type_count);
   std::vector<std::string> names = type_names(types, key.variant);
   names[0] = with_static_level<cluster_level>(with_static_level<block_level>(names[0], key.block),
                                               key.cluster);
@@ -37,7 +37,9 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
   std::string arguments;
   for (size_t at = 0; at < names.size(); ++at) {
     code += concat("using echelon_type_", at, " = ", names[at], ";\n");
-    parameters.push_back(concat("echelon_type_", at, " echelon_", at));
+    parameters.push_back(
+        concat(at > 0 && types[at].kind == type_kind::other ? "ECHELON_PARAMETER " : "",
+               "echelon_type_", at, " echelon_", at));
     if (at > 0) arguments += concat(", echelon_", at);
   }
   return concat(
@@ -45,7 +47,8 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
       types[0].layout.alignment,
       ", 0}), \"echelon: host and device disagree on the layout of the hierarchy\");\n",
       "using echelon_functor = decltype(::", functor, "{});\n", "extern \"C\" __global__ void ",
-      form.bounded ? "__launch_bounds__(echelon::detail::block_threads<echelon_type_0>)" : "", '\n',
+      "__launch_bounds__(echelon::detail::thread_bound<echelon_type_0>,\n",
+      "  (echelon::detail::block_bound<echelon_functor, echelon_type_0>()))\n",
       kernel_name(functor), '(', join(parameters, ", "), ") {\n",
       "  echelon_functor echelon_callable{};\n",
       "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments, ");\n}\n");
@@ -66,8 +69,7 @@ std::string functor_name(std::string_view name, const std::vector<std::string>& 
 }
 
 const specialization_state::compiled& specialization_state::compile_once(
-    const specialization_key& key, u64 hash, specialization_form form,
-    const launch_request& request) {
+    const specialization_key& key, u64 hash, size_t type_count, const launch_request& request) {
   if (const fault found = find_request_fault(request)) {
     throw launch_error(concat("cannot launch ", functor_, ": ", *found, '.'),
                        CUDA_ERROR_INVALID_VALUE);
@@ -78,7 +80,7 @@ const specialization_state::compiled& specialization_state::compile_once(
 
   const launch_shape& shape = request.shape;
   const jit::object_code& code = slot.code.emplace(compile(
-      *text_, {.generated = entry_point(functor_, key, form),
+      *text_, {.generated = entry_point(functor_, key, type_count),
                .generated_needs = "echelon/jit/entry.hpp",
                .subject = concat(functor_, " for a block of ", by(shape.block),
                                  shape.clustered ? " in a cluster of " + by(shape.cluster) : ""),
@@ -93,14 +95,14 @@ const specialization_state::compiled& specialization_state::compile_once(
 }
 
 kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
-                                 specialization_form form, const launch_request& request) {
-  return *state.at(key, form, request).kernel.load(std::memory_order_relaxed);
+                                 size_t type_count, const launch_request& request) {
+  return *state.at(key, type_count, request).kernel.load(std::memory_order_relaxed);
 }
 
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
-                                  specialization_form form, const launch_request& request) {
+                                  size_t type_count, const launch_request& request) {
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `at` sets it
-  return state.at(key, form, request).code.value();
+  return state.at(key, type_count, request).code.value();
 }
 
 }  // namespace echelon::detail

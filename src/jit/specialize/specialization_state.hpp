@@ -23,20 +23,19 @@ class specialization_state {
       : text_(std::move(text)), functor_(std::move(functor)) {}
 
   /// Compiles it if this is the first time.
-  const compiled& at(const specialization_key& key, specialization_form form,
+  const compiled& at(const specialization_key& key, size_t type_count,
                      const launch_request& request) {
     const u64 hash =
         (u64{key.block.x} << 32 | key.block.y << 16 | key.block.z << 8 | key.cluster.x) +
         key.variant;
     const compiled* found = forms_.find(key, hash);
     if (found != nullptr && found->kernel.load(std::memory_order_acquire) != nullptr) return *found;
-    return compile_once(key, hash, form, request);
+    return compile_once(key, hash, type_count, request);
   }
 
  private:
   [[gnu::cold]] const compiled& compile_once(const specialization_key& key, u64 hash,
-                                             specialization_form form,
-                                             const launch_request& request);
+                                             size_t type_count, const launch_request& request);
 
   std::shared_ptr<const program_text> text_;
   std::string functor_;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <echelon/linkage.hpp>
 #include <filesystem>
 #include <optional>
 #include <string>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <echelon/linkage.hpp>
 #include <list>
 #include <memory>
 #include <mutex>

@@ -1,0 +1,105 @@
+#pragma once
+
+// What the host does to an argument before it knows the kernel that gets it.
+
+#include <cuda.h>
+
+#include <echelon/hierarchy/level_order.hpp>
+#include <echelon/launch/callable.hpp>
+
+namespace echelon::detail {
+namespace lookup {
+
+// Leaves only argument-dependent lookup.
+void to_kernel_argument() = delete;
+
+template <class T>
+concept has_kernel_form =
+    requires(CUstream stream) { to_kernel_argument(stream, cuda::std::declval<T>()); };
+
+/// `value`, or what the user's `to_kernel_argument` makes of it.
+template <class T>
+decltype(auto) kernel_form([[maybe_unused]] CUstream stream, T&& value) {
+  if constexpr (has_kernel_form<T>)
+    return to_kernel_argument(stream, static_cast<T&&>(value));
+  else if constexpr (has_kernel_form<T&>)
+    return to_kernel_argument(stream, value);
+  else
+    return static_cast<T&&>(value);
+}
+
+}  // namespace lookup
+
+using lookup::kernel_form;
+
+template <class... Types>
+inline constexpr bool any_has_kernel_form =
+    ((lookup::has_kernel_form<Types> || lookup::has_kernel_form<Types&>) || ...);
+
+#ifdef __CUDACC__
+
+// A callable's kernel is named by the types of its arguments. So that `nullptr`, a `float*` and a
+// `const float*` give one kernel, numbers and pointers convert here, where operator() declares
+// them.
+
+template <class Result, class Class, class H, class... Params>
+tag_list<Params...> parameters_of(Result (Class::*)(H, Params...));
+template <class Result, class Class, class H, class... Params>
+tag_list<Params...> parameters_of(Result (Class::*)(H, Params...) const);
+
+template <class Callable, class H>
+struct declared_parameters {
+  using type = tag_list<>;
+};
+
+template <class Callable, class H>
+  requires requires { detail::parameters_of(&Callable::template operator()<H>); }
+struct declared_parameters<Callable, H> {
+  using type = decltype(detail::parameters_of(&Callable::template operator()<H>));
+};
+
+template <class Arg, class Param>
+using passed_as =
+    cuda::std::conditional_t<cuda::std::is_scalar_v<Arg> &&
+                                 cuda::std::is_scalar_v<cuda::std::remove_cvref_t<Param>> &&
+                                 cuda::std::is_convertible_v<Arg&, Param>,
+                             cuda::std::remove_cvref_t<Param>, Arg>;
+
+/// Its own overload wins unless another one of `Callable` suits the arguments better.
+template <class Callable, class H, class... Params>
+struct with_twin : Callable {
+  using Callable::operator();
+  __device__ with_twin* operator()(H, Params...) const;
+};
+
+template <class Twin, class... Args>
+concept picks_twin = cuda::std::is_same_v<
+    decltype(cuda::std::declval<const Twin&>()(cuda::std::declval<Args&>()...)), Twin*>;
+
+template <class Callable, class H, class... Params, class... Args>
+auto convert_declared(tag_list<Params...>, tag_list<Args...> given) {
+  if constexpr (sizeof...(Params) != sizeof...(Args)) {
+    return given;
+  } else if constexpr ((cuda::std::is_same_v<passed_as<Args, Params>, Args> && ...)) {
+    return given;
+  } else if constexpr (picks_twin<with_twin<Callable, H, Params...>, H, Args...>) {
+    return tag_list<passed_as<Args, Params>...>{};
+  } else {
+    return given;
+  }
+}
+
+/// The parameters of the kernel that runs `Callable`, as a `tag_list`.
+template <class Callable, class H, class... Args>
+auto entry_parameters() {
+  if constexpr (is_wrapped_lambda<Callable> || __is_final(Callable)) {
+    return tag_list<Args...>{};
+  } else {
+    return detail::convert_declared<Callable, H>(typename declared_parameters<Callable, H>::type{},
+                                                 tag_list<Args...>{});
+  }
+}
+
+#endif
+
+}  // namespace echelon::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <echelon/launch/launch.hpp>
+
+namespace echelon {
+
+/// What the compiler made of a kernel.
+struct kernel_report {
+  /// For each thread.
+  int registers;
+  /// For each thread: its stack, spilled registers, and arrays that are indexed at run time.
+  int local_bytes;
+  /// For each block: its `__shared__` variables. Accessors are not among them.
+  int static_shared_bytes;
+  /// The largest block that its registers and launch bounds allow.
+  int max_threads;
+};
+
+namespace detail {
+
+kernel_report report_of(kernel_state& kernel, const launch_request& request);
+
+struct ECHELON_PER_BINARY inspect_action {
+  kernel_report operator()(kernel_state& kernel, const launch_request& request, void**) const {
+    return report_of(kernel, request);
+  }
+};
+
+}  // namespace detail
+
+/// Describes the kernel that `launch` would run on the stream's device, even if it would refuse the
+/// launch as too large. The grid is optional.
+template <detail::config_like Config, class Kernel, class... Args>
+[[nodiscard]] ECHELON_PER_BINARY kernel_report inspect(detail::any_stream stream,
+                                                       const Config& config, const Kernel& kernel,
+                                                       Args&&... args) {
+  return detail::examine(detail::inspect_action{}, stream.handle, config, kernel,
+                         static_cast<Args&&>(args)...);
+}
+
+}  // namespace echelon
