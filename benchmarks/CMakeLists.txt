@@ -27,6 +27,7 @@ foreach(source jit.cpp kernels.cu launch.cu)
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   add_dependencies(benchmarks bench_${name})
 endforeach()
+target_link_libraries(bench_kernels PRIVATE suite)
 echelon_embed_source(bench_kernels box_filter_source ../examples/kernels/box_filter.cuh)
 
 if(TARGET peer)

@@ -10,7 +10,8 @@ function(add_example source library)
     ENVIRONMENT "ECHELON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endfunction()
 
-foreach(source demo.cu queries.cu migration.cu stencil.cu reduction.cu histogram.cu pipeline.cu)
+foreach(source demo.cu queries.cu migration.cu stencil.cu reduction.cu histogram.cu pipeline.cu
+    tiled_product.cu tma_product.cu)
   add_example(${source} echelon::echelon)
 endforeach()
 

@@ -73,6 +73,8 @@ class device_array {
 
   [[nodiscard]] T* data() const { return memory_.get(); }
 
+  [[nodiscard]] std::size_t size() const { return size_; }
+
   /// Waits for all streams first.
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> values(size_);

@@ -1,0 +1,12 @@
+add_library(suite OBJECT EXCLUDE_FROM_ALL suite.cu)
+target_include_directories(suite PUBLIC . ../../examples)
+target_link_libraries(suite PUBLIC echelon::jit)
+set_target_properties(suite PROPERTIES CUDA_ARCHITECTURES 90)
+echelon_warnings(suite)
+echelon_import_where_possible(suite)
+
+echelon_embed_source(suite hopper_source ../../examples/kernels/hopper.cuh)
+echelon_embed_source(suite tiled_source ../../examples/kernels/tiled_product.cuh)
+echelon_embed_source(suite tma_source ../../examples/kernels/tma_product.cuh)
+echelon_embed_source(suite problems_source problems.hpp)
+echelon_embed_source(suite ported_source ported.cuh)

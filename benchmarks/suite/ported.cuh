@@ -1,0 +1,106 @@
+#pragma once
+
+// The suite's kernels as functors. The two products are in examples/kernels. NVRTC compiles this
+// file too. It comes after "problems.hpp", and after echelon is imported or included.
+
+/// A warp for each row. The block is whole warps.
+struct softmax {
+  __device__ void operator()(echelon::any_hierarchy auto h, const float* __restrict__ in,
+                             float* __restrict__ out, int rows, int columns) const {
+    for (const int row : h.stride(rows, echelon::warp, echelon::grid)) {
+      const float* x = in + static_cast<long long>(row) * columns;
+      float* y = out + static_cast<long long>(row) * columns;
+      const auto mine = h.stride(columns, echelon::thread, echelon::warp);
+
+      float most = -3.4e38F;
+      for (const int i : mine) most = fmaxf(most, x[i]);
+      for (int by = 16; by > 0; by /= 2) most = fmaxf(most, __shfl_xor_sync(~0U, most, by));
+
+      float sum = 0;
+      for (const int i : mine) sum += __expf(x[i] - most);
+      for (int by = 16; by > 0; by /= 2) sum += __shfl_xor_sync(~0U, sum, by);
+
+      const float scale = __fdividef(1, sum);
+      for (const int i : mine) y[i] = __expf(x[i] - most) * scale;
+    }
+  }
+};
+
+/// `in` has a border of `radius` cells. Each thread takes `column` results, one below the other.
+struct wide_stencil {
+  __device__ void operator()(echelon::any_hierarchy auto h, const float* __restrict__ in,
+                             float* __restrict__ out, int width) const {
+    using namespace problems;
+    const int x = static_cast<int>(h.index().x);
+    const int y = static_cast<int>(h.index().y) * column;
+    float sums[column] = {};
+#pragma unroll
+    for (int dy = 0; dy < column + 2 * radius; ++dy) {
+      const float* line = &in[(y + dy) * (width + 2 * radius) + x];
+#pragma unroll
+      for (int dx = 0; dx <= 2 * radius; ++dx) {
+#pragma unroll
+        for (int i = 0; i < column; ++i) {
+          if (i <= dy && dy <= i + 2 * radius) sums[i] += weight(dx, dy - i) * line[dx];
+        }
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < column; ++i) out[(y + i) * width + x] = sums[i];
+  }
+};
+
+/// For a side that is a multiple of 32, in blocks of 32x8.
+struct transposition {
+  using padded = echelon::local_accessor<float, 32, 33>;
+
+  __device__ void operator()(echelon::any_hierarchy auto h, const float* __restrict__ in,
+                             float* __restrict__ out, unsigned n, padded tile) const {
+    const auto me = h.index(echelon::thread, echelon::block);
+    const unsigned left = h.index(echelon::block).x * 32;
+    const unsigned top = h.index(echelon::block).y * 32;
+#pragma unroll
+    for (unsigned j = 0; j < 32; j += 8)
+      tile(me.y + j, me.x) = in[(top + me.y + j) * n + left + me.x];
+    __syncthreads();
+#pragma unroll
+    for (unsigned j = 0; j < 32; j += 8)
+      out[(left + me.y + j) * n + top + me.x] = tile(me.x, me.y + j);
+  }
+};
+
+/// Compressed rows, with a warp for each.
+struct sparse_product {
+  __device__ void operator()(echelon::any_hierarchy auto h, const int* __restrict__ starts,
+                             const int* __restrict__ columns, const float* __restrict__ values,
+                             const float* __restrict__ x, float* __restrict__ y, int rows) const {
+    for (const int row : h.stride(rows, echelon::warp, echelon::grid)) {
+      const int start = starts[row];
+      float sum = 0;
+      for (const int i : h.stride(starts[row + 1] - start, echelon::thread, echelon::warp))
+        sum += values[start + i] * x[columns[start + i]];
+      for (int by = 16; by > 0; by /= 2)
+        sum += __shfl_down_sync(~0U, sum, static_cast<unsigned>(by));
+      if (h.rank(echelon::thread, echelon::warp) == 0) y[row] = sum;
+    }
+  }
+};
+
+struct scaled_sum {
+  __device__ void operator()(echelon::any_hierarchy auto h, float a, const float* __restrict__ x,
+                             const float* __restrict__ y, float* __restrict__ out, int n) const {
+    for (const int i : h.stride(n)) out[i] = a * x[i] + y[i];
+  }
+};
+
+struct table_filter {
+  __device__ void operator()(echelon::any_hierarchy auto h, const problems::table& taps,
+                             const float* __restrict__ in, float* __restrict__ out, int n) const {
+    for (const int i : h.stride(n)) {
+      float sum = 0;
+#pragma unroll 16
+      for (int k = 0; k < taps.count; ++k) sum += taps.weights[k] * in[i + k];
+      out[i] = sum;
+    }
+  }
+};
