@@ -37,8 +37,11 @@ endfunction()
 
 add_test_program(host_tests SANITIZED SOURCES
   hierarchy/arithmetic.cpp
+  hierarchy/stride.cpp
   hierarchy/types.cpp
+  launch/arguments.cpp
   launch/diagnosis.cpp
+  launch/occupancy.cpp
   launch/submit.cpp
   local_accessor/layout.cpp
   module/importing.cpp
@@ -58,7 +61,8 @@ foreach(library old_ptx old_machine_code per_thread_stream)
 endforeach()
 
 add_test_program(gpu_tests
-  SOURCES hierarchy/queries.cu launch/kernels.cu launch/limits.cu local_accessor/accessor.cu
+  SOURCES hierarchy/queries.cu launch/callables.cu launch/kernels.cu launch/limits.cu
+    launch/residency.cu local_accessor/accessor.cu
   LIBRARIES old_ptx old_machine_code per_thread_stream)
 
 add_executable(debug_checks launch/debug_checks.cu)
@@ -66,11 +70,12 @@ target_include_directories(debug_checks PRIVATE ../examples)
 target_link_libraries(debug_checks PRIVATE echelon::echelon)
 echelon_warnings(debug_checks)
 set_target_properties(debug_checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-foreach(check shape narrowing index negative_index)
+foreach(check shape narrowing index negative_index earlier_fault)
   add_test(NAME ${ECHELON_TEST_PREFIX}debug.${check} COMMAND debug_checks ${check})
   set_tests_properties(${ECHELON_TEST_PREFIX}debug.${check} PROPERTIES SKIP_RETURN_CODE 4)
 endforeach()
 
+add_subdirectory(binaries)
 add_subdirectory(codegen)
 add_subdirectory(module)
 add_subdirectory(rules)

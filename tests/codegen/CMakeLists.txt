@@ -15,5 +15,14 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS twins.cu)
 list(TRANSFORM kernels REPLACE "^KERNEL ([a-z0-9_]+)_echelon.*" "\\1")
 foreach(kernel IN LISTS kernels)
   add_script_test(codegen.${kernel} compare.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
-    "-DOBJECT=$<TARGET_OBJECTS:twins>" -DKERNEL=${kernel})
+    "-DOBJECT=$<TARGET_OBJECTS:twins>" -DECHELON=${kernel}_echelon -DTWIN=${kernel}_twin -DCOUNT=ON)
 endforeach()
+
+if(TARGET suite)
+  foreach(kernel tiled_product tma_product wide_stencil softmax transposition sparse_product
+      scaled_sum table_filter member_filter)
+    string(REPLACE member table twin ${kernel})
+    add_script_test(codegen.suite.${kernel} compare.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
+      "-DOBJECT=$<TARGET_OBJECTS:suite>" -DECHELON=entry[A-Za-z0-9_]*${kernel} -DTWIN=handwritten[A-Za-z0-9_]*${twin})
+  endforeach()
+endif()

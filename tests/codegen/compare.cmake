@@ -1,29 +1,54 @@
-# cmake -DCUOBJDUMP=<program> -DOBJECT=<file> -DKERNEL=<name> -P <this script>
+# cmake -DCUOBJDUMP=<program> -DOBJECT=<file> -DECHELON=<regex> -DTWIN=<regex> [-DSPARE=<n>] -P <this>
 #
-# Passes if KERNEL_echelon has no more instructions or registers than KERNEL_twin, and uses no
-# local memory.
+# Compares two kernels, each found by a pattern of its symbol. echelon's passes if it has no more
+# stack, calls or loads through generic addresses, and if its loads from shared memory are as wide.
+# With SPARE, it may have only that many more instructions, and 2 more registers.
 
 cmake_minimum_required(VERSION 3.25...4.0)
 
-foreach(form echelon twin)
-  execute_process(COMMAND "${CUOBJDUMP}" -res-usage -sass -fun ${KERNEL}_${form} "${OBJECT}"
-    OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
-  if(NOT listing MATCHES "${KERNEL}_${form}:\n *REG:([0-9]+) STACK:([0-9]+) [^\n]*LOCAL:([0-9]+)")
-    message(FATAL_ERROR "${OBJECT} has no kernel ${KERNEL}_${form}")
-  endif()
-  set(${form}_registers ${CMAKE_MATCH_1})
-  math(EXPR ${form}_local "${CMAKE_MATCH_2} + ${CMAKE_MATCH_3}")
+execute_process(COMMAND "${CUOBJDUMP}" -res-usage "${OBJECT}"
+  OUTPUT_VARIABLE resources COMMAND_ERROR_IS_FATAL ANY)
 
-  string(REGEX MATCHALL "/\\*[0-9a-f]+\\*/ +[^;]+" instructions "${listing}")
-  list(FILTER instructions EXCLUDE REGEX " NOP *$") # padding
-  list(LENGTH instructions ${form}_instructions)
-  list(JOIN instructions "\n" ${form}_listing)
-  message("${form}: ${${form}_instructions} instructions, ${${form}_registers} registers, "
-    "${${form}_local} bytes of local memory")
+# The opcodes that count towards each measure.
+set(instructions ".")
+set(calls " CALL")
+set(generic_accesses " (LD|ST)[. ]")
+set(shared_loads_of_32_bits " LDS(\\.[US][0-9]+)? ")
+set(shared_loads_below_128_bits " LDS(\\.[US][0-9]+|\\.64)? ")
+set(counted instructions calls generic_accesses shared_loads_of_32_bits shared_loads_below_128_bits)
+
+foreach(form ECHELON TWIN)
+  if(NOT resources MATCHES
+      "Function ((_[^:\n]*)?${${form}}[^:\n]*):\n *REG:([0-9]+) STACK:([0-9]+) [^\n]*LOCAL:([0-9]+)")
+    message(FATAL_ERROR "${OBJECT} has no kernel ${${form}}")
+  endif()
+  set(${form}_registers ${CMAKE_MATCH_3})
+  math(EXPR ${form}_local_bytes "${CMAKE_MATCH_4} + ${CMAKE_MATCH_5}")
+  execute_process(COMMAND "${CUOBJDUMP}" -sass -fun ${CMAKE_MATCH_1} "${OBJECT}"
+    OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+
+  string(REGEX MATCHALL "/\\*[0-9a-f]+\\*/ +[^;]+" code "${listing}")
+  list(FILTER code EXCLUDE REGEX " NOP *$") # padding
+  list(JOIN code "\n" ${form}_listing)
+  foreach(measure IN LISTS counted)
+    set(found ${code})
+    list(FILTER found INCLUDE REGEX "${${measure}}")
+    list(LENGTH found ${form}_${measure})
+  endforeach()
 endforeach()
 
-if(echelon_instructions EQUAL 0 OR echelon_instructions GREATER twin_instructions
-    OR echelon_registers GREATER twin_registers OR echelon_local GREATER 0)
-  message("${echelon_listing}\n\n${twin_listing}")
-  message(FATAL_ERROR "${KERNEL} costs more with echelon than by hand")
+set(allowed_instructions ${SPARE})
+set(allowed_registers ${SPARE_REGISTERS})
+set(worse "")
+foreach(measure IN LISTS counted ITEMS registers local_bytes)
+  message("${measure}: ${ECHELON_${measure}} against ${TWIN_${measure}}")
+  math(EXPR excess "${ECHELON_${measure}} - ${TWIN_${measure}}")
+  if(excess GREATER 0 AND NOT excess LESS_EQUAL "${allowed_${measure}}")
+    list(APPEND worse ${measure})
+  endif()
+endforeach()
+
+if(worse OR ECHELON_instructions EQUAL 0)
+  message("${ECHELON_listing}\n\n${TWIN_listing}")
+  message(FATAL_ERROR "${ECHELON} has more than its twin of: ${worse}")
 endif()

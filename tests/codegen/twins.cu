@@ -75,6 +75,29 @@ KERNEL grid_stride_twin(float* x, u64 n) {
   for (u64 i = u64{blockIdx.x} * 256 + threadIdx.x; i < n; i += u64{gridDim.x} * 256) x[i] *= 2;
 }
 
+KERNEL signed_stride_echelon(line h, float* x, long long n) {
+  for (const long long i : h.stride(n)) x[i] *= 2;
+}
+KERNEL signed_stride_twin(float* x, long long n) {
+  const long long step = gridDim.x * 256LL;
+  for (long long i = blockIdx.x * 256LL + threadIdx.x; i < n; i += step) x[i] *= 2;
+}
+
+KERNEL int_stride_echelon(line h, float* x, int n) {
+  for (const int i : h.stride(n)) x[i] *= 2;
+}
+KERNEL int_stride_twin(float* x, int n) {
+  const int step = static_cast<int>(blockDim.x * gridDim.x);
+  for (int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < n; i += step) x[i] *= 2;
+}
+
+KERNEL warp_stride_echelon(line h, float* x, int n) {
+  for (const int i : h.stride(n, ec::thread, ec::warp)) x[i] *= 2;
+}
+KERNEL warp_stride_twin(float* x, int n) {
+  for (int i = static_cast<int>(threadIdx.x % 32); i < n; i += 32) x[i] *= 2;
+}
+
 KERNEL block_stride_echelon(line h, float* x, int n) {
   for (const int i : h.stride(n, ec::thread, ec::block)) x[i] *= 2;
 }
@@ -98,8 +121,8 @@ KERNEL static_tile_echelon(plane h, float* x, ec::local_accessor<float, 8, 33> t
   x[me.x] = tile(7 - me.y, me.x);
 }
 KERNEL static_tile_twin(float* x, unsigned offset) {
-  extern __shared__ unsigned char memory[];
-  auto* tile = reinterpret_cast<float*>(memory + offset);
+  extern __shared__ float4 memory[];
+  auto* tile = reinterpret_cast<float*>(memory + offset / 16);
   tile[threadIdx.y * 33 + threadIdx.x] = x[threadIdx.x];
   __syncthreads();
   x[threadIdx.x] = tile[(7 - threadIdx.y) * 33 + threadIdx.x];
@@ -113,8 +136,8 @@ KERNEL dynamic_tile_echelon(plane h, float* x,
   x[me.x] = tile(tile.extent(0) - 1 - me.y, me.x);
 }
 KERNEL dynamic_tile_twin(float* x, unsigned rows, unsigned width, unsigned offset) {
-  extern __shared__ unsigned char memory[];
-  auto* tile = reinterpret_cast<float*>(memory + offset);
+  extern __shared__ float4 memory[];
+  auto* tile = reinterpret_cast<float*>(memory + offset / 16);
   tile[threadIdx.y * width + threadIdx.x] = x[threadIdx.x];
   __syncthreads();
   x[threadIdx.x] = tile[(rows - 1 - threadIdx.y) * width + threadIdx.x];

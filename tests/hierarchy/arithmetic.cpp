@@ -68,13 +68,6 @@ int mistakes(const H& whole, triple clusters, triple cluster, triple block) {
   return wrong;
 }
 
-template <class T, class Rank>
-std::vector<T> strided(Rank first, Rank step, T end) {
-  std::vector<T> values;
-  for (const T value : strided_range<T, Rank>(first, step, end)) values.push_back(value);
-  return values;
-}
-
 }  // namespace
 
 TEST_CASE("ranks, indices and counts agree with a count of every thread") {
@@ -114,18 +107,6 @@ TEST_CASE("a rank passes 32 bits") {
   const position last{{255, 0, 0}, {}, {1 << 24, 0, 0}, {}, 0, {(1 << 24) + 1, 1, 1}};
   const hierarchy_traits<std::remove_const_t<decltype(h)>>::shape_type* levels = &h;
   CHECK(rank_between<u64, thread_height, grid_height>(levels, last) == 4294967551ULL);
-}
-
-TEST_CASE("a stride ends at the top of its type without wrapping") {
-  CHECK(strided<int, u64>(INT_MAX - 3, 2, INT_MAX) == std::vector{INT_MAX - 3, INT_MAX - 1});
-  CHECK(strided<int, u32>(INT_MAX - 1, 1024, INT_MAX) == std::vector{INT_MAX - 1});
-  CHECK(strided<unsigned, u32>(UINT_MAX - 1, 1024, UINT_MAX) == std::vector{UINT_MAX - 1});
-  CHECK(strided<std::uint8_t, u32>(200, 256, 255) == std::vector<std::uint8_t>{200});
-  CHECK(strided<long long, u64>(LLONG_MAX - 1, 1ULL << 40, LLONG_MAX) ==
-        std::vector{LLONG_MAX - 1});
-  CHECK(strided<int, u64>(1ULL << 32, 1ULL << 33, 10).empty());
-  CHECK(strided<int, u64>(0, 1, -5).empty());
-  CHECK(strided<int, u32>(0, 1, INT_MIN).empty());
 }
 
 TEST_CASE("a debug build can tell that a hierarchy is not the running launch") {

@@ -85,6 +85,15 @@ struct visit {
   }
 };
 
+struct fill_rows {
+  __device__ void operator()(auto h, int* cells) const {
+    for (const int row : h.stride(64, ec::warp, ec::grid)) {
+      for (const int column : h.stride(50, ec::thread, ec::warp))
+        atomicAdd(&cells[row * 50 + column], 1);
+    }
+  }
+};
+
 struct band_level : ec::hierarchy_level {
   using product_type = unsigned;
   using allowed_above = ec::allowed_levels<ec::grid_level>;
@@ -135,6 +144,15 @@ TEST_CASE("stride visits each index up to INT_MAX once, and ends", "[gpu][long]"
   ec::launch(nullptr, ec::grid_dims(999) & ec::block_dims<256>(), visit{}, INT_MAX, totals.data());
   ec::launch(nullptr, ec::grid_dims(2) & ec::block_dims<256>(), visit{}, -7, totals.data());
   CHECK(totals.to_host() == std::vector<u64>{INT_MAX, u64{INT_MAX} * (INT_MAX - 1) / 2});
+}
+
+TEST_CASE("a warp for each row visits each cell once, with a partial warp too", "[gpu]") {
+  need_gpu();
+  const device_array<int> cells(3200);
+  ec::launch(nullptr, ec::grid_dims(2) & ec::block_dims<48>(), fill_rows{}, cells.data());
+  ec::launch(nullptr, ec::grid_dims(3) & ec::block_dims(11, 3), fill_rows{}, cells.data());
+  ec::launch(nullptr, ec::grid_dims(5) & ec::block_dims<64>(), fill_rows{}, cells.data());
+  CHECK(cells.to_host() == std::vector(3200, 3));
 }
 
 TEST_CASE("a kernel finds its place in a user's level", "[gpu]") {

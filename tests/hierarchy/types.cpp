@@ -1,3 +1,4 @@
+#include <memory>
 #include <sstream>
 
 #include "support/test.hpp"
@@ -135,4 +136,32 @@ TEST_CASE("hierarchies and configs print with their static and dynamic extents a
   std::ostringstream out;
   out << ec::make_config(ec::block_dims<64>(), {.cooperative = true, .priority = -1});
   CHECK(out.str() == "block<64> with cooperative, priority -1");
+}
+
+namespace {
+
+template <class Level, std::size_t X>
+struct owning_level : ec::level_dimensions<Level, ec::dimensions<ec::dimensions_index_type, X>> {
+  std::unique_ptr<int> owned = std::make_unique<int>(X);
+};
+
+}  // namespace
+
+TEST_CASE("a level that can only be moved joins a hierarchy, and keeps its data") {
+  using block = owning_level<ec::block_level, 64>;
+  auto joined = ec::make_hierarchy(block{}, ec::cover(129));
+  CHECK(joined.count() == 192);
+  const auto added =
+      ec::hierarchy_add_level(std::move(joined), owning_level<ec::cluster_level, 2>{});
+  CHECK(added.count() == 256);
+  CHECK((*added.level(ec::block).owned == 64 && *added.level(ec::cluster).owned == 2));
+  const auto config = ec::make_config(ec::grid_dims(3) & block{}, {.priority = 1});
+  CHECK(ec::to_string(config) == "grid(3) & block<64> with priority 1");
+}
+
+TEST_CASE("any_hierarchy and dimensions_index_type name what the makers give") {
+  using block = decltype(ec::block_dims(1));
+  STATIC_CHECK(std::is_same_v<block::extents_type::index_type, ec::dimensions_index_type>);
+  STATIC_CHECK(ec::any_hierarchy<const decltype(ec::grid_dims(1) & block{})&>);
+  STATIC_CHECK_FALSE(ec::any_hierarchy<block>);
 }

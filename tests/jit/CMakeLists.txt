@@ -39,7 +39,7 @@ set_property(SOURCE code/link.cpp PROPERTY COMPILE_DEFINITIONS
 
 add_test_program(jit_allocation_tests LIBRARIES echelon::jit
   SOURCES launch/allocation.cpp ../support/allocations.cpp)
-add_test_program(jit_gpu_tests LIBRARIES echelon::jit SOURCES launch/gpu.cu)
+add_test_program(jit_gpu_tests LIBRARIES echelon::jit suite SOURCES launch/gpu.cu launch/suite.cpp)
 
 foreach(subject flags record)
   add_executable(fuzz_${subject} EXCLUDE_FROM_ALL fuzz/${subject}.cpp)

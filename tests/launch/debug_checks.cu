@@ -31,12 +31,31 @@ void run(std::string_view name, int past, unsigned* out) {
   }
 }
 
+/// Whether a launch after a fault blames the earlier work, for a kernel that is warm and a new one.
+bool blames_earlier_work(unsigned* out) {
+  run("index", 1, out);
+  cudaDeviceSynchronize();
+  int blamed = 0;
+  for (const char* name : {"index", "narrowing"}) {
+    try {
+      run(name, 0, out);
+    } catch (const ec::launch_error&) {
+      return false;
+    } catch (const ec::cuda_error& error) {
+      blamed += std::string_view(error.what()).starts_with("earlier work") ? 1 : 0;
+    }
+  }
+  return blamed == 2;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: debug_checks CASE");
   if (common::gpu_generation() == 0) return common::no_gpu();
   const common::device_array<unsigned> out(1);
+  if (std::string_view(argv[1]) == "earlier_fault")
+    return common::verdict(argv[1], blames_earlier_work(out.data()));
   run(argv[1], 0, out.data());
   ec::check(cudaDeviceSynchronize());
   run(argv[1], 1, out.data());

@@ -81,6 +81,7 @@ TEST_CASE("a cluster is refused where the device, the code or __cluster_dims__ r
 
   model.architectures = {90, 90};
   model.kernel[CU_FUNC_ATTRIBUTE_PTX_VERSION] = 90;
+  model.kernel[CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET] = 1;
   model.kernel[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH] = 4;
   model.kernel[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT] = 1;
   model.kernel[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH] = 1;
@@ -110,6 +111,21 @@ TEST_CASE("a refusal with no known cause keeps the driver's error") {
   } catch (const ec::launch_error& error) {
     CHECK_THAT(error.what(), says("cannot launch blur: the driver answered", "invalid argument"));
     CHECK(error.code() == CUDA_ERROR_INVALID_VALUE);
+  }
+}
+
+TEST_CASE("a fault of earlier work is not a refusal of this launch, cold or warm") {
+  model_driver model;
+  const bool warm = GENERATE(false, true);
+  if (warm) launch<11>(one & ec::block_dims<32>());
+  model.load_status = model.launch_status = CUDA_ERROR_ILLEGAL_ADDRESS;
+  try {
+    launch<11>(one & ec::block_dims<32>());
+    FAIL("nothing was thrown");
+  } catch (const ec::cuda_error& error) {
+    CHECK(dynamic_cast<const ec::launch_error*>(&error) == nullptr);
+    CHECK(std::string_view(error.what()).starts_with("earlier work on the device failed"));
+    CHECK(error.code() == CUDA_ERROR_ILLEGAL_ADDRESS);
   }
 }
 

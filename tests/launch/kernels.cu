@@ -10,6 +10,7 @@
 #define HAS_STREAM_REF
 #endif
 
+#include "support/driver_call.hpp"
 #include "support/test.hpp"
 
 namespace {
@@ -55,13 +56,6 @@ struct with_defaults {
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(out[2]));
   }
 };
-
-template <class Function>
-Function driver_call(const char* name, unsigned version) {
-  void* symbol = nullptr;
-  ec::check(cudaGetDriverEntryPointByVersion(name, &symbol, version, cudaEnableDefault));
-  return reinterpret_cast<Function>(symbol);
-}
 
 CUcontext current_context() {
   static const auto get = driver_call<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent", 4000);

@@ -123,6 +123,39 @@ TEST_CASE("a cluster level must agree with __cluster_dims__, cold and warm", "[g
 }
 #endif
 
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ >= 13
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+#define BLOCK_SIZE(...)
+#else
+#define BLOCK_SIZE(...) __block_size__(__VA_ARGS__)
+#endif
+
+BLOCK_SIZE((64, 1, 1), (2, 1, 1)) __global__ void declared_pairs(unsigned* total) {
+  atomicAdd(total, 1);
+}
+BLOCK_SIZE((64, 1, 1)) __global__ void declared_block(unsigned* total) { atomicAdd(total, 1); }
+
+TEST_CASE("a kernel with __block_size__ runs the hierarchy's threads, or is refused", "[gpu]") {
+  need_gpu(9);
+  const auto threads = [](auto kernel, auto h) {
+    const device_array<unsigned> total(1);
+    ec::launch(nullptr, h, kernel, total.data());
+    return total.to_host()[0];
+  };
+  const auto block = ec::block_dims<64>();
+  for (auto* kernel : {declared_pairs, declared_block, declared_pairs}) {
+    CHECK(threads(kernel, ec::grid_dims(8) & block) == 512);
+    for (const int wrong : {1, 32})
+      CHECK_THROWS_WITH(threads(kernel, ec::grid_dims(8) & ec::block_dims(wrong)),
+                        says("__block_size__"));
+    const auto full =
+        ec::fill_device(nullptr, ec::make_config(block, {.cooperative = true}), kernel, nullptr);
+    CHECK(threads(kernel, full) == full.hierarchy.count());
+  }
+  CHECK(threads(declared_pairs, ec::grid_dims(4) & ec::cluster_dims<2>() & block) == 512);
+}
+#endif
+
 TEST_CASE("code built below sm_90 takes no cluster, and stays in order", "[gpu]") {
   need_gpu(9);
   const device_array<int> value(1);

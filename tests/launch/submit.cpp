@@ -1,5 +1,4 @@
 // What reaches the driver, seen through a model of it.
-#include <cstring>
 #include <thread>
 
 #include "support/model_driver.hpp"
@@ -8,13 +7,6 @@
 namespace {
 
 constexpr auto small = ec::grid_dims<2>() & ec::block_dims<32>();
-
-template <class T>
-T argument(const model_driver& model, std::size_t index) {
-  T value;
-  std::memcpy(&value, model.launches.back().arguments.at(index).data(), sizeof value);
-  return value;
-}
 
 CUlaunchAttribute raw(CUlaunchAttributeID id) { return {.id = id, .pad = {}, .value = {}}; }
 
@@ -55,27 +47,6 @@ TEST_CASE("the shape and each option reach the driver's launch structure") {
   CHECK(model.launches.back().config.hStream == CU_STREAM_LEGACY);
 }
 
-TEST_CASE("arguments convert to the parameters, and accessors are placed after shared_bytes") {
-  model_driver model;
-  model.parameter_sizes = {4, 8, 4, 8};
-  using fixed = ec::local_accessor<char, 3>;
-  using sized = ec::local_accessor<double, ec::dynamic>;
-  ec::launch(nullptr, ec::make_config(small, {.shared_bytes = 10}),
-             model_kernel<2, float, long, fixed, sized>, short{3}, 'a', {}, ec::local<double>(4));
-  CHECK(argument<float>(model, 0) == 3.0F);
-  CHECK(argument<long>(model, 1) == 'a');
-  CHECK(argument<unsigned>(model, 2) == 10);
-  CHECK(model.launches.back().config.sharedMemBytes == 16 + 4 * 8);
-}
-
-TEST_CASE("a function whose first parameter is a hierarchy gets the launch's") {
-  model_driver model;
-  model.parameter_sizes = {8};
-  using shape = decltype(ec::grid_dims(1) & ec::block_dims(1));
-  ec::launch(nullptr, ec::block_dims<64>() & ec::cover(130), model_kernel<3, shape>);
-  CHECK(argument<shape>(model, 0) == (ec::grid_dims(3) & ec::block_dims(64)));
-}
-
 TEST_CASE("an empty grid launches nothing, judged per axis") {
   model_driver model;
   ec::launch(nullptr, ec::block_dims<32>() & ec::cover(0), model_kernel<4>);
@@ -99,6 +70,8 @@ TEST_CASE("options that clash or are out of range are refused by name") {
                     says("attributes[0]", "attributes[1]"));
   CHECK_THROWS_WITH(with({.attributes = {raw(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)}}),
                     says("cluster_dims"));
+  CHECK_THROWS_WITH(with({.attributes = {raw(CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION)}}),
+                    says("attributes[0]", "choose the cluster's size"));
   CHECK_THROWS_WITH(with({.shared_carveout = 101}), says("shared_carveout is 101", "0 to 100"));
   CHECK_THROWS_WITH(with({.attributes = std::vector(9, priority)}), says("more than 8"));
   CHECK(model.launches.empty());
@@ -127,6 +100,43 @@ TEST_CASE("a function is kept for its own context, and only while that lives") {
   ++model.resets;
   CHECK(lookups_for(0) == 1);
   CHECK(lookups_for(0) == 0);
+}
+
+TEST_CASE("each of many short-lived contexts gets its own function, and the first stays warm") {
+  model_driver model;
+  const auto lookups_in = [&](int life) {
+    model.resets = life;
+    model.function_lookups = 0;
+    ec::launch(nullptr, small, model_kernel<41>);
+    return model.function_lookups;
+  };
+  model.recording = false;
+  lookups_in(0);
+  int lookups = 0;
+  for (int life = 1; life <= 7000; ++life) lookups += lookups_in(life) + lookups_in(life);
+  CHECK(lookups == 7000);
+  CHECK(lookups_in(0) == 1);
+  CHECK(lookups_in(0) == 0);
+}
+
+TEST_CASE("a kernel with __block_size__ runs the hierarchy's blocks, cold and warm") {
+  model_driver model;
+  model.kernel[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH] = 2;
+  model.kernel[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT] = 1;
+  model.kernel[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH] = 1;
+  const auto driver_grid = [&](auto levels) {
+    ec::launch(nullptr, levels & ec::block_dims(64), model_kernel<42>);
+    return model.launches.back().config.gridDimX;
+  };
+  CHECK(driver_grid(ec::grid_dims(8)) == 8);  // a cluster that the program set on the function
+  model.grid_counts_clusters = true;
+  for (int warm = 0; warm < 2; ++warm) {
+    CHECK(driver_grid(ec::grid_dims(8)) == 4);
+    CHECK(driver_grid(ec::grid_dims(4) & ec::cluster_dims<2>()) == 4);
+    CHECK_THROWS_WITH(driver_grid(ec::grid_dims(3)), says("3x1x1", "no multiple", "2x1x1"));
+    CHECK_THROWS_WITH(ec::launch(nullptr, ec::grid_dims(2) & ec::block_dims(1), model_kernel<42>),
+                      says("1x1x1", "__block_size__"));
+  }
 }
 
 TEST_CASE("a warm launch asks the driver only which context it is in") {
@@ -181,23 +191,4 @@ TEST_CASE("threads with no context launch mixed shared sizes on two devices") {
   CHECK(model.launches.size() == 4000);
   CHECK(std::ranges::is_sorted(model.shared_limits[0]));
   CHECK(std::ranges::is_sorted(model.shared_limits[1]));
-}
-
-TEST_CASE("prepare opts in without launching, and occupancy knows clusters") {
-  const model_driver model;
-  CUstream stream = model_driver::stream_on(1);
-  ec::prepare(
-      stream,
-      ec::make_config(ec::block_dims<32>() & ec::cluster_dims<16>(), {.shared_bytes = 99'000}),
-      model_kernel<10>);
-  CHECK(model.shared_limits[1] == std::vector{99'000});
-  CHECK((model.large_clusters[1] && !model.large_clusters[0]));
-
-  const auto plain = ec::occupancy(stream, ec::block_dims<512>(), model_kernel<10>);
-  CHECK(ec::to_string(plain) == "528 resident blocks, 4 per multiprocessor, limited by threads");
-  const auto clustered = ec::block_dims<512>() & ec::cluster_dims<4>();
-  CHECK(ec::occupancy(stream, clustered, model_kernel<10>).limited_by ==
-        ec::occupancy_limit::clusters);
-  CHECK(ec::fill_device(stream, clustered, model_kernel<10>) == (clustered & ec::grid_dims(30)));
-  CHECK(model.launches.empty());
 }

@@ -22,7 +22,7 @@ TEST_CASE("arrays are aligned and never overlap, wherever shared memory starts")
       const u64 start =
           alignment > 16 ? (base + offset + alignment - 1) / alignment * alignment - base : offset;
       CAPTURE(round, array);
-      REQUIRE((base + start) % alignment == 0);
+      REQUIRE((base + start) % std::max<u64>(alignment, 16) == 0);
       REQUIRE(start >= taken);
       taken = start + element * n * 3;
       REQUIRE(taken <= layout.size());

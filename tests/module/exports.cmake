@@ -11,6 +11,7 @@ foreach(module echelon echelon.jit)
     COMMAND "${CLANG}" -std=c++20 -fsyntax-only -Xclang -ast-list ${INCLUDES} "-I${ROOT}/include"
       -x c++-header "${ROOT}/include/echelon/${header}.hpp"
     OUTPUT_VARIABLE names COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX REPLACE "::r[0-9]+(::|\n)" "\\1" names "${names}")
   string(REGEX MATCHALL "\nechelon::[^\n;]+" declared "${names}")
   list(TRANSFORM declared STRIP)
   # Template parameters start with a capital.

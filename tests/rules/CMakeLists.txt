@@ -5,6 +5,8 @@ function(add_rule_library name)
 endfunction()
 
 add_rule_library(rules_kept rules.cu)
+# Separable compilation draws warnings of its own from nvcc.
+target_compile_options(rules_kept PRIVATE $<$<CUDA_COMPILER_ID:NVIDIA>:-rdc=true>)
 
 set(pattern "BREAK_([a-z0-9_]+)\\)? +// (.*)")
 file(STRINGS rules.cu rules REGEX "${pattern}")

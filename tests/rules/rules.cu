@@ -24,6 +24,20 @@ struct indexes {
   }
 };
 
+template <class T>
+__global__ void takes_any(T) {}
+
+struct scales {
+  static constexpr int min_blocks_per_multiprocessor = 2;
+  __device__ void operator()(ec::any_hierarchy auto, int, float*, int) const {}
+};
+
+__global__ void parent([[maybe_unused]] shape h) {
+#ifdef BREAK_launch_in_device_code  // chevrons
+  ec::launch(nullptr, h, takes_int, 1);
+#endif
+}
+
 auto block_size() {
 #ifdef BREAK_block_of_2048  // a block has at most 1024 threads
   return ec::block_dims<64, 32>();
@@ -88,6 +102,12 @@ auto query_levels(shape h) {
 #endif
 }
 
+void level_types() {
+  [[maybe_unused]] const shape h = ec::grid_dims(1) & ec::block_dims<32>();
+  static_assert(decltype(h.level(ec::block).dims)::static_extent(0) == 32);
+  static_assert(decltype(h.level(ec::grid).dims)::static_extent(0) == ec::dynamic);
+}
+
 void launches(shape h) {
 #ifdef BREAK_launch_with_no_grid  // a launch needs a grid
   ec::launch(nullptr, ec::block_dims<32>(), takes_int, 1);
@@ -105,10 +125,24 @@ void launches(shape h) {
   ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims<32>(), takes_shape);
 #endif
 
-#ifdef BREAK_callable_with_wrong_arguments  // takes the hierarchy, then the launch's arguments
-  ec::launch(nullptr, h, indexes{}, 1.5);
+#ifdef BREAK_callable_with_no_arguments  // takes the hierarchy, then the launch's arguments
+  ec::launch(nullptr, h, indexes{});
 #else
   ec::launch(nullptr, h, indexes{}, ec::local_accessor<int, 4, 4>{});
+#endif
+
+#ifdef BREAK_wrong_second_argument  // argument 2 after the callable
+  ec::launch(nullptr, h, scales{}, 1, 1.5, 1);
+#elif defined(BREAK_second_bound_with_a_dynamic_block)  // needs a static block
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(32), scales{}, 1, nullptr, 1);
+#else
+  ec::launch(nullptr, h, scales{}, 1, nullptr, 1);
+#endif
+
+#ifdef BREAK_kernel_with_deduced_arguments  // name one kernel
+  ec::launch(nullptr, h, takes_any, 1);
+#else
+  ec::launch(nullptr, h, takes_any<int>, 1);
 #endif
 
 #ifdef BREAK_fill_device_with_a_grid  // fill_device chooses the grid

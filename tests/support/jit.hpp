@@ -28,6 +28,14 @@ struct fresh_cache : temporary_folder {
   [[nodiscard]] std::vector<fs::path> records() const { return files_in(cache, ".record"); }
 };
 
+/// The same, for a test that launches.
+struct on_gpu : fresh_cache {
+  on_gpu() {
+    need_gpu();
+    jit::set_default_options({});
+  }
+};
+
 inline std::string ptx_of(std::string_view source, const jit::program_options& options = {}) {
   return std::string(jit::program(source, options).compile(code_type::ptx).bytes());
 }

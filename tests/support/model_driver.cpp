@@ -1,5 +1,7 @@
 #include "support/model_driver.hpp"
 
+#include <driver_types.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -86,7 +88,7 @@ CUcontext context_for(CUstream stream) {
 }
 
 int blocks_per_multiprocessor(unsigned threads) {
-  return static_cast<int>(std::min(32U, 2048 / threads));
+  return static_cast<int>(std::min(model->most_blocks, 2048 / threads));
 }
 
 CUresult launch(const CUlaunchConfig* config, CUfunction function, void** arguments, void**) {
@@ -133,6 +135,11 @@ void add_devices(driver_api& api) {
   api.context_device = [](CUdevice* device) {
     return answer(device, device_of(model_driver::current_context, contexts));
   };
+  api.context_resource = [](CUcontext context, CUdevResource* resource, CUdevResourceType) {
+    return answer(&resource->sm.smCount, device_of(context, contexts) == 0
+                                             ? model_driver::multiprocessors
+                                             : model->second_context_multiprocessors);
+  };
   api.stream_context = [](CUstream stream, CUcontext* context) {
     *context = context_for(stream);
     return *context == nullptr ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
@@ -150,8 +157,14 @@ void add_devices(driver_api& api) {
 }
 
 void add_kernels(driver_api& api) {
-  api.symbol_kernel = [](CUkernel* kernel, const void*) {
-    return answer(kernel, reinterpret_cast<CUkernel>(&the_kernel));
+  api.symbol_kernel = [](CUkernel* kernel, const void* symbol,
+                         echelon::detail::kernel_finder find) {
+    if (model->separate_runtimes && find != echelon::detail::finder_of(symbol))
+      return static_cast<CUresult>(cudaErrorInvalidDeviceFunction);
+    const std::scoped_lock lock(model->mutex);
+    ++model->kernel_lookups;
+    *kernel = reinterpret_cast<CUkernel>(&the_kernel);
+    return CUDA_SUCCESS;
   };
   api.kernel_name = [](const char** name, CUkernel) { return answer(name, "_Z4blurPfi"); };
   api.kernel_function = [](CUfunction* function, CUkernel) {
@@ -178,7 +191,12 @@ void add_kernels(driver_api& api) {
   api.active_blocks = [](int* blocks, CUfunction, int threads, std::size_t) {
     return answer(blocks, blocks_per_multiprocessor(static_cast<unsigned>(threads)));
   };
-  api.active_clusters = [](int* clusters, CUfunction, const CUlaunchConfig*) {
+  api.active_clusters = [](int* clusters, CUfunction, const CUlaunchConfig* config) {
+    const auto declared = model->kernel.find(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+    if (declared != model->kernel.end() && !model->grid_counts_clusters &&
+        static_cast<int>(config->gridDimX) % declared->second != 0) {
+      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    }
     return answer(clusters, 30);
   };
   api.largest_cluster = [](int* blocks, CUfunction function, const CUlaunchConfig*) {
@@ -231,6 +249,7 @@ model_driver::model_driver()
     : kernel{{CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
              {CU_FUNC_ATTRIBUTE_NUM_REGS, 32},
              {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 0},
+             {CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, -1},
              {CU_FUNC_ATTRIBUTE_PTX_VERSION, 90}} {
   static driver_api api{};
   add_devices(api);

@@ -40,6 +40,14 @@ struct model_driver {
   CUresult load_status = CUDA_SUCCESS;
   CUresult launch_status = CUDA_SUCCESS;
   int driver_version = CUDA_VERSION;
+  /// Fewer than the device has make the second device's context a green one.
+  int second_context_multiprocessors = multiprocessors;
+  /// On a multiprocessor. Fewer stand for a kernel with many barriers.
+  unsigned most_blocks = 32;
+  /// As for a kernel with __block_size__.
+  bool grid_counts_clusters = false;
+  /// Whether a kernel is known only to the runtime of the binary that holds it.
+  bool separate_runtimes = false;
   /// Each gives the contexts new IDs at the same addresses.
   int resets = 0;
   /// The time that a launch takes, in milliseconds, by the x extent of its block.
@@ -51,6 +59,7 @@ struct model_driver {
   std::vector<int> shared_limits[devices];  // each value that was set, in order
   bool large_clusters[devices]{};
   int other_calls = 0;  // beside launches, and asking for a context's ID or a stream's context
+  int kernel_lookups = 0;
   int function_lookups = 0;
   int parameters_refused = 0;
   int loaded_libraries = 0;

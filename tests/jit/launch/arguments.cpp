@@ -1,4 +1,5 @@
 // What reaches the driver when a run-time kernel is launched, and what is refused first.
+#include "support/buffer.hpp"
 #include "support/jit.hpp"
 #include "support/model_driver.hpp"
 
@@ -55,6 +56,39 @@ TEST_CASE_METHOD(with_model, "with a signature, the arguments convert") {
   const auto wrong = program.compile(code_type::cubin).kernel<void(float*, double, int)>("axpy");
   CHECK_THROWS_WITH(ec::launch(nullptr, shape, wrong, nullptr, 1.0, 1),
                     says("argument 2 is double"));
+}
+
+TEST_CASE_METHOD(with_model, "a reference parameter takes an address, or binds with a signature") {
+  model.parameter_sizes = {8};
+  const jit::program program("__global__ void set(long& x) { x = 1; }");
+  long value = 0;
+  CHECK_THROWS_WITH(ec::launch(nullptr, shape, program.kernel("set"), value),
+                    says("argument 1 is long", "long&", "its address"));
+  ec::launch(nullptr, shape, program.kernel("set"), &value);
+  ec::launch(nullptr, shape, program.kernel<void(long&)>("set"), value);
+  for (const auto& launch : model.launches) CHECK(launch.arguments.at(0) == bytes_of(&value));
+  CHECK(model.launches.size() == 2);
+}
+
+TEST_CASE_METHOD(with_model, "to_kernel_argument and inspect serve each kind of run-time kernel") {
+  const jit::program program(R"(
+    __global__ void set(int* x) { *x = 1; }
+    struct setter { __device__ void operator()(auto, int* x) const { *x = 1; } };)");
+  int cell = 0;
+  user::buffer owner(&cell);
+  const auto passes_pointer = [&](const auto& kernel) {
+    ec::launch(nullptr, shape, kernel, owner);
+    return model.launches.back().arguments.back() == bytes_of(&cell) &&
+           ec::inspect(nullptr, shape, kernel, owner).registers == 32;
+  };
+  model.parameter_sizes = {8};
+  CHECK(passes_pointer(program.kernel("set")));
+  CHECK(passes_pointer(program.kernel<void(int*)>("set")));
+
+  model.parameter_sizes = {4, 8};
+  const auto setter = program.specialize("setter");
+  CHECK(passes_pointer(setter));
+  CHECK(setter.compile(shape, owner).bytes().data() == setter.compile(shape, &cell).bytes().data());
 }
 
 TEST_CASE_METHOD(with_model, "a kernel outlives its program, and its code goes with it") {

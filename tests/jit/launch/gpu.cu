@@ -10,13 +10,6 @@ struct affine {
 
 namespace {
 
-struct on_gpu : fresh_cache {
-  on_gpu() {
-    need_gpu();
-    jit::set_default_options({});
-  }
-};
-
 constexpr auto add = "extern \"C\" __global__ void add(int* total, int n) { atomicAdd(total, n); }";
 constexpr auto four = ec::grid_dims(2) & ec::block_dims<2>();
 

@@ -17,6 +17,10 @@ struct longer {
 struct host_only {};
 }  // namespace shapes
 
+struct table {
+  int values[500];
+};
+
 namespace {
 
 constexpr auto source = R"(
@@ -36,6 +40,13 @@ struct constants {
   }
 };
 }
+struct table { int values[500]; };
+struct bounded_lookup {
+  static constexpr int min_blocks_per_multiprocessor = 3;
+  __device__ void operator()(ec::any_hierarchy auto h, const table& from, int* out) const {
+    out[h.rank()] = from.values[h.rank()];
+  }
+};
 struct probe {
   template <class H, class... Args>
   __device__ void operator()(H h, int* out, Args...) const {

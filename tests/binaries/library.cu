@@ -1,0 +1,37 @@
+// Each of the test's libraries and plugins is this file, with the same names in all.
+#include <echelon/echelon.hpp>
+
+namespace ec = echelon;
+
+constexpr auto one = ec::grid_dims(1) & ec::block_dims<1>();
+
+static __device__ int calls;
+
+/// Counts in the memory of the library whose copy of it runs.
+struct count_calls {
+  __device__ void operator()(auto, int* out) const { *out = VALUE + ++calls; }
+};
+
+static __global__ void put(int* out) { *out = VALUE; }
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+void launch_function(int* out) { ec::launch(nullptr, one, put, out); }
+void launch_functor(int* out) { ec::launch(nullptr, one, count_calls{}, out); }
+void give_kernel(void (**kernel)(int*)) { *kernel = put; }
+void launch_too_many(int* out) {
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(1500), put, out);
+}
+
+/// Leaves whether this library's runtime still has the error that it threw.
+void fail_a_call(int* still_there) {
+  try {
+    ec::check(cudaSetDevice(-1));
+  } catch (const ec::cuda_error&) {
+    *still_there = cudaPeekAtLastError() == cudaSuccess ? 0 : 1;
+    throw;
+  }
+}
+}
+#pragma GCC visibility pop
