@@ -28,6 +28,8 @@ foreach(source jit.cpp kernels.cu launch.cu)
   add_dependencies(benchmarks bench_${name})
 endforeach()
 target_link_libraries(bench_kernels PRIVATE suite)
+# The filter asks to unroll a loop, which clang cannot do where it is not specialised.
+target_compile_options(bench_kernels PRIVATE $<$<CUDA_COMPILER_ID:Clang>:-Wno-pass-failed>)
 echelon_embed_source(bench_kernels box_filter_source ../examples/kernels/box_filter.cuh)
 
 if(TARGET peer)

@@ -1,5 +1,5 @@
-// Host time per launch, beside the driver's own call and the runtime's. In a row, every launcher
-// passes the same arguments to a kernel that does nothing.
+// Host time per launch, beside the driver's own call and the runtime's. The kernels do nothing.
+// Those of the driver and the runtime take the user's arguments only, as one written by hand would.
 #include <cudaTypedefs.h>
 
 #include <array>
@@ -16,14 +16,12 @@ using tile = ec::local_accessor<float, ec::dynamic>;
 __global__ void plain(float*, int) {}
 __global__ void __cluster_dims__(cluster_blocks, 1, 1) in_pairs(float*, int) {}
 __global__ void with_tiles(float*, int, tile, tile) {}
-__global__ void with_buffer(float*, int, tile, tile) {}
+__global__ void with_buffer(float*, int) {}
 
 struct functor {
   template <class H>
   __device__ void operator()(H, float*, int) const {}
 };
-
-__global__ void run_functor(unsigned, functor, float*, int) {}
 
 constexpr auto source = R"(
 extern "C" __global__ void plain(float*, int) {}
@@ -77,11 +75,9 @@ void add_functions(const std::string& row, int host_threads) {
 }
 
 void add_functors() {
-  add_launch("functor/driver",
-             by_driver(function_of(run_functor), 0, {}, blocks, functor{}, data, n));
-  add_launch("functor/chevrons", [](cudaStream_t stream) {
-    run_functor<<<blocks, threads, 0, stream>>>(blocks, {}, data, n);
-  });
+  add_launch("functor/driver", by_driver(function_of(plain), 0, {}, data, n));
+  add_launch("functor/chevrons",
+             [](cudaStream_t stream) { plain<<<blocks, threads, 0, stream>>>(data, n); });
   add_launch("functor/echelon",
              [](cudaStream_t stream) { ec::launch(stream, shape(), functor{}, data, n); });
 }
@@ -103,10 +99,9 @@ void add_clusters() {
 void add_accessors() {
   ec::check(
       cudaFuncSetAttribute(with_buffer, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-  add_launch("shared/driver",
-             by_driver(function_of(with_buffer), shared_bytes, {}, data, n, tile{}, tile{}));
+  add_launch("shared/driver", by_driver(function_of(with_buffer), shared_bytes, {}, data, n));
   add_launch("shared/chevrons", [](cudaStream_t stream) {
-    with_buffer<<<blocks, threads, shared_bytes, stream>>>(data, n, {}, {});
+    with_buffer<<<blocks, threads, shared_bytes, stream>>>(data, n);
   });
   add_launch("shared/echelon", [](cudaStream_t stream) {
     const tile half(unknown(shared_floats / 2));
@@ -119,7 +114,7 @@ void add_options() {
   priority.id = CU_LAUNCH_ATTRIBUTE_PRIORITY;
   priority.value.priority = -1;
   add_launch("options/driver",
-             by_driver(function_of(with_buffer), shared_bytes, priority, data, n, tile{}, tile{}));
+             by_driver(function_of(with_buffer), shared_bytes, priority, data, n));
   add_launch("options/echelon", [](cudaStream_t stream) {
     const tile half(unknown(shared_floats / 2));
     ec::launch(stream, ec::make_config(shape(), {.priority = -1}), with_tiles, data, n, half, half);
@@ -152,8 +147,7 @@ void add_run_time_kernels() {
   const auto any_block = [] {
     return ec::grid_dims(unknown(blocks)) & ec::block_dims(unknown(threads));
   };
-  CUfunction specialized = load(kernel.compile(any_block(), data, n), "functor_specialized");
-  add_launch("specialized/driver", by_driver(specialized, 0, {}, blocks, data, n));
+  add_launch("specialized/driver", by_driver(load(code, "plain"), 0, {}, data, n));
   add_launch("specialized/echelon",
              [=](cudaStream_t stream) { ec::launch(stream, any_block(), kernel, data, n); });
 }

@@ -1,8 +1,9 @@
 """Draws host time per launch and compile time as an SVG bar chart."""
 
 from html import escape
+from statistics import median
 
-from results import Results
+from results import COMPILES, Results
 
 LAUNCHERS = {
     "chevrons": ("<<<>>>", "#8c959f"),
@@ -46,16 +47,16 @@ def panel(left: int, title: str, groups: Groups) -> list[str]:
 
 
 def draw(results: Results) -> str:
-    def bars(pattern: str, unit: float) -> dict[str, float]:
-        found = {launcher: results.seconds.get(pattern % launcher) for launcher in LAUNCHERS}
-        return {launcher: value / unit for launcher, value in found.items() if value}
+    def launch_bars(row: str) -> dict[str, float]:
+        found = {key: results.ratios("nvcc", f"{row}/{key}", f"{row}/driver") for key in LAUNCHERS}
+        return {launcher: median(ratios) for launcher, ratios in found.items() if ratios}
 
-    launches = {
-        label: bars(f"{row}/%s", results.seconds[f"{row}/driver"])
-        for row, label in LAUNCH_ROWS.items()
-        if f"{row}/driver" in results.seconds
-    }
-    compiles = {label: bars(f"{row}.%s_1", 1) for row, label in COMPILE_ROWS.items()}
+    def compile_bars(row: str) -> dict[str, float]:
+        found = {key: results.seconds(COMPILES, f"{row}.{key}_1") for key in LAUNCHERS}
+        return {launcher: seconds for launcher, seconds in found.items() if seconds}
+
+    launches = {label: launch_bars(row) for row, label in LAUNCH_ROWS.items()}
+    compiles = {label: compile_bars(row) for row, label in COMPILE_ROWS.items()}
     return "\n".join(
         [
             (

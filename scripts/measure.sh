@@ -13,12 +13,15 @@ configure_with_peer() {
   done
 }
 
-# The peer builds only with nvcc, so its programs are the ones measured.
+# bench_programs COMPILER RUNS NAME...
 bench_programs() {
-  local name
+  local compiler=$1 runs=$2 name run
+  shift 2
   for name in "$@"; do
-    build build/nvcc --target "bench_$name"
-    "build/nvcc/bin/bench_$name" --benchmark_out="$results/$name.json"
+    build "build/$compiler" --target "bench_$name"
+    for ((run = 1; run <= runs; ++run)); do
+      "build/$compiler/bin/bench_$name" --benchmark_out="$results/$compiler.$name.$run.json"
+    done
   done
 }
 
@@ -47,14 +50,14 @@ bench_compile() {
 }
 
 bench() {
-  local part
+  local part compiler
   (($# > 0)) || set -- gpu jit compile
   configure_with_peer
   mkdir -p "$results"
   for part in "$@"; do
     case $part in
-      gpu) bench_programs launch kernels ;;
-      jit) bench_programs jit ;;
+      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch kernels; done ;;
+      jit) bench_programs nvcc 1 jit ;;
       compile) bench_compile ;;
       report) ;;
       *) fail "there is no benchmark \"$part\". Choose gpu, jit, compile or report" ;;
@@ -68,10 +71,9 @@ pack() {
   (($# == 1)) || fail "usage: ./dev pack FOLDER"
   local compiler program
   configure_with_peer
-  build build/nvcc --target benchmarks
   mkdir -p "$1/lib"
   for compiler in "${compilers[@]}"; do
-    build "build/$compiler"
+    build "build/$compiler" --target all benchmarks
     mkdir -p "$1/$compiler"
     for program in "build/$compiler"/bin/*; do
       strip -o "$1/$compiler/${program##*/}" "$program"

@@ -4,12 +4,22 @@ import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from chart import draw
-from results import GROWTH, Results, read
+from results import COMPILES, GROWTH, Results, read
 
 LAUNCH_ROWS = ("function", "functor", "cluster", "shared", "jit", "specialized")
-KERNEL_ROWS = ("stencil", "reduction", "histogram", "pipeline", "filter")
+KERNEL_ROWS = (
+    "tiled_product",
+    "tma_product",
+    "wide_stencil",
+    "softmax",
+    "transposition",
+    "sparse_product",
+    "scaled_sum",
+    "table_filter",
+)
 SHAPES = (1, 10, 100)
 
 # A time, the time that it is divided by, and the most that the ratio may be.
@@ -21,8 +31,11 @@ TARGETS = [
     ),
     ("options/echelon", "options/driver", 1.03),
     ("threads/echelon", "threads/driver", 1 / 0.98),
-    *((f"{row}/echelon", f"{row}/handwritten", 1.01) for row in KERNEL_ROWS),
-    ("filter/specialized", "filter/handwritten", 1.02),
+    *(
+        (f"{row}/{form}", f"{row}/handwritten", 1.02)
+        for row in KERNEL_ROWS
+        for form in ("echelon", "member", "specialized")
+    ),
     ("filter/specialized", "filter/unspecialized", 1 / 1.8),
     ("cold_bare/echelon", "cold_bare/nvrtc", 1.1),
     ("cold/echelon", "cold/nvrtc", 1.1),
@@ -45,27 +58,30 @@ def duration(seconds: float) -> str:
 
 
 def ratios(results: Results) -> Iterator[str]:
-    yield "| Measured | Time | Against | Time | Ratio | At most | |\n|---|---|---|---|---|---|---|"
-    for name, peer, most in TARGETS:
-        if name in results.seconds and peer in results.seconds:
-            own, other = results.seconds[name], results.seconds[peer]
-            verdict = "met" if own / other <= most else "MISSED"
-            yield (
-                f"| {name} | {duration(own)} | {peer} | {duration(other)} | {own / other:.4g} "
-                f"| {most:.3g} | {verdict} |"
-            )
+    yield "| Build | Measured | Against | Its time | Ratio | Range | At most | |"
+    yield "|---|---|---|---|---|---|---|---|"
+    for build in results.runs:
+        for name, peer, most in TARGETS:
+            if found := results.ratios(build, name, peer):
+                verdict = "met" if median(found) <= most else "MISSED"
+                yield (
+                    f"| {build} | {name} | {peer} | {duration(results.seconds(build, peer))} "
+                    f"| {median(found):.4g} | {min(found):.4g} to {max(found):.4g} "
+                    f"| {most:.3g} | {verdict} |"
+                )
 
 
 def compiles(results: Results) -> Iterator[str]:
-    if "clang.interfaces" not in results.seconds:
+    (seconds,) = results.runs[COMPILES]
+    if "clang.interfaces" not in seconds:
         return
     yield "\n| Hierarchies in the file | 1 | 10 | 100 |\n|---|---|---|---|"
     for row in ("clang.chevrons", "clang.echelon", "nvcc.chevrons", "nvcc.echelon", "nvcc.peer"):
         names = [f"{row}_{count}" for count in SHAPES]
-        cells = [f"{results.seconds[n]:.2f} s, {results.megabytes[n]:.0f} MB" for n in names]
+        cells = [f"{seconds[n]:.2f} s, {results.megabytes[n]:.0f} MB" for n in names]
         yield f"| {row} | {' | '.join(cells)} |"
-    once = results.seconds["clang.interfaces"]
-    saved = results.seconds["clang.chevrons_1"] - results.seconds["clang.echelon_1"]
+    once = seconds["clang.interfaces"]
+    saved = seconds["clang.chevrons_1"] - seconds["clang.echelon_1"]
     files = f"after {math.ceil(once / saved)} files" if saved > 0 else "never"
     yield f"\nThe interfaces take {duration(once)} to build, which is paid back {files}."
 

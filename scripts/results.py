@@ -8,28 +8,44 @@ from statistics import median
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 GROWTH = ("host_growth_mb", "gpu_growth_mb")
+COMPILES = "compile"
+
+# Median seconds by name: `row/form` from Google Benchmark, `compiler.file` from hyperfine.
+Run = dict[str, float]
 
 
 @dataclass
 class Results:
-    """Medians by name: `row/form` from Google Benchmark, `compiler.file` from hyperfine."""
+    """The runs of each compiler's programs. The compile times are the one run of `COMPILES`."""
 
-    seconds: dict[str, float] = field(default_factory=dict)
+    runs: dict[str, list[Run]] = field(default_factory=lambda: defaultdict(list))
     megabytes: dict[str, float] = field(default_factory=dict)
     gpu: str = ""
 
+    def seconds(self, build: str, name: str) -> float:
+        """The median over the runs, or 0 if there is none."""
+        return median([run[name] for run in self.runs.get(build, []) if name in run] or [0])
+
+    def ratios(self, build: str, name: str, peer: str) -> list[float]:
+        """One for each run that has both."""
+        runs = self.runs.get(build, [])
+        return [run[name] / run[peer] for run in runs if name in run and peer in run]
+
 
 def add_program(results: Results, file: Path) -> None:
+    """The file is named `compiler.program.run.json`."""
     # A program that had no row to run leaves its file empty.
     document = json.loads(file.read_text(encoding="utf-8") or '{"context": {}, "benchmarks": []}')
     results.gpu = document["context"].get("gpu", results.gpu)
+    run: Run = {}
     for entry in document["benchmarks"]:
         if entry.get("error_occurred"):
             raise SystemExit(f"{file}: {entry['name']}: {entry['error_message']}")
         if entry.get("aggregate_name", "median") == "median":
             name = "/".join(entry["run_name"].split("/")[:2])
-            results.seconds[name] = entry["real_time"] * SECONDS[entry["time_unit"]]
+            run[name] = entry["real_time"] * SECONDS[entry["time_unit"]]
             results.megabytes.update({key: entry[key] for key in GROWTH if key in entry})
+    results.runs[file.name.partition(".")[0]].append(run)
 
 
 def add_compiles(results: Results, folder: Path) -> None:
@@ -37,14 +53,16 @@ def add_compiles(results: Results, folder: Path) -> None:
     for file in folder.glob("*.json"):
         name = file.stem.rpartition(".")[0]
         rounds[name].append(json.loads(file.read_text(encoding="utf-8"))["results"][0])
-    for name, runs in rounds.items():
-        results.seconds[name] = median(run["median"] for run in runs)
-        results.megabytes[name] = median(run["memory_usage_byte"][0] for run in runs) / 1e6
+    run: Run = {}
+    for name, timed in rounds.items():
+        run[name] = median(each["median"] for each in timed)
+        results.megabytes[name] = median(each["memory_usage_byte"][0] for each in timed) / 1e6
+    results.runs[COMPILES].append(run)
 
 
 def read(folder: Path) -> Results:
     results = Results()
     for file in sorted(folder.glob("*.json")):
         add_program(results, file)
-    add_compiles(results, folder / "compile")
+    add_compiles(results, folder / COMPILES)
     return results

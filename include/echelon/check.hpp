@@ -9,7 +9,7 @@
 #include <echelon/linkage.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 struct call_site {
   const char* call;
@@ -22,7 +22,7 @@ struct call_site {
 ECHELON_PER_BINARY void log_status(cudaError_t status, call_site site) noexcept;
 ECHELON_PER_BINARY void log_status(CUresult status, call_site site) noexcept;
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// Throws `cuda_error` unless `status` is success. The message has the caller's file and line, and
 /// `call` if it is given.

@@ -7,6 +7,10 @@
 /// the types of kernel parameters stay outside it, so that they cross between releases.
 #define ECHELON_RELEASE r2
 
+/// The name that `echelon::detail` links by. It is no member of the inline namespace, since clang
+/// and GCC name the symbols of one that is reopened from outside differently.
+#define ECHELON_DETAIL detail_r2
+
 #ifdef __CUDACC_RTC__
 #define ECHELON_PER_BINARY
 #else
@@ -21,5 +25,7 @@
 #pragma nv_diag_suppress 1407
 #endif
 
-// A later `namespace echelon::detail` reopens this one.
-namespace echelon::inline ECHELON_RELEASE::detail {}
+namespace echelon {
+namespace ECHELON_DETAIL {}
+namespace detail = ECHELON_DETAIL;  // NOLINT(misc-unused-alias-decls)
+}  // namespace echelon

@@ -8,7 +8,7 @@
 #include "status/status.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 /// The two APIs number their errors alike. echelon reports this one, so the runtime may forget it.
@@ -79,4 +79,4 @@ void require(CUresult status, const char* purpose) {
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -39,7 +39,7 @@
   X(await_event, cuEventSynchronize, 2000)                            \
   X(elapsed_time, cuEventElapsedTime, 2000)
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Every call that echelon makes into the driver and the runtime.
 struct driver_api {
@@ -69,4 +69,4 @@ inline const driver_api& driver() {
 /// Throws `cuda_error` for a failure of echelon's own call, made in order to do `purpose`.
 void require(CUresult status, const char* purpose);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include "driver/driver.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 int read(CUdevice device, CUdevice_attribute attribute) {
@@ -73,4 +73,4 @@ kernel_facts inspect_kernel(CUfunction function) {
   };
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct device_facts {
   std::string name;
@@ -49,4 +49,4 @@ int context_multiprocessors(const device_facts& device);
 
 kernel_facts inspect_kernel(CUfunction function);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

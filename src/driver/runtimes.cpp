@@ -7,7 +7,7 @@
 #include <cstring>
 #include <span>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 using segment = ElfW(Phdr);
@@ -83,4 +83,4 @@ unsigned long long unload_count() {
   return count;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -15,7 +15,7 @@ extern "C" ECHELON_PER_BINARY CUresult echelon_find_kernel(CUkernel* kernel, con
 /// change.
 #define ECHELON_NOTE "echelon"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 using kernel_finder = CUresult (*)(CUkernel* kernel, const void* symbol);
 
@@ -28,4 +28,4 @@ ECHELON_PER_BINARY bool in_this_binary(const void* address);
 /// Rises whenever the program unloads a binary.
 unsigned long long unload_count();
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include "driver/driver.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 // cuStreamGetDevice would be shorter, but it invalidates a capture on the stream.
 stream_scope::stream_scope(CUstream stream) {
@@ -25,4 +25,4 @@ stream_scope::~stream_scope() {
   if (streams_ != callers_) driver().set_context(callers_);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 
 #include <echelon/linkage.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Makes a stream's context current, and puts the caller's back. For a default stream on a thread
 /// with no live context, that is the one the runtime would start.
@@ -23,4 +23,4 @@ class stream_scope {
   CUdevice device_ = 0;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

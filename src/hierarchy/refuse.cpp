@@ -3,7 +3,7 @@
 
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 void refuse_value(quantity what, bool negative, u64 magnitude) {
   throw error(concat(what.name, " is ", negative ? "-" : "", magnitude, ", but must be from ",
@@ -15,4 +15,4 @@ void refuse_product(u64 left, u64 right, u64 most) {
                      ", the most that its type holds"));
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 /// Shared memory is handed out in these on every device that has clusters.
@@ -99,4 +99,4 @@ u64 shared_bytes_for(int blocks, const kernel_facts& kernel, const device_facts&
   return each / shared_granule * shared_granule - static_cast<u64>(kernel.static_shared);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

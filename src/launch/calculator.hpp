@@ -6,7 +6,7 @@
 
 #include "launch/diagnosis.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct block_count {
   int blocks;             // 0 if the toolkit does not know the device
@@ -24,4 +24,4 @@ std::optional<int> blocks_in_carveout(const launch_request& request, const kerne
 /// The dynamic shared memory with which exactly `blocks` fit the largest carve-out.
 u64 shared_bytes_for(int blocks, const kernel_facts& kernel, const device_facts& device);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

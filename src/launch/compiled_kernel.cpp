@@ -7,7 +7,7 @@
 #include "support/names.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 class compiled_state final : public kernel_state {
@@ -81,4 +81,4 @@ kernel_state& compiled_kernel(const void* symbol, const char* callable) {
   return state.foreign ? foreign_kernel(symbol, callable) : state;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -9,7 +9,7 @@
 
 #include "driver/facts.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 using fault = std::optional<std::string>;
 
@@ -51,4 +51,4 @@ std::optional<coordinates<u64>> cluster_of(const launch_shape& shape, const kern
 /// For extents that `find_request_fault` accepts, which cannot overflow.
 inline u64 elements(coordinates<u64> extents) { return extents.x * extents.y * extents.z; }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include <echelon/launch/request.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The driver's structure for a request that has no fault, with the attributes it points to.
 class driver_launch {
@@ -69,4 +69,4 @@ class driver_launch {
   CUlaunchAttribute attributes_[typed_attributes + attribute_list::capacity];
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

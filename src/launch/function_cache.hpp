@@ -5,7 +5,7 @@
 
 #include "driver/driver.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The driver finds a `CUkernel`'s function by its name on every launch, at about 2 ns a character,
 /// and the name of a kernel template has hundreds. A `CUfunction` is spared that, but it dies with
@@ -66,4 +66,4 @@ class function_cache {
   std::mutex writing_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -9,7 +9,7 @@
 #include "status/status.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 void kernel_state::refuse(const std::string& cause, int code) {
   if (const auto status = static_cast<CUresult>(code); is_sticky(status)) {
@@ -123,4 +123,4 @@ void kernel_state::record(const launch_request& request, const inspection& found
   if (alike) everywhere_.raise(least);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -9,7 +9,7 @@
 #include "launch/diagnosis.hpp"
 #include "launch/function_cache.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// What a kernel is known to launch with. The limits only rise, and are read without a lock.
 class allowance {
@@ -142,4 +142,4 @@ struct launch_observer {
 
 extern constinit thread_local launch_observer* current_observer;
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 #include "launch/diagnosis.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 const CUlaunchAttributeValue* find_raw(const launch_options& options, CUlaunchAttributeID id) {
@@ -66,4 +66,4 @@ launch_options override_options(const launch_options& defaults, const launch_opt
   return result;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 #include "support/text.hpp"
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 namespace {
 
 std::string level_name(const char* signature) {
@@ -40,7 +40,7 @@ void print_options(std::string& text, const launch_options& options) {
   if (const std::string set = to_string(options); !set.empty()) text += " with " + set;
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 inline namespace ECHELON_RELEASE {
 

@@ -3,7 +3,7 @@
 #include "launch/diagnosis.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 /// CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION, which headers before CUDA 12.8 lack.
@@ -88,4 +88,4 @@ fault find_request_fault(const launch_request& request) {
   return find_attribute_fault(options);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -6,7 +6,7 @@
 #include "launch/calculator.hpp"
 #include "launch/driver_launch.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 constexpr const char* purpose = "work out the occupancy";
@@ -98,4 +98,4 @@ launch_shape shape_for_driver(const launch_request& request, const inspection& f
           false};
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

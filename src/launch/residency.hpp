@@ -7,7 +7,7 @@
 
 #include "launch/kernel_state.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Sets an attribute only to raise it, for all contexts on the device.
 void raise_attribute(const inspection& found, CUfunction_attribute attribute, int value);
@@ -20,4 +20,4 @@ occupancy_report residency(const launch_request& request, const inspection& foun
 /// The request's shape, but that a kernel with `__block_size__` has its grid counted in clusters.
 launch_shape shape_for_driver(const launch_request& request, const inspection& found);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

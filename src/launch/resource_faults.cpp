@@ -4,7 +4,7 @@
 #include "status/status.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 u64 round_up(u64 value, u64 step) { return divide_up(value, step) * step; }
@@ -152,4 +152,4 @@ std::string explain_load_failure(CUresult status, const device_facts& device) {
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -9,7 +9,7 @@
 #include "status/status.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 [[gnu::cold, gnu::noinline]] CUresult launch_in_any_context(kernel_state& kernel,
@@ -128,4 +128,4 @@ u32 resident_grid(kernel_state& kernel, const launch_request& request) {
   return static_cast<u32>(static_cast<u64>(resident) / unit);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -3,7 +3,7 @@
 #include <cudaTypedefs.h>
 #include <dlfcn.h>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 void* driver_symbol(const char* name, int version) {
   static const auto find = [] {
@@ -19,4 +19,4 @@ void* driver_symbol(const char* name, int version) {
   return symbol;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -8,7 +8,7 @@
 #include "status/driver_symbol.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 std::string failure_message(const std::string& description, call_site site) {
@@ -67,4 +67,4 @@ void log_status(cudaError_t status, call_site site) noexcept {
 
 void log_status(CUresult status, call_site site) noexcept { log_failure(describe(status), site); }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -3,7 +3,7 @@
 #include <echelon/check.hpp>
 #include <string>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A status as its name and description.
 std::string describe(cudaError_t status);
@@ -13,4 +13,4 @@ std::string describe(CUresult status);
 [[noreturn]] void throw_failure(const std::string& description, int code, call_site site);
 void log_failure(const std::string& description, call_site site);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

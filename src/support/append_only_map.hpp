@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A map whose entries stay until it is destroyed, so that a lookup needs no lock.
 template <class Key, class Value, unsigned BucketBits>
@@ -63,4 +63,4 @@ class append_only_map {
   std::mutex writing_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

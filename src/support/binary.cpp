@@ -5,7 +5,7 @@
 
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 std::filesystem::path binary_of(const void* address) {
   Dl_info info{};
@@ -24,4 +24,4 @@ std::string build_stamp(const std::filesystem::path& binary) {
                 std::filesystem::last_write_time(binary, unreadable).time_since_epoch().count());
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -7,13 +7,15 @@
 
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 #define ECHELON_TEXT(name) #name
 #define ECHELON_SCOPE(name) ECHELON_TEXT(name) "::"
 
 std::string without_release(std::string name) {
+  name =
+      replace_all(std::move(name), "echelon::" ECHELON_SCOPE(ECHELON_DETAIL), "echelon::detail::");
   name = replace_all(std::move(name), "echelon::" ECHELON_SCOPE(ECHELON_RELEASE), "echelon::");
   return replace_all(std::move(name), "echelon::jit::" ECHELON_SCOPE(ECHELON_RELEASE),
                      "echelon::jit::");
@@ -78,4 +80,4 @@ std::string type_in_signature(std::string_view signature) {
   return as_written(std::string(signature.substr(start, signature.rfind(']') - start)));
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

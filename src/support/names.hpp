@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The C++ spelling of a mangled type or symbol.
 std::string demangle(const char* mangled);
@@ -24,4 +24,4 @@ function_name describe_symbol(const std::string& symbol);
 /// The name of `T` in the text of `signature_naming<T>()`.
 std::string type_in_signature(std::string_view signature);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

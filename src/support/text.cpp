@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;
@@ -46,4 +46,4 @@ bool is_identifier(std::string_view text) {
   });
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

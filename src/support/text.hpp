@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Joins the parts as a stream prints them, whatever the program's locale.
 template <class... Parts>
@@ -58,4 +58,4 @@ std::optional<T> read_number(std::string_view text) {
   return value;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

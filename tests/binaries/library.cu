@@ -5,7 +5,7 @@ namespace ec = echelon;
 
 constexpr auto one = ec::grid_dims(1) & ec::block_dims<1>();
 
-static __device__ int calls;
+[[maybe_unused]] static __device__ int calls;
 
 /// Counts in the memory of the library whose copy of it runs.
 struct count_calls {

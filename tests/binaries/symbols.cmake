@@ -7,7 +7,7 @@ cmake_minimum_required(VERSION 3.25...4.0)
 
 execute_process(COMMAND "${NM}" --demangle --defined-only --extern-only ${FILES}
   OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
-if(NOT symbols MATCHES "echelon::r[0-9]+::detail::submit")
+if(NOT symbols MATCHES "echelon::detail_r[0-9]+::submit")
   message(FATAL_ERROR "${FILES} do not hold echelon")
 endif()
 string(REGEX REPLACE "echelon::jit::(r[0-9]+|compile_error|link_error)" "" symbols "${symbols}")

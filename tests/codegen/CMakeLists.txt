@@ -15,7 +15,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS twins.cu)
 list(TRANSFORM kernels REPLACE "^KERNEL ([a-z0-9_]+)_echelon.*" "\\1")
 foreach(kernel IN LISTS kernels)
   add_script_test(codegen.${kernel} compare.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
-    "-DOBJECT=$<TARGET_OBJECTS:twins>" -DECHELON=${kernel}_echelon -DTWIN=${kernel}_twin -DCOUNT=ON)
+    "-DOBJECT=$<TARGET_OBJECTS:twins>" -DECHELON=${kernel}_echelon -DTWIN=${kernel}_twin
+    -DSPARE_INSTRUCTIONS=0 -DSPARE_REGISTERS=0)
 endforeach()
 
 if(TARGET suite)

@@ -1,8 +1,9 @@
-# cmake -DCUOBJDUMP=<program> -DOBJECT=<file> -DECHELON=<regex> -DTWIN=<regex> [-DSPARE=<n>] -P <this>
+# cmake -DCUOBJDUMP=<program> -DOBJECT=<file> -DECHELON=<regex> -DTWIN=<regex>
+#   [-DSPARE_INSTRUCTIONS=<n>] [-DSPARE_REGISTERS=<n>] -P <this>
 #
 # Compares two kernels, each found by a pattern of its symbol. echelon's passes if it has no more
 # stack, calls or loads through generic addresses, and if its loads from shared memory are as wide.
-# With SPARE, it may have only that many more instructions, and 2 more registers.
+# Its instructions and registers may exceed the twin's by the spares, and are free without them.
 
 cmake_minimum_required(VERSION 3.25...4.0)
 
@@ -37,13 +38,17 @@ foreach(form ECHELON TWIN)
   endforeach()
 endforeach()
 
-set(allowed_instructions ${SPARE})
-set(allowed_registers ${SPARE_REGISTERS})
+foreach(measure IN LISTS counted ITEMS local_bytes)
+  set(allowed_${measure} 0)
+endforeach()
+set(allowed_instructions "${SPARE_INSTRUCTIONS}")
+set(allowed_registers "${SPARE_REGISTERS}")
+
 set(worse "")
 foreach(measure IN LISTS counted ITEMS registers local_bytes)
   message("${measure}: ${ECHELON_${measure}} against ${TWIN_${measure}}")
   math(EXPR excess "${ECHELON_${measure}} - ${TWIN_${measure}}")
-  if(excess GREATER 0 AND NOT excess LESS_EQUAL "${allowed_${measure}}")
+  if(NOT allowed_${measure} STREQUAL "" AND excess GREATER allowed_${measure})
     list(APPEND worse ${measure})
   endif()
 endforeach()

@@ -48,7 +48,7 @@ class by_member {
 };
 
 /// Each thread changes what it got, and must not see another's change.
-__device__ void change(int (&values)[500], int at, int* out) {
+[[maybe_unused]] __device__ void change(int (&values)[500], int at, int* out) {
   values[at] += 100;
   __syncthreads();
   atomicAdd(out, values[*out < 0 ? 0 : at]);

@@ -10,7 +10,7 @@ namespace echelon {
 /// Marks an extent, or a result of `static_count`, that is known only at run time.
 inline constexpr cuda::std::size_t dynamic = cuda::std::dynamic_extent;
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 using size_t = cuda::std::size_t;
 using u32 = unsigned int;
@@ -91,5 +91,5 @@ ECHELON_HOST_DEVICE constexpr static_size times(static_size left, static_size ri
   return {detail::times<size_t>(left.value, right.value)};
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 }  // namespace echelon

@@ -34,7 +34,7 @@ using dimensions_index_type = detail::u32;
 template <class T, detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1>
 using dimensions = cuda::std::extents<T, X, Y, Z>;
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 /// The template arguments of `Extents`. Matching them is far cheaper to compile than calling
 /// `static_extent`.
@@ -77,7 +77,7 @@ struct extents_traits<cuda::std::extents<T, X, Y, Z>> {
   }
 };
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// The result of `extents`: a `cuda::std::extents` that also has `.x`, `.y` and `.z`, and converts
 /// to `dim3`.

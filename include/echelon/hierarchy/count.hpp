@@ -5,7 +5,7 @@
 
 #include <echelon/hierarchy/span.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 template <class T>
 ECHELON_HOST_DEVICE constexpr coordinates<T> times(coordinates<T> left, coordinates<T> right) {
@@ -102,4 +102,4 @@ ECHELON_HOST_DEVICE constexpr T count_between(const Shape* h) {
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

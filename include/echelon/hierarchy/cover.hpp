@@ -3,7 +3,7 @@
 #include <echelon/hierarchy/level_makers.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 /// A grid that shrinks: each level that joins it from below divides its extents, rounding up.
 /// Since ceil(ceil(n / a) / b) is ceil(n / (a b)), the order in which they join does not matter.
@@ -72,7 +72,7 @@ ECHELON_HOST_DEVICE constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
   return covering_grid<extents, false>(problem);
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// Stands for the smallest grid of whole blocks and clusters that has a thread for each element of
 /// a problem of one to three extents. `.per_block(x, y, z)` gives each block a tile instead.

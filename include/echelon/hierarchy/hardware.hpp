@@ -6,7 +6,7 @@
 #include <echelon/hierarchy/hierarchy_dimensions.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 template <class Level>
 using dynamic_level = level_dimensions<Level, dimensions<u32, dynamic, dynamic, dynamic>>;
@@ -39,7 +39,7 @@ struct hardware_query {
   ECHELON_DEVICE static auto index() { return running().index(Unit{}, Level{}); }
 };
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 namespace hierarchy {
 

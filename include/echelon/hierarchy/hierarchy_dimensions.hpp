@@ -145,7 +145,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   }
 };
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 template <class H>
 struct hierarchy_traits {};
@@ -160,7 +160,7 @@ struct hierarchy_traits<hierarchy_dimensions<Unit, Dims...>> : shape_traits<shap
 template <class T>
 concept hierarchy_value = requires { typename hierarchy_traits<T>::shape_type; };
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// Any `hierarchy_dimensions`, as in `void operator()(any_hierarchy auto h)`.
 template <class T>

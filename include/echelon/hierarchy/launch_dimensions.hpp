@@ -3,7 +3,7 @@
 #include <echelon/hierarchy/hierarchy_dimensions.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 /// States each rule that keeps a hierarchy from being launched.
 template <class H>
@@ -33,7 +33,7 @@ ECHELON_HOST_DEVICE constexpr coordinates<u64> wide_extents(const H& h) {
   return detail::extents_between<u64, Low, High>(&h);
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// What `<<<grid, block>>>` takes.
 struct launch_dimensions {

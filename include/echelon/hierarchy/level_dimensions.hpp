@@ -4,7 +4,7 @@
 #include <echelon/hierarchy/limits.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 /// Whether every value of `From` is one of `To`.
 template <class From, class To>
@@ -13,7 +13,7 @@ template <class T, size_t... From, size_t... To>
 inline constexpr bool widens_to<cuda::std::extents<T, From...>, cuda::std::extents<T, To...>> =
     ((To == dynamic || To == From) && ...);
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// The extents of one level, counted in the level below it. A type derived from this one keeps its
 /// own data inside a hierarchy.
@@ -48,7 +48,7 @@ struct level_dimensions {
   }
 };
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 template <class Dims>
 using plain_level = level_dimensions<typename Dims::level_type, typename Dims::extents_type>;
@@ -65,5 +65,5 @@ ECHELON_HOST_DEVICE constexpr level_dimensions<Level, Extents> checked_level(X x
                                         detail::narrow<u32>(z, axis_limits(height<Level>, 2))});
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 }  // namespace echelon

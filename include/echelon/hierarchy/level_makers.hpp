@@ -3,7 +3,7 @@
 #include <echelon/hierarchy/level_dimensions.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 template <int N, class First, class... Rest>
 ECHELON_HOST_DEVICE constexpr auto nth(First first, [[maybe_unused]] Rest... rest) {
@@ -44,7 +44,7 @@ ECHELON_HOST_DEVICE constexpr auto make_dynamic_level(Values... values) {
       values...);
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// A block with static extents, or mixed ones: `block_dims<32, 8>()`, `block_dims<32, dynamic>(y)`.
 template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::integer... Values>

@@ -5,7 +5,7 @@
 
 #include <echelon/hierarchy/levels.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 // The gaps leave room for users' levels.
 inline constexpr int thread_height = 0;
@@ -97,4 +97,4 @@ struct sorted_tags<Low, High, Level, Rest...> {
 
 inline constexpr int any_height = 1 << 30;
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -19,7 +19,7 @@ struct block_level;
 struct cluster_level;
 struct grid_level;
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 template <class T>
 concept level_tag = cuda::std::is_base_of_v<hierarchy_level, T>;
@@ -48,7 +48,7 @@ struct hardware_level : hierarchy_level {  // NOLINT(*-crtp-*): the tags are agg
   }
 };
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// The type of `thread`.
 struct thread_level : detail::hardware_level<thread_level> {

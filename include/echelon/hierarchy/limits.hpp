@@ -4,7 +4,7 @@
 
 #include <echelon/hierarchy/level_order.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 inline constexpr u32 threads_per_warp = 32;
 inline constexpr u32 max_block_threads = 1024;
@@ -51,4 +51,4 @@ struct static_limits {
   static constexpr bool hold = true;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

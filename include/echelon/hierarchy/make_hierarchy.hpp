@@ -3,7 +3,7 @@
 #include <echelon/hierarchy/hierarchy_dimensions.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 /// A level or a hierarchy.
 template <class T>
@@ -89,7 +89,7 @@ ECHELON_HOST_DEVICE constexpr auto finish(shape<OwnUnit, Dims...> levels) {
   return hierarchy_dimensions<unit, Dims...>(detail::taken<typename Dims::level_type>(levels)...);
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// Joins levels and hierarchies, in any order, into a hierarchy that counts `Unit`.
 template <class Unit, detail::hierarchy_part... Parts>

@@ -4,7 +4,7 @@
 
 #include <echelon/hierarchy/count.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Where the hardware says a thread is.
 struct position {
@@ -91,4 +91,4 @@ ECHELON_HOST_DEVICE constexpr T rank_between([[maybe_unused]] const Shape* h, co
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

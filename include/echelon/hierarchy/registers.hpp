@@ -4,7 +4,7 @@
 
 #include <echelon/hierarchy/rank.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The shape of the launch that is running.
 struct running_launch {
@@ -111,4 +111,4 @@ ECHELON_HOST_DEVICE constexpr void assert_running([[maybe_unused]] const Shape* 
 #endif
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

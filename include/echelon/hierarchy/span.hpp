@@ -2,7 +2,7 @@
 
 #include <echelon/hierarchy/storage.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Checks the unit and level of a query against a hierarchy, and gives the query's range of heights
 /// and result types.
@@ -50,4 +50,4 @@ struct span {
       cuda::std::conditional_t<wide && (low < block_height || high > grid_height), u64, u32>;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 
 #include <echelon/hierarchy/cover.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 template <class Level, class Dims>
 struct slot {
@@ -78,4 +78,4 @@ struct shape_traits<shape<Unit, Dims...>> {
        ...);
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 
 #include <echelon/hierarchy/rank.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 template <class T>
 inline constexpr bool fits_int = largest<T> <= largest<int>;
@@ -144,4 +144,4 @@ ECHELON_HOST_DEVICE constexpr auto stride_between(const Shape* h, const position
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// What the value prints as, or its place in the list if it does not print.
 template <class T>
@@ -51,4 +51,4 @@ std::string candidate_bytes([[maybe_unused]] const T& value) {
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

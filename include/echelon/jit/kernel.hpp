@@ -4,7 +4,7 @@
 #include <echelon/launch/binding.hpp>
 #include <memory>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 class loaded_kernel;
 
@@ -49,7 +49,7 @@ struct loaded_binder<void(Params...)> {
   }
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

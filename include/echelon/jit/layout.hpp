@@ -5,7 +5,7 @@
 
 #include <echelon/hierarchy/compiler.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A part that is 0 is not known.
 struct type_layout {
@@ -88,4 +88,4 @@ ECHELON_HOST_DEVICE constexpr bool has_layout(type_layout host) {
                            (own.members == 0 || host.members == 0 || own.members == host.members));
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

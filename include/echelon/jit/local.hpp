@@ -8,7 +8,7 @@
 #include <typeinfo>
 #include <vector>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct accessor_variant;
 
@@ -36,7 +36,7 @@ constexpr const char* element_code() {
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

@@ -3,10 +3,10 @@
 #include <echelon/jit/kernel.hpp>
 #include <filesystem>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 class loaded_code;
 struct code_access;
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

@@ -4,10 +4,10 @@
 #include <echelon/jit/specialization.hpp>
 #include <echelon/jit/template_argument.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 struct program_text;
 class code_keeper;
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 enum class type_kind : unsigned char { integer, floating, pointer, runtime_accessor, other };
 
@@ -104,7 +104,7 @@ struct accessor_variant {
 /// The type that `pointer` points to, as a source would write it. Throws if it has no such name.
 std::string pointee_name(const std::type_info& pointer);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

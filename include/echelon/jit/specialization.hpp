@@ -3,7 +3,7 @@
 #include <echelon/jit/object_code.hpp>
 #include <echelon/launch/launch.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 class specialization_state;
 
@@ -81,7 +81,7 @@ struct specialization_binder {
   }
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

@@ -14,7 +14,7 @@ inline constexpr type_tag<T> type{};
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A constant expression of the integer or enum type named `type`.
 std::string constant_text(const std::string& type, given_size value);
@@ -35,4 +35,4 @@ std::string template_argument(T value) {
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -36,7 +36,7 @@ struct trial {
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The candidates by their index: those that ran from the fastest on, then those that failed.
 struct ranking {
@@ -51,7 +51,7 @@ ranking rank_candidates(CUstream stream, std::string_view name,
 
 std::string ranking_table(const std::vector<jit::trial<size_t>>& trials);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

@@ -7,7 +7,7 @@
 #include <echelon/hierarchy/level_order.hpp>
 #include <echelon/launch/callable.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace lookup {
 
 // Leaves only argument-dependent lookup.
@@ -102,4 +102,4 @@ auto entry_parameters() {
 
 #endif
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -9,7 +9,7 @@
 #include <echelon/launch/request.hpp>
 #include <echelon/local_accessor.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 template <class H>
 launch_request make_request(CUstream stream, const H& h, const launch_options& options) {
@@ -150,4 +150,4 @@ auto bind_launch(Action action, launch_request& request, const H& h, const Kerne
       detail::kernel_form(request.stream, static_cast<Args&&>(args))...);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,7 @@
 
 #ifdef __CUDACC__
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 // nvcc can find a requires-expression false when it names the parameters of the function around it.
 template <class Callable, class... Args>
@@ -185,6 +185,6 @@ __device__ __forceinline__ void call([[maybe_unused]] cuda::std::index_sequence<
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 #endif

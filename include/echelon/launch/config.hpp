@@ -21,7 +21,7 @@ template <detail::hierarchy_part Part>
   return kernel_config{echelon::make_hierarchy(static_cast<Part&&>(part)), options};
 }
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 template <class T>
 inline constexpr bool is_config = false;
@@ -103,5 +103,5 @@ constexpr decltype(auto) with_defaults(const Config& config,
   }
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 }  // namespace echelon

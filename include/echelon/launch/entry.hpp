@@ -12,7 +12,7 @@
 #define ECHELON_PARAMETER const __grid_constant__
 #endif
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 template <class H>
 using block_extents =
@@ -152,4 +152,4 @@ ECHELON_ENTRY entry_with_objects(H h, ECHELON_PARAMETER Callable callable,
 
 #endif
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

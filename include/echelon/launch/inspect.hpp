@@ -16,7 +16,7 @@ struct kernel_report {
   int max_threads;
 };
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 kernel_report report_of(kernel_state& kernel, const launch_request& request);
 
@@ -26,7 +26,7 @@ struct ECHELON_PER_BINARY inspect_action {
   }
 };
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// Describes the kernel that `launch` would run on the stream's device, even if it would refuse the
 /// launch as too large. The grid is optional.

@@ -4,7 +4,7 @@
 #include <echelon/launch/stream.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 // An action is a template argument of each step to the kernel, so none of those is joined either.
 struct ECHELON_PER_BINARY submit_action {
@@ -60,7 +60,7 @@ struct unresolved_kernel {
 /// nvcc prints this name when device code calls `launch`.
 struct launch_is_for_the_host_so_write_chevrons_in_device_code;
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// Launches a callable or a `jit` kernel on the device of `stream`, a `cudaStream_t` or a
 /// `cuda::stream_ref`. `config` is a hierarchy or a `kernel_config`. A callable gets the hierarchy

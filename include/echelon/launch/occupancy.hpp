@@ -24,7 +24,7 @@ struct occupancy_report {
   occupancy_limit limited_by;
 };
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 occupancy_report occupancy_of(kernel_state& kernel, const launch_request& request);
 u32 resident_grid(kernel_state& kernel, const launch_request& request);
@@ -41,7 +41,7 @@ struct ECHELON_PER_BINARY fill_action {
   }
 };
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// The occupancy of a launch on the stream's device. Takes what `launch` takes; the grid is
 /// optional.

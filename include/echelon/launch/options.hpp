@@ -8,7 +8,7 @@
 #include <optional>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 [[noreturn]] void refuse_attribute_count();
 }
 
@@ -76,7 +76,7 @@ struct launch_options {
   std::optional<int> shared_carveout{};
 };
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 /// The typed option that sets the attribute `id` in this launch, if one does.
 const char* option_setting(CUlaunchAttributeID id, const launch_options& options);
@@ -84,5 +84,5 @@ const char* option_setting(CUlaunchAttributeID id, const launch_options& options
 /// `defaults`, with whatever `chosen` sets in its place.
 launch_options override_options(const launch_options& defaults, const launch_options& chosen);
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 }  // namespace echelon

@@ -23,7 +23,7 @@ std::string to_string(const kernel_report& report);
 
 }  // namespace ECHELON_RELEASE
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 /// Appends one level. `signature` is the `signature_naming` of its tag.
 void print_level(std::string& text, const char* signature, coordinates<static_size> known,
@@ -47,7 +47,7 @@ concept printable =
     cuda::std::is_same_v<T, occupancy_limit> || cuda::std::is_same_v<T, occupancy_report> ||
     cuda::std::is_same_v<T, kernel_report>;
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// A level, a hierarchy or a config, as in `grid(40) & block<32, 8>`. Static extents stand in angle
 /// brackets and dynamic ones in round ones.

@@ -5,7 +5,7 @@
 #include <echelon/hierarchy/launch_dimensions.hpp>
 #include <echelon/launch/options.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct launch_shape {
   coordinates<u64> grid;  // in blocks
@@ -51,4 +51,4 @@ const char* signature_naming() {
 void submit(kernel_state& kernel, const launch_request& request, void** arguments);
 void prepare_request(kernel_state& kernel, const launch_request& request);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

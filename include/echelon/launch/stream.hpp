@@ -4,7 +4,7 @@
 
 #include <echelon/hierarchy/compiler.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A `cudaStream_t` or a `cuda::stream_ref`, with the null stream replaced by the one it means.
 /// That depends on how the caller's file is built, so it is part of the type: files that disagree
@@ -29,4 +29,4 @@ using any_stream = basic_stream<true>;
 using any_stream = basic_stream<false>;
 #endif
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include <echelon/hierarchy/arithmetic.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// What CUDA guarantees for the start of dynamic shared memory.
 inline constexpr u32 shared_base_alignment = 16;
@@ -37,4 +37,4 @@ class shared_layout {
   u64 size_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -3,7 +3,7 @@
 #include <echelon/local_accessor/shared_memory.hpp>
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 
 struct accessor_placement;
 
@@ -12,7 +12,7 @@ inline constexpr u32 unplaced = largest<u32>;
 template <class>
 inline constexpr size_t dynamic_for = dynamic;
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 /// An array in a block's shared memory, passed as a kernel argument. It has one to three extents,
 /// static or `dynamic`, of which the last varies fastest. `launch` reserves the memory, which is
@@ -119,7 +119,7 @@ template <class T, detail::integer... Sizes>
   return local_accessor<T, detail::dynamic_for<Sizes>...>(sizes...);
 }
 
-namespace detail {
+namespace ECHELON_DETAIL {
 
 #ifndef __CUDACC_RTC__
 struct accessor_placement {
@@ -140,5 +140,5 @@ struct accessor_placement {
 };
 #endif
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 }  // namespace echelon

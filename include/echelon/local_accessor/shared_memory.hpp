@@ -2,7 +2,7 @@
 
 #include <echelon/local_accessor/layout.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The array that `shared_layout` put at `offset`, in the calling block.
 template <class T>
@@ -36,4 +36,4 @@ ECHELON_DEVICE T* in_cluster_block(T* local, [[maybe_unused]] u32 block_rank) {
 #endif
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 record to_record(const artifact& made) {
   record fields{"code", made.bytes, made.log, std::to_string(made.lowered_names.size())};
@@ -30,4 +30,4 @@ std::optional<artifact> to_artifact(record fields) {
   return made;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 #include "jit/cache/dependencies.hpp"
 #include "jit/cache/record.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// What a compile or a link made.
 struct artifact {
@@ -21,4 +21,4 @@ record to_record(const artifact& made);
 /// Nothing if the fields are not those of an artifact.
 std::optional<artifact> to_artifact(record fields);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -13,7 +13,7 @@
 #include "support/text.hpp"
 
 namespace echelon {
-namespace detail {
+namespace ECHELON_DETAIL {
 namespace {
 
 struct memory_slot {
@@ -81,7 +81,7 @@ served serve(const std::optional<std::string>& key, const std::function<artifact
   return {slot->made, false};
 }
 
-}  // namespace detail
+}  // namespace ECHELON_DETAIL
 
 void jit::set_cache_options(const cache_options& options) {
   cache_options fixed = options;

@@ -5,7 +5,7 @@
 
 #include "jit/cache/artifact.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct served {
   std::shared_ptr<const artifact> made;
@@ -16,4 +16,4 @@ struct served {
 /// wait for each other, so it is built once. With no key it is just built.
 served serve(const std::optional<std::string>& key, const std::function<artifact()>& build);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

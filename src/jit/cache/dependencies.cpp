@@ -10,7 +10,7 @@
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 using std::chrono::system_clock;
@@ -146,4 +146,4 @@ bool still_hold(const dependencies& recorded) {
   });
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A file that a compile read, or a place where one would have been found first.
 struct dependency {
@@ -34,4 +34,4 @@ std::optional<dependencies> find_dependencies(const header_search& search);
 
 bool still_hold(const dependencies& recorded);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -12,7 +12,7 @@
 #include "jit/support/digest.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 /// Only files that echelon named are ever counted or removed.
@@ -127,4 +127,4 @@ void warn_once(const std::string& subject, const std::string& message) {
     std::fprintf(stderr, "echelon: warning: %s\n", message.c_str());
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 #include "jit/cache/record.hpp"
 #include "jit/support/files.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The cache's files, shared with other processes. It never fails its caller: what cannot be read
 /// is a miss, and what cannot be stored gets one warning.
@@ -33,4 +33,4 @@ class disk_store {
 /// Writes to stderr, unless this process has already warned about `subject`.
 void warn_once(const std::string& subject, const std::string& message);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -3,7 +3,7 @@
 #include "jit/support/digest.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 std::string heading(std::string_view key) {
@@ -35,4 +35,4 @@ std::optional<record> decode_record(std::string_view key, std::string_view bytes
   return fields;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 inline constexpr int record_format = 1;
 
@@ -20,4 +20,4 @@ std::string encode_record(std::string_view key, const record& fields);
 /// Nothing unless `bytes` are a whole, unaltered record of this format, stored for `key`.
 std::optional<record> decode_record(std::string_view key, std::string_view bytes);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -10,7 +10,7 @@
 #include "support/names.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 using jit::code_type;
@@ -133,4 +133,4 @@ std::string_view name_of(code_type type) {
   return names.at(static_cast<size_t>(type));
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

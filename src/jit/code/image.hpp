@@ -8,7 +8,7 @@
 
 #include "jit/options/architecture.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct image_facts {
   /// The symbols of the kernels, and the target. Only PTX and cubins tell.
@@ -27,4 +27,4 @@ std::vector<std::string> symbols_named(std::string_view name,
 
 std::string_view name_of(jit::code_type type);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -12,7 +12,7 @@
 #include "support/binary.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 using jit::code_type;
@@ -213,7 +213,7 @@ jit::object_code link_inputs(const input_list& inputs, settings options) {
   return code_access::make(std::move(code), result.from_cache);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 echelon::jit::object_code echelon::jit::link(const std::vector<object_code>& inputs,
                                              const linker_options& options) {

@@ -6,7 +6,7 @@
 #include "support/names.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 image_facts with_target(image_facts facts, std::optional<architecture> target) {
@@ -76,4 +76,4 @@ CUresult loaded_code::load(const std::string& symbol, CUkernel* kernel) {
   return api.library_kernel(kernel, library_, symbol.c_str());
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

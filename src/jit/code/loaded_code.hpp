@@ -6,7 +6,7 @@
 #include "jit/cache/cache.hpp"
 #include "jit/code/image.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// What copies of an `object_code` share: the code, and the driver's library once it is loaded.
 class loaded_code {
@@ -44,4 +44,4 @@ struct code_access {
   static const std::shared_ptr<loaded_code>& of(const jit::object_code& code) { return code.code_; }
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -14,7 +14,7 @@
 #include "jit/support/scratch.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 using jit::code_type;
@@ -144,4 +144,4 @@ jit::object_code compile(const program_text& text, const compile_request& reques
                            code.from_cache() && linked.from_cache());
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -3,7 +3,7 @@
 #include "jit/compile/nvrtc_job.hpp"
 #include "jit/options/settings.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// What a `program` was given.
 struct program_text {
@@ -34,4 +34,4 @@ struct compile_request {
 
 jit::object_code compile(const program_text& text, const compile_request& request);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

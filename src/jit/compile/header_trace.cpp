@@ -8,7 +8,7 @@
 #include "jit/support/scratch.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 header_trace::header_trace()
     : memory_(memfd_create("echelon-trace", MFD_CLOEXEC)), name_(scratch_path()) {
@@ -42,4 +42,4 @@ std::optional<std::vector<std::string>> headers_in_trace(std::string_view json) 
   return std::vector(paths.begin(), paths.end());
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 
 #include "jit/support/files.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Learns which headers a compile reads. NVRTC has no -M, but from CUDA 13 its time trace lists
 /// them.
@@ -32,4 +32,4 @@ class header_trace {
 /// The headers in the JSON of a trace. Nothing if it lists none, or one cannot be read.
 std::optional<std::vector<std::string>> headers_in_trace(std::string_view json);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,7 @@
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 struct included_names {
@@ -90,4 +90,4 @@ std::optional<std::vector<std::string>> scan_includes(const nvrtc_job& job,
   return std::vector(files.begin(), files.end());
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

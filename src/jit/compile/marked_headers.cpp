@@ -6,7 +6,7 @@
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 bool marked_headers::replace(std::string_view log, header_texts& headers) {
   const size_t before = headers.size();
@@ -37,4 +37,4 @@ void marked_headers::require_distinct(const std::set<std::string>& directories) 
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

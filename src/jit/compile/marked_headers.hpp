@@ -4,7 +4,7 @@
 
 #include "jit/compile/nvrtc_job.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// NVRTC cannot read a file that starts with a byte-order mark. It takes a clean copy from memory,
 /// but finds that only by the name in the #include, so each ending of the path must lead to it.
@@ -23,4 +23,4 @@ class marked_headers {
   std::map<std::string, std::string> endings_;  // each with its whole path
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

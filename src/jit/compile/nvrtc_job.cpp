@@ -12,7 +12,7 @@
 #include "jit/support/digest.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 /// The trace lists the name in a `#line` as if it were a file that was read.
@@ -95,4 +95,4 @@ artifact run_nvrtc(const nvrtc_job& job, bool traced, const std::vector<std::str
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

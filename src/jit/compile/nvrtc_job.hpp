@@ -4,7 +4,7 @@
 
 #include "jit/cache/artifact.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 using header_texts = std::map<std::string, std::string, std::less<>>;
 
@@ -34,4 +34,4 @@ struct nvrtc_job {
 artifact run_nvrtc(const nvrtc_job& job, bool traced,
                    const std::vector<std::string>& more_flags = {});
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -11,7 +11,7 @@
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 void* load_copy(const std::string& flags) {
@@ -48,4 +48,4 @@ nvrtc_library::nvrtc_library(const std::vector<std::string>& flags) {
 
 void* nvrtc_library::symbol(const char* name) const { return dlsym(copy_, name); }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// The NVRTC that runs a compile.
 ///
@@ -27,4 +27,4 @@ class nvrtc_library {
   void* copy_ = nullptr;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,7 @@
 #include "jit/support/status.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 using jit::code_type;
@@ -125,4 +125,4 @@ artifact call_nvrtc(const nvrtc_job& job, const header_texts& headers,
   return made;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,7 @@
 #include "jit/support/recent_slots.hpp"
 #include "jit/support/scratch.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 struct header_directory {
@@ -67,4 +67,4 @@ artifact run_nvrtc_precompiled(const nvrtc_job& job) {
   }
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

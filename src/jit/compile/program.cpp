@@ -12,7 +12,7 @@
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Keeps a program's code loaded, so that asking for a kernel again costs no load, and so that a
 /// graph that captured one can run for as long as the program lives.
@@ -55,7 +55,7 @@ jit::object_code renamed(const jit::object_code& code, const std::string& expres
 }
 
 }  // namespace
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 

@@ -6,7 +6,7 @@
 #include "jit/cache/disk_store.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 std::string clean_source(std::string_view text, const std::string& subject) {
   if (text.size() > largest_source) {
@@ -41,4 +41,4 @@ void move_texts_to_files(nvrtc_job& job, bool is_file) {
   if (!is_file) move(job.name, job.source);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include "jit/compile/nvrtc_job.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 inline constexpr size_t largest_source = size_t{64} << 20;
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -18,4 +18,4 @@ void add_own_headers(header_texts& headers);
 /// in each one's place; a #line would keep NVRTC from precompiling. `is_file` spares the source.
 void move_texts_to_files(nvrtc_job& job, bool is_file);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

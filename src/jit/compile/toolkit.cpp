@@ -10,7 +10,7 @@
 #include "support/binary.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 #ifdef __aarch64__
@@ -88,4 +88,4 @@ const toolkit& loaded_toolkit() {
   return found;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -8,7 +8,7 @@
 
 #include "jit/options/architecture.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct toolkit_headers {
   /// For the include path, CCCL's first. Empty if none were found.
@@ -34,4 +34,4 @@ struct toolkit {
 
 const toolkit& loaded_toolkit();
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

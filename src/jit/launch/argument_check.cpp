@@ -6,7 +6,7 @@
 #include "support/names.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 constexpr std::string_view hierarchy_prefix = "echelon::hierarchy_dimensions<";
@@ -83,4 +83,4 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
   return {};
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 
 #include "launch/diagnosis.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A kernel's parameters. An `extern "C"` kernel has only sizes.
 struct parameter_facts {
@@ -19,4 +19,4 @@ struct parameter_facts {
 fault find_argument_fault(const parameter_facts& parameters, type_list arguments, u64 variant,
                           size_t skipped);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

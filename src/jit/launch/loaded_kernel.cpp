@@ -8,7 +8,7 @@
 #include "support/names.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 std::vector<size_t> parameter_sizes(CUkernel kernel, size_t most) {
@@ -77,4 +77,4 @@ checked_call check_call(loaded_kernel& kernel, const launch_request& request, ty
   return {&kernel, kernel.check(request.stream, types, variant, offers_hierarchy)};
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 #include "launch/kernel_state.hpp"
 #include "support/append_only_map.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 class loaded_code;
 
@@ -44,4 +44,4 @@ class loaded_kernel final : public kernel_state {
   append_only_map<call, bool, 2> checked_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -9,7 +9,7 @@
 #include "support/names.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 std::string source_name(const std::type_info& type) {
@@ -104,4 +104,4 @@ std::string constant_text(const std::string& type, given_size value) {
              : concat("static_cast<", type, ">(", number, ')');
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 
 #include <echelon/jit/signature.hpp>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Starts generated code. The declaration ends the part of the source that NVRTC precompiles, which
 /// must hold no #line.
@@ -24,4 +24,4 @@ std::string accessor_name(u64 field);
 /// does. With `after_hierarchy`, the first type is skipped and not counted.
 std::string layout_checks(type_list types, bool after_hierarchy);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -8,7 +8,7 @@
 #include "driver/stream_scope.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 architecture architecture::parse(std::string_view text) {
   architecture result;
@@ -48,4 +48,4 @@ std::string architecture::real_name() const { return concat("sm_", number, suffi
 
 std::string architecture::virtual_name() const { return concat("compute_", number, suffix); }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 struct architecture {
   int number = 0;      // 90 for sm_90
@@ -24,4 +24,4 @@ struct architecture {
   [[nodiscard]] std::string name() const { return is_virtual ? virtual_name() : real_name(); }
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

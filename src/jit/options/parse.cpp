@@ -9,7 +9,7 @@
 #include "jit/options/words.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 struct known_name {
@@ -189,4 +189,4 @@ settings fold_extra_flags(const settings& given) {
   return result;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include "jit/options/settings.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 settings from_pairs(stage in, const std::vector<std::pair<std::string, std::string>>& pairs);
 
@@ -12,4 +12,4 @@ settings from_flags(stage in, std::string_view flags);
 /// cache see them. Throws, naming both, if one contradicts its field.
 settings fold_extra_flags(const settings& given);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

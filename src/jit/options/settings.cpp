@@ -7,7 +7,7 @@
 #include "jit/options/values.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 template <class Options>
@@ -180,4 +180,4 @@ std::vector<std::string> settings::flags(jit::backend target) const {
   return result;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 
 #include "jit/options/table.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Either struct of options as checked text by field name, so that one code serves both.
 class settings {
@@ -40,4 +40,4 @@ class settings {
   std::map<std::string_view, std::string> origins_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 #define COMPILE(field) #field, &jit::program_options::field, std::monostate()
@@ -223,4 +223,4 @@ std::string_view name_of(jit::backend target) {
   return names.at(static_cast<std::size_t>(target));
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

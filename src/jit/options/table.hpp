@@ -5,7 +5,7 @@
 #include <span>
 #include <variant>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// Which of the two structs an option belongs to.
 enum class stage : unsigned char { compile, link };
@@ -50,4 +50,4 @@ const option* find_field(std::string_view name, stage in);
 
 std::string_view name_of(jit::backend target);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -6,7 +6,7 @@
 #include "jit/options/architecture.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 [[noreturn]] void refuse(const std::string& origin, const option& field,
@@ -86,4 +86,4 @@ std::vector<std::string> checked_values(const option& field, stage in, std::stri
   return items;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

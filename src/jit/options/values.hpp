@@ -2,7 +2,7 @@
 
 #include "jit/options/table.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 std::optional<bool> read_boolean(std::string_view text);
 
@@ -11,4 +11,4 @@ std::optional<bool> read_boolean(std::string_view text);
 std::vector<std::string> checked_values(const option& field, stage in, std::string_view value,
                                         const std::string& origin);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 constexpr std::size_t longest = std::size_t{1} << 20;
@@ -72,4 +72,4 @@ std::vector<std::string> split_words(std::string_view text) {
   return words;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

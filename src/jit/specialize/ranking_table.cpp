@@ -4,7 +4,7 @@
 
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 /// The compiler's first error if there is one, else the first line.
@@ -37,4 +37,4 @@ std::string ranking_table(const std::vector<jit::trial<size_t>>& trials) {
   return table;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -8,7 +8,7 @@
 #include "jit/launch/type_names.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 /// Puts the real extents into the host's `static_placeholder` for `Level`.
@@ -105,4 +105,4 @@ jit::object_code specialized_code(specialization_state& state, const specializat
   return state.at(key, type_count, request).code.value();
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 #include "jit/compile/compile.hpp"
 #include "support/append_only_map.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// `name<arguments...>`. Throws unless `name` is identifiers joined by `::`.
 std::string functor_name(std::string_view name, const std::vector<std::string>& arguments);
@@ -42,4 +42,4 @@ class specialization_state {
   append_only_map<specialization_key, compiled, 6> forms_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

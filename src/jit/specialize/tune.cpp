@@ -12,7 +12,7 @@
 #include "support/binary.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 using trials = std::vector<jit::trial<size_t>>;
@@ -187,4 +187,4 @@ ranking rank_candidates(CUstream stream, std::string_view name,
   return result;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -8,7 +8,7 @@
 #include <cinttypes>
 #include <cstdio>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -17,4 +17,4 @@ std::string digest(std::string_view bytes) {
   return text.data();
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 inline constexpr std::size_t digest_length = 32;
 
@@ -33,4 +33,4 @@ class digest_builder {
   std::string digests_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 std::optional<std::string> read_file(const fs::path& path) {
   const std::ifstream file(path, std::ios::binary);
@@ -45,4 +45,4 @@ void throw_errno(const fs::path& path) {
   throw std::system_error(errno, std::generic_category(), path.string());
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

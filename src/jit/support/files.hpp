@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 namespace fs = std::filesystem;
 
@@ -36,4 +36,4 @@ class descriptor {
 
 [[noreturn]] void throw_errno(const fs::path& path);
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 /// A slot for each key that was asked for lately. One that a caller holds is never dropped, so
 /// callers with the same key always meet in the same slot.
@@ -44,4 +44,4 @@ class recent_slots {
   std::list<entry> slots_;
 };
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -10,7 +10,7 @@
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 namespace {
 
 constexpr std::string_view prefix = "echelon-scratch-";
@@ -65,4 +65,4 @@ fs::path scratch_path() {
   return directory.path / concat(getpid(), '-', count++);
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace echelon::detail {
+namespace echelon::ECHELON_DETAIL {
 
 std::string describe(nvJitLinkResult status);
 
@@ -16,4 +16,4 @@ inline std::vector<const char*> c_strings(const std::vector<std::string>& texts)
   return pointers;
 }
 
-}  // namespace echelon::detail
+}  // namespace echelon::ECHELON_DETAIL
