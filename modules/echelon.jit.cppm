@@ -29,6 +29,13 @@ using echelon::check_no_throw;
 
 namespace jit {
 
+// Errors
+using echelon::jit::compile_error;
+using echelon::jit::link_error;
+
+// GCC exports a member of an inline namespace only from within it.
+inline namespace ECHELON_RELEASE {
+
 // Options
 using echelon::jit::backend;
 using echelon::jit::default_options;
@@ -38,9 +45,7 @@ using echelon::jit::set_default_options;
 
 // Compiling and linking
 using echelon::jit::code_type;
-using echelon::jit::compile_error;
 using echelon::jit::link;
-using echelon::jit::link_error;
 using echelon::jit::object_code;
 using echelon::jit::program;
 using echelon::jit::type_name;
@@ -67,5 +72,6 @@ using echelon::jit::tuning;
 using echelon::jit::type;
 using echelon::jit::type_tag;
 
+}  // namespace ECHELON_RELEASE
 }  // namespace jit
 }  // namespace echelon
