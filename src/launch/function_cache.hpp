@@ -21,11 +21,12 @@ class function_cache {
     const slot& own = slots_[id % slots_.size()];
     const unsigned long long version = own.version;
     const bool same_context = own.id == id;
+    CUcontext context = own.context;
     CUfunction function = own.function;
     if (!same_context || version % 2 == 0 || version != own.version) [[unlikely]]
       return add(api, kernel, stream, id);
     if (wary_.load(std::memory_order_relaxed)) [[unlikely]]
-      return is_current(api, stream) ? function : nullptr;
+      return belongs(api, stream, context) ? function : nullptr;
     return function;
   }
 
@@ -37,28 +38,32 @@ class function_cache {
   struct slot {
     std::atomic<unsigned long long> version{0};  // even while it is empty or being written
     std::atomic<unsigned long long> id{0};
+    std::atomic<CUcontext> context{nullptr};
     std::atomic<CUfunction> function{nullptr};
   };
 
   [[gnu::cold, gnu::noinline]] CUfunction add(const driver_api& api, CUkernel kernel,
                                               CUstream stream, unsigned long long id) {
     CUfunction function = nullptr;
-    if (!is_current(api, stream) || api.kernel_function(&function, kernel) != CUDA_SUCCESS)
+    CUcontext context = nullptr;
+    if (api.current_context(&context) != CUDA_SUCCESS || !belongs(api, stream, context) ||
+        api.kernel_function(&function, kernel) != CUDA_SUCCESS) {
       return nullptr;
+    }
     const std::scoped_lock lock(writing_);
     slot& own = slots_[id % slots_.size()];
     own.version += own.version % 2;
     own.id = id;
+    own.context = context;
     own.function = function;
     ++own.version;
     return function;
   }
 
-  [[gnu::cold, gnu::noinline]] static bool is_current(const driver_api& api, CUstream stream) {
-    CUcontext current = nullptr;
+  [[gnu::cold, gnu::noinline]] static bool belongs(const driver_api& api, CUstream stream,
+                                                   CUcontext context) {
     CUcontext own = nullptr;
-    return api.current_context(&current) == CUDA_SUCCESS &&
-           api.stream_context(stream, &own) == CUDA_SUCCESS && own == current;
+    return api.stream_context(stream, &own) == CUDA_SUCCESS && own == context;
   }
 
   std::atomic<bool> wary_{false};

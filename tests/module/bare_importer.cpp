@@ -25,6 +25,7 @@ auto use_the_core(float* x) {
   ec::launch(nullptr, ec::fill_device(nullptr, h, plain, x, ec::local_accessor<int, 4>{}), plain, x,
              {});
   return ec::to_string(h).size() +
+         ec::to_string(ec::inspect(nullptr, h, plain, x, ec::local_accessor<int, 4>{})).size() +
          ec::to_string(ec::cover(1, 2).per_block(4) & ec::block_dims<1>()).size();
 }
 

@@ -8,7 +8,7 @@
 namespace echelon {
 
 /// Marks an extent, or a result of `static_count`, that is known only at run time.
-inline constexpr cuda::std::size_t dynamic = cuda::std::dynamic_extent;
+ECHELON_PER_BINARY inline constexpr cuda::std::size_t dynamic = cuda::std::dynamic_extent;
 
 namespace ECHELON_DETAIL {
 

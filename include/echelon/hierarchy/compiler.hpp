@@ -30,7 +30,7 @@
 #if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__CUDACC_RTC__))
 #define ECHELON_CONSTANT [[maybe_unused]] static constexpr __device__
 #else
-#define ECHELON_CONSTANT inline constexpr
+#define ECHELON_CONSTANT ECHELON_PER_BINARY inline constexpr
 #endif
 
 // One axis of a hardware register, by its name in PTX and in CUDA. If a module mentioned clang's

@@ -10,7 +10,7 @@ struct type_tag {};
 
 /// Passes the type `T` to `program::specialize`.
 template <class T>
-inline constexpr type_tag<T> type{};
+ECHELON_PER_BINARY inline constexpr type_tag<T> type{};
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE
 

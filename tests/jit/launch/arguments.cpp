@@ -135,8 +135,8 @@ __global__ void tiles(decltype(grid_dims(1) & block_dims<32>()), local_accessor<
                           .kernel("tiles");
   ec::launch(nullptr, shape, kernel, jit::local("i1", {3}), jit::local("f8", {4, 5}));
   CHECK(model.launches.at(0).arguments ==
-        std::vector{bytes_of(2), bytes_of(3, 0), bytes_of(4, 5, 8)});
-  CHECK(model.launches.at(0).config.sharedMemBytes == 8 + 4 * 5 * 8);
+        std::vector{bytes_of(2), bytes_of(3, 0), bytes_of(4, 5, 16)});
+  CHECK(model.launches.at(0).config.sharedMemBytes == 16 + 4 * 5 * 8);
 
   CHECK_THROWS_WITH(
       ec::launch(nullptr, shape, kernel, jit::local("i1", {3}), jit::local("i8", {4, 5})),

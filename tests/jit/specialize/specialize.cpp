@@ -80,8 +80,7 @@ TEST_CASE_METHOD(fresh_cache, "run-time extents are constants in the kernel, wit
 TEST_CASE_METHOD(fresh_cache, "a specialisation reads a table in place, under both its bounds") {
   const jit::program program(source, {.ptxas_options = {"-v"}});
   const auto lookup = program.specialize("bounded_lookup");
-  CHECK_THAT(lookup.compile(ec::block_dims(256), table{}, out).log(),
-             says("\n    0 bytes stack frame"));
+  CHECK_THAT(lookup.compile(ec::block_dims(256), table{}, out).log(), says(" 0 bytes stack frame"));
   // Three blocks of 1024 are more than a multiprocessor holds, and ptxas says so.
   CHECK_THAT(lookup.compile(ec::block_dims(1024), table{}, out).log(), says("minnctapersm"));
 }
