@@ -5,6 +5,8 @@
 
 /// A warp for each row. The block is whole warps.
 struct softmax {
+  static constexpr bool restrict_pointers = true;
+
   __device__ void operator()(echelon::any_hierarchy auto h, const float* __restrict__ in,
                              float* __restrict__ out, int rows, int columns) const {
     for (const int row : h.stride(rows, echelon::warp, echelon::grid)) {
@@ -28,6 +30,8 @@ struct softmax {
 
 /// `in` has a border of `radius` cells. Each thread takes `column` results, one below the other.
 struct wide_stencil {
+  static constexpr bool restrict_pointers = true;
+
   __device__ void operator()(echelon::any_hierarchy auto h, const float* __restrict__ in,
                              float* __restrict__ out, int width) const {
     using namespace problems;
@@ -52,6 +56,7 @@ struct wide_stencil {
 
 /// For a side that is a multiple of 32, in blocks of 32x8.
 struct transposition {
+  static constexpr bool restrict_pointers = true;
   using padded = echelon::local_accessor<float, 32, 33>;
 
   __device__ void operator()(echelon::any_hierarchy auto h, const float* __restrict__ in,
@@ -71,6 +76,8 @@ struct transposition {
 
 /// Compressed rows, with a warp for each.
 struct sparse_product {
+  static constexpr bool restrict_pointers = true;
+
   __device__ void operator()(echelon::any_hierarchy auto h, const int* __restrict__ starts,
                              const int* __restrict__ columns, const float* __restrict__ values,
                              const float* __restrict__ x, float* __restrict__ y, int rows) const {
@@ -87,6 +94,8 @@ struct sparse_product {
 };
 
 struct scaled_sum {
+  static constexpr bool restrict_pointers = true;
+
   __device__ void operator()(echelon::any_hierarchy auto h, float a, const float* __restrict__ x,
                              const float* __restrict__ y, float* __restrict__ out, int n) const {
     for (const int i : h.stride(n)) out[i] = a * x[i] + y[i];
@@ -94,6 +103,8 @@ struct scaled_sum {
 };
 
 struct table_filter {
+  static constexpr bool restrict_pointers = true;
+
   __device__ void operator()(echelon::any_hierarchy auto h, const problems::table& taps,
                              const float* __restrict__ in, float* __restrict__ out, int n) const {
     for (const int i : h.stride(n)) {

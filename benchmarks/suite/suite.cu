@@ -218,6 +218,7 @@ row sum_row() {
 }
 
 struct member_filter {
+  static constexpr bool restrict_pointers = true;
   problems::table taps;
 
   __device__ void operator()(ec::any_hierarchy auto h, const float* __restrict__ in,

@@ -5,6 +5,7 @@
 /// `c = a b` for square matrices whose side `n` is a multiple of 128. A block takes 128x128 of `c`,
 /// and each thread keeps 8x8 of that in registers.
 struct tiled_product {
+  static constexpr bool restrict_pointers = true;
   static constexpr int side = 128;
   static constexpr int depth = 16;
   static constexpr int min_blocks_per_multiprocessor = 2;

@@ -12,11 +12,7 @@ namespace {
 
 class compiled_state final : public kernel_state {
  public:
-  compiled_state(const void* symbol, const char* callable)
-      : foreign(!in_this_binary(symbol)), symbol_(symbol), callable_(callable) {}
-
-  /// Another binary holds the kernel, and may be unloaded while this one stays.
-  const bool foreign;
+  compiled_state(const void* symbol, const char* callable) : symbol_(symbol), callable_(callable) {}
 
   std::string name() override {
     if (callable_ != nullptr) return type_in_signature(callable_);
@@ -39,7 +35,8 @@ class compiled_state final : public kernel_state {
  private:
   CUresult load(CUkernel* kernel) override {
     const CUresult status = driver().symbol_kernel(kernel, symbol_, echelon_find_kernel);
-    const kernel_finder owner = status == CUDA_SUCCESS || !foreign ? nullptr : finder_of(symbol_);
+    const kernel_finder owner =
+        status == CUDA_SUCCESS || in_this_binary(symbol_) ? nullptr : finder_of(symbol_);
     return owner == nullptr ? status : driver().symbol_kernel(kernel, symbol_, owner);
   }
 
@@ -49,7 +46,7 @@ class compiled_state final : public kernel_state {
 
 struct registry {
   append_only_map<const void*, compiled_state, 10> by_symbol;
-  /// Once a binary is unloaded, another's kernel can have the same address.
+  /// Another binary may be unloaded while this one stays, and a new kernel get the same address.
   append_only_map<std::pair<const void*, u64>, compiled_state, 6> by_symbol_and_unloads;
 };
 
@@ -61,24 +58,22 @@ union immortal_registry {
 
 constinit immortal_registry compiled_kernels;
 
-template <class Map, class Key>
-compiled_state& state_in(Map& map, const Key& key, const void* symbol, const char* callable) {
+[[gnu::noinline]] kernel_state& new_or_foreign_kernel(const void* symbol, const char* callable) {
   const auto hash = reinterpret_cast<std::uintptr_t>(symbol);
-  if (compiled_state* found = map.find(key, hash)) return *found;
-  return map.insert(key, hash, symbol, callable);
-}
-
-[[gnu::cold, gnu::noinline]] kernel_state& foreign_kernel(const void* symbol,
-                                                          const char* callable) {
-  return state_in(compiled_kernels.all.by_symbol_and_unloads,
-                  std::pair(symbol, u64{unload_count()}), symbol, callable);
+  auto& [own, foreign] = compiled_kernels.all;
+  const std::pair key(symbol, u64{unload_count()});
+  if (compiled_state* found = foreign.find(key, hash)) return *found;
+  return in_this_binary(symbol) ? own.insert(symbol, hash, symbol, callable)
+                                : foreign.insert(key, hash, symbol, callable);
 }
 
 }  // namespace
 
 kernel_state& compiled_kernel(const void* symbol, const char* callable) {
-  compiled_state& state = state_in(compiled_kernels.all.by_symbol, symbol, symbol, callable);
-  return state.foreign ? foreign_kernel(symbol, callable) : state;
+  const auto hash = reinterpret_cast<std::uintptr_t>(symbol);
+  if (compiled_state* found = compiled_kernels.all.by_symbol.find(symbol, hash)) [[likely]]
+    return *found;
+  return new_or_foreign_kernel(symbol, callable);
 }
 
 }  // namespace echelon::ECHELON_DETAIL

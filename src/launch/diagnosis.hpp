@@ -35,7 +35,8 @@ inline bool is_ordinary(const launch_request& request) {
   return ((block.x - 1) | (block.y - 1)) < max_block_threads && block.z - 1 < max_block_z &&
          ((cluster.x - 1) | (cluster.y - 1) | (cluster.z - 1)) < max_grid_yz &&
          grid.x <= max_grid_x && (grid.y | grid.z) <= max_grid_yz &&
-         !request.options->shared_carveout && request.options->attributes.empty();
+         (!request.has_options ||
+          (!request.options->shared_carveout && request.options->attributes.empty()));
 }
 
 /// What this kernel cannot launch with on this device. The request has no fault of its own.

@@ -11,7 +11,6 @@ class driver_launch {
   /// `can_overlap`, `programmatic_dependency` gives an ordinary launch.
   driver_launch(const launch_request& request, bool can_overlap) {
     const launch_shape& shape = request.shape;
-    const launch_options& options = *request.options;
     config_ = {low(shape.grid.x),
                low(shape.grid.y),
                low(shape.grid.z),
@@ -26,9 +25,8 @@ class driver_launch {
     add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {
         low(shape.cluster.x), low(shape.cluster.y), low(shape.cluster.z)};
     config_.numAttrs = shape.clustered ? 1 : 0;
-    if (options.cooperative || options.priority || options.programmatic_dependency ||
-        options.shared_carveout || !options.attributes.empty()) [[unlikely]]
-      add_options(options, can_overlap);
+    if (request.has_options) [[unlikely]]
+      add_options(*request.options, can_overlap);
   }
 
   driver_launch(const driver_launch&) = delete;

@@ -13,21 +13,22 @@ namespace echelon::ECHELON_DETAIL {
 /// tells when a context ends, so a new one takes over the slot of an old one.
 class function_cache {
  public:
+  /// `find` for a warm launch. Null means that only `find` can tell.
+  CUfunction find_quickly(const driver_api& api) const {
+    unsigned long long id = 0;
+    if (wary_.load(std::memory_order_relaxed) || api.context_id(nullptr, &id) != CUDA_SUCCESS)
+        [[unlikely]]
+      return nullptr;
+    return read(id).function;
+  }
+
   /// The current context's function, or null if there is none or `stream` is found to be another's.
   CUfunction find(const driver_api& api, CUkernel kernel, CUstream stream) {
     unsigned long long id = 0;
-    if (api.context_id(nullptr, &id) != CUDA_SUCCESS) [[unlikely]]
-      return nullptr;
-    const slot& own = slots_[id % slots_.size()];
-    const unsigned long long version = own.version;
-    const bool same_context = own.id == id;
-    CUcontext context = own.context;
-    CUfunction function = own.function;
-    if (!same_context || version % 2 == 0 || version != own.version) [[unlikely]]
-      return add(api, kernel, stream, id);
-    if (wary_.load(std::memory_order_relaxed)) [[unlikely]]
-      return belongs(api, stream, context) ? function : nullptr;
-    return function;
+    if (api.context_id(nullptr, &id) != CUDA_SUCCESS) return nullptr;
+    const auto [context, function] = read(id);
+    if (function == nullptr) return add(api, kernel, stream, id);
+    return !wary_ || belongs(api, stream, context) ? function : nullptr;
   }
 
   /// Until this is called, `find` trusts that the stream is the current context's. If it is not,
@@ -42,8 +43,22 @@ class function_cache {
     std::atomic<CUfunction> function{nullptr};
   };
 
-  [[gnu::cold, gnu::noinline]] CUfunction add(const driver_api& api, CUkernel kernel,
-                                              CUstream stream, unsigned long long id) {
+  struct entry {
+    CUcontext context;
+    CUfunction function;
+  };
+
+  [[nodiscard]] entry read(unsigned long long id) const {
+    const slot& own = slots_[id % slots_.size()];
+    const unsigned long long version = own.version;
+    const bool same_context = own.id == id;
+    const entry found{own.context, own.function};
+    if (!same_context || version % 2 == 0 || version != own.version) [[unlikely]]
+      return {};
+    return found;
+  }
+
+  CUfunction add(const driver_api& api, CUkernel kernel, CUstream stream, unsigned long long id) {
     CUfunction function = nullptr;
     CUcontext context = nullptr;
     if (api.current_context(&context) != CUDA_SUCCESS || !belongs(api, stream, context) ||
@@ -60,8 +75,7 @@ class function_cache {
     return function;
   }
 
-  [[gnu::cold, gnu::noinline]] static bool belongs(const driver_api& api, CUstream stream,
-                                                   CUcontext context) {
+  static bool belongs(const driver_api& api, CUstream stream, CUcontext context) {
     CUcontext own = nullptr;
     return api.stream_context(stream, &own) == CUDA_SUCCESS && own == context;
   }

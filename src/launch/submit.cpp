@@ -12,14 +12,7 @@
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
-[[gnu::cold, gnu::noinline]] CUresult launch_in_any_context(kernel_state& kernel,
-                                                            const CUlaunchConfig* config,
-                                                            void** arguments) {
-  return driver().launch(config, reinterpret_cast<CUfunction>(kernel.handle()), arguments, nullptr);
-}
-
-[[gnu::always_inline]] inline CUresult ask_driver(kernel_state& kernel, const driver_launch& launch,
-                                                  void** arguments) {
+CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** arguments) {
   const driver_api& api = driver();
   const CUlaunchConfig* config = launch.config();
   if (CUfunction function = kernel.functions().find(api, kernel.handle(), config->hStream)) {
@@ -27,13 +20,18 @@ namespace {
     if (status != CUDA_ERROR_INVALID_HANDLE) return status;
     kernel.functions().check_streams();
   }
-  return launch_in_any_context(kernel, config, arguments);
+  return api.launch(config, reinterpret_cast<CUfunction>(kernel.handle()), arguments, nullptr);
 }
 
-/// Finds the cause of a refusal. Two can be mended: a thread with no live context, and a limit that
-/// the program lowered behind echelon's back.
-[[gnu::cold]] void after_refusal(kernel_state& kernel, const launch_request& request,
-                                 const driver_launch& launch, void** arguments, CUresult status) {
+/// Finds the cause of a refusal. Three can be mended: a stream of another context, a thread with no
+/// live context, and a limit that the program lowered behind echelon's back.
+[[gnu::noinline]] void after_refusal(kernel_state& kernel, const launch_request& request,
+                                     const driver_launch& launch, void** arguments,
+                                     CUresult status) {
+  if (status == CUDA_ERROR_INVALID_HANDLE) {
+    kernel.functions().check_streams();
+    status = ask_driver(kernel, launch, arguments);
+  }
   const bool no_context =
       status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED;
   const bool over_a_limit = status == CUDA_ERROR_INVALID_VALUE ||
@@ -56,22 +54,16 @@ namespace {
   if (status != CUDA_SUCCESS) kernel.refuse("the driver answered " + describe(status), status);
 }
 
-[[gnu::always_inline]] inline void launch_admitted(kernel_state& kernel,
-                                                   const launch_request& request,
-                                                   const driver_launch& launch, void** arguments) {
-  if (current_observer != nullptr) [[unlikely]]
-    current_observer->launching(kernel, request);
-  const CUresult status = ask_driver(kernel, launch, arguments);
-  if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);
-}
-
 [[gnu::cold, gnu::noinline]] void admit_and_launch(kernel_state& kernel,
                                                    const launch_request& request,
                                                    void** arguments) {
   const auto [can_overlap, shape] = kernel.admit(request);
   launch_request admitted = request;
   admitted.shape = shape;
-  launch_admitted(kernel, request, driver_launch(admitted, can_overlap), arguments);
+  const driver_launch launch(admitted, can_overlap);
+  if (current_observer != nullptr) current_observer->launching(kernel, request);
+  const CUresult status = ask_driver(kernel, launch, arguments);
+  if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);
 }
 
 template <class Question>
@@ -87,15 +79,21 @@ auto ask(kernel_state& kernel, const launch_request& request, Question question)
 
 constinit thread_local launch_observer* current_observer = nullptr;
 
-// Each launch in the driver pushes this code out of the processor's caches, so a jump costs far
-// more than an instruction. What is marked cold or unlikely, here and below, keeps the warm path
-// straight.
+// Each launch in the driver pushes this code and its data out of the processor's caches, so a jump
+// or a further cache line costs far more than an instruction. The warm path has neither to spare.
 void submit(kernel_state& kernel, const launch_request& request, void** arguments) {
   const allowance::limits known = kernel.known_everywhere();
-  if (is_ordinary(request) && kernel_state::covers(known, request)) [[likely]]
-    launch_admitted(kernel, request, driver_launch(request, known.cluster != 0), arguments);
-  else
-    admit_and_launch(kernel, request, arguments);
+  const driver_api* api = active_driver.load(std::memory_order_acquire);
+  if (!is_ordinary(request) || !kernel_state::covers(known, request) ||
+      current_observer != nullptr || api == nullptr) [[unlikely]]
+    return admit_and_launch(kernel, request, arguments);
+  CUfunction function = kernel.functions().find_quickly(*api);
+  if (function == nullptr) [[unlikely]]
+    return admit_and_launch(kernel, request, arguments);
+  const driver_launch launch(request, known.cluster != 0);
+  const CUresult status = api->launch(launch.config(), function, arguments, nullptr);
+  if (status != CUDA_SUCCESS) [[unlikely]]
+    after_refusal(kernel, request, launch, arguments, status);
 }
 
 void prepare_request(kernel_state& kernel, const launch_request& request) {

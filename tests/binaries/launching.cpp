@@ -74,8 +74,11 @@ TEST_CASE("each library runs its own kernels, and the program runs them too", "[
   }
 }
 
+// GCC keeps the first library that defines one of CCCL's inline variables loaded. In the tests of
+// plugins, that is one of the linked ones.
 TEST_CASE("a plugin's kernels run after another plugin was unloaded", "[gpu]") {
   need_gpu();
+  linked();
   for (int round = 0; round < 3; ++round) {
     for (const auto& [name, value] :
          {std::pair("open_plugin", 100), {"hidden_plugin", 200}, {"sealed_plugin", 100}}) {
@@ -134,6 +137,7 @@ TEST_CASE("a plugin can be unloaded, and nothing known of its kernels is used ag
   if (common::gpu_generation() != 0) SKIP("the real driver is tested instead");
   model_driver model;
   model.separate_runtimes = true;
+  linked();
   int* const out = nullptr;
   for (const char* name : {"open_plugin", "open_plugin", "hidden_plugin", "hidden_plugin"}) {
     model.kernel_lookups = 0;

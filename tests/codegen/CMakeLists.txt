@@ -13,10 +13,18 @@ echelon_import_where_possible(twins)
 file(STRINGS twins.cu kernels REGEX "^KERNEL [a-z0-9_]+_echelon")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS twins.cu)
 list(TRANSFORM kernels REPLACE "^KERNEL ([a-z0-9_]+)_echelon.*" "\\1")
+
+# A stride cannot overflow, as these twins can. That costs instructions or registers outside the loop.
+set(spare_instructions_block_stride 2)
+set(spare_instructions_fixed_stride 1)
+set(spare_instructions_warp_stride 5)
+set(spare_registers_fixed_stride 2)
+set(spare_registers_int_stride 2)
+
 foreach(kernel IN LISTS kernels)
   add_script_test(codegen.${kernel} compare.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
     "-DOBJECT=$<TARGET_OBJECTS:twins>" -DECHELON=${kernel}_echelon -DTWIN=${kernel}_twin
-    -DSPARE_INSTRUCTIONS=0 -DSPARE_REGISTERS=0)
+    -DSPARE_INSTRUCTIONS=0${spare_instructions_${kernel}} -DSPARE_REGISTERS=0${spare_registers_${kernel}})
 endforeach()
 
 if(TARGET suite)

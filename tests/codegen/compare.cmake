@@ -2,7 +2,8 @@
 #   [-DSPARE_INSTRUCTIONS=<n>] [-DSPARE_REGISTERS=<n>] -P <this>
 #
 # Compares two kernels, each found by a pattern of its symbol. echelon's passes if it has no more
-# stack, calls or loads through generic addresses, and if its loads from shared memory are as wide.
+# stack, calls or loads through generic addresses, if its loads from shared memory are as wide, and
+# if its loads from global memory are read-only where all of the twin's are.
 # Its instructions and registers may exceed the twin's by the spares, and are free without them.
 
 cmake_minimum_required(VERSION 3.25...4.0)
@@ -16,6 +17,8 @@ set(calls " CALL")
 set(generic_accesses " (LD|ST)[. ]")
 set(shared_loads_of_32_bits " LDS(\\.[US][0-9]+)? ")
 set(shared_loads_below_128_bits " LDS(\\.[US][0-9]+|\\.64)? ")
+set(global_loads " LDG")
+set(read_only_loads " LDG[^ ]*CONSTANT")
 set(counted instructions calls generic_accesses shared_loads_of_32_bits shared_loads_below_128_bits)
 
 foreach(form ECHELON TWIN)
@@ -31,7 +34,7 @@ foreach(form ECHELON TWIN)
   string(REGEX MATCHALL "/\\*[0-9a-f]+\\*/ +[^;]+" code "${listing}")
   list(FILTER code EXCLUDE REGEX " NOP *$") # padding
   list(JOIN code "\n" ${form}_listing)
-  foreach(measure IN LISTS counted)
+  foreach(measure IN LISTS counted ITEMS global_loads read_only_loads)
     set(found ${code})
     list(FILTER found INCLUDE REGEX "${${measure}}")
     list(LENGTH found ${form}_${measure})
@@ -52,6 +55,10 @@ foreach(measure IN LISTS counted ITEMS registers local_bytes)
     list(APPEND worse ${measure})
   endif()
 endforeach()
+
+if(TWIN_read_only_loads EQUAL TWIN_global_loads AND ECHELON_read_only_loads LESS ECHELON_global_loads)
+  list(APPEND worse writable_loads)
+endif()
 
 if(worse OR ECHELON_instructions EQUAL 0)
   message("${ECHELON_listing}\n\n${TWIN_listing}")

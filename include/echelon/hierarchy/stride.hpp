@@ -13,15 +13,13 @@ inline constexpr bool fits_int = largest<T> <= largest<int>;
 inline constexpr u32 longest_int_step = u32{1} << 31;
 
 /// The values `first`, `first + step`, ... below `end`, as `T`. No `Counter` overflows:
-/// - `int` is for a `T` that fits one, and a step as small as a cluster. It runs one step
-///   behind. Compilers unroll that as they do the plain loop, but not a clamped or unsigned one.
+/// - `int` is for a `T` that fits one, and a step as small as a cluster. It runs one step behind
+///   the value. Compilers unroll that as they do the plain loop, but not a clamped or unsigned one.
 /// - `u32` is for such a `T` and a step of at most 2^31, and `u64` for any `T`.
 template <class T, class Counter>
 class strided_range {
   static constexpr bool lags = cuda::std::is_same_v<Counter, int>;
   using bits = cuda::std::conditional_t<lags, u32, Counter>;
-
-  ECHELON_HOST_DEVICE static constexpr Counter lag_of(Counter step) { return lags ? step : 0; }
 
  public:
   struct sentinel {};
@@ -34,10 +32,11 @@ class strided_range {
     constexpr iterator() = default;
 
     ECHELON_HOST_DEVICE constexpr T operator*() const {
-      return static_cast<T>(at_ + lag_of(step_));
+      return static_cast<T>(static_cast<Counter>(value_));
     }
 
     ECHELON_HOST_DEVICE constexpr iterator& operator++() {
+      value_ += static_cast<bits>(step_);
       at_ += step_;
       more_ = at_ < end_;
       return *this;
@@ -49,6 +48,7 @@ class strided_range {
    private:
     friend strided_range;
 
+    bits value_ = 0;  // if it came from a lagging `at_`, nvcc would not batch unrolled loads
     Counter at_ = 0;
     Counter step_ = 0;
     Counter end_ = 0;
@@ -58,7 +58,8 @@ class strided_range {
   /// `any` is whether `first` is below `end`. Only that comparison can meet a negative end, or a
   /// first value that `Counter` does not hold.
   ECHELON_HOST_DEVICE constexpr strided_range(bits first, bits step, T end, bool any) {
-    const auto lag = static_cast<bits>(lag_of(static_cast<Counter>(step)));
+    const bits lag = lags ? step : 0;
+    begin_.value_ = first;
     begin_.at_ = static_cast<Counter>(first - lag);
     begin_.step_ = static_cast<Counter>(step);
     begin_.end_ = static_cast<Counter>(static_cast<bits>(static_cast<long long>(end)) - lag);

@@ -77,7 +77,11 @@ concept picks_twin = cuda::std::is_same_v<
     decltype(cuda::std::declval<const Twin&>()(cuda::std::declval<Args&>()...)), Twin*>;
 
 template <class Callable, class H, class... Params, class... Args>
-auto convert_declared(tag_list<Params...>, tag_list<Args...> given) {
+#ifdef __clang__
+// Its overload resolution sees an operator() as the kernel will only from within device code.
+__device__
+#endif
+    auto convert_declared(tag_list<Params...>, tag_list<Args...> given) {
   if constexpr (sizeof...(Params) != sizeof...(Args)) {
     return given;
   } else if constexpr ((cuda::std::is_same_v<passed_as<Args, Params>, Args> && ...)) {
@@ -91,12 +95,12 @@ auto convert_declared(tag_list<Params...>, tag_list<Args...> given) {
 
 /// The parameters of the kernel that runs `Callable`, as a `tag_list`.
 template <class Callable, class H, class... Args>
-auto entry_parameters() {
+ECHELON_HOST_DEVICE auto entry_parameters() {
   if constexpr (is_wrapped_lambda<Callable> || __is_final(Callable)) {
     return tag_list<Args...>{};
   } else {
-    return detail::convert_declared<Callable, H>(typename declared_parameters<Callable, H>::type{},
-                                                 tag_list<Args...>{});
+    return decltype(detail::convert_declared<Callable, H>(
+        typename declared_parameters<Callable, H>::type{}, tag_list<Args...>{})){};
   }
 }
 

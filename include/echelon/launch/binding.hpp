@@ -13,7 +13,8 @@ namespace echelon::ECHELON_DETAIL {
 
 template <class H>
 launch_request make_request(CUstream stream, const H& h, const launch_options& options) {
-  return {stream, detail::shape_of(h), &options, options.shared_bytes.value_or(0)};
+  return {stream, detail::shape_of(h), &options, options.shared_bytes.value_or(0),
+          &options != &no_options};
 }
 
 /// Places the accessors among `values`, which are the kernel's parameters exactly.
@@ -106,18 +107,22 @@ struct callable_binder {
   static auto converted(tag_list<Params...>, Action action,
                         [[maybe_unused]] const Callable& callable, launch_request& request,
                         [[maybe_unused]] const H& h, as_declared<Params>... values) {
-    const char* name = signature_naming<Callable>();
-    if constexpr ((is_object<Params> || ...)) {
-      const auto* symbol =
-          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>);
-      return detail::pass(action, compiled_kernel(symbol, name), request, h, callable, values...);
-    } else if constexpr (is_stateless<Callable, H>) {
-      const auto* symbol = reinterpret_cast<const void*>(&entry<Callable, H, Params...>);
-      return detail::pass(action, compiled_kernel(symbol, name), request, values...);
-    } else {
-      const auto* symbol = reinterpret_cast<const void*>(&entry_with_state<Callable, H, Params...>);
-      return detail::pass(action, compiled_kernel(symbol, name), request, h, callable, values...);
-    }
+    constexpr bool objects = (is_object<Params> || ...);
+    const void* symbol = nullptr;
+    if constexpr (is_stateless<Callable, H> && objects)
+      symbol = reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>);
+    else if constexpr (is_stateless<Callable, H>)
+      symbol = reinterpret_cast<const void*>(&entry<Callable, H, Params...>);
+    else if constexpr (objects)
+      symbol = reinterpret_cast<const void*>(&stateful_entry_with_objects<Callable, H, Params...>);
+    else
+      symbol = reinterpret_cast<const void*>(&stateful_entry<Callable, H, Params...>);
+
+    kernel_state& kernel = compiled_kernel(symbol, signature_naming<Callable>());
+    if constexpr (is_stateless<Callable, H>)
+      return detail::pass(action, kernel, request, values...);
+    else
+      return detail::pass(action, kernel, request, callable, h, values...);
   }
 #else
   template <class Action, class Callable, class... Rest>

@@ -47,6 +47,36 @@ ECHELON_HOST_DEVICE constexpr u32 block_bound() {
   }
 }
 
+// A pointer is read through the read-only cache, and ahead of stores, only if the kernel's own
+// parameter is `__restrict__`. The type of an operator() does not show which of its parameters are.
+
+template <class Callable>
+inline constexpr bool restricts = false;
+template <class Callable>
+  requires requires { Callable::restrict_pointers; }
+inline constexpr bool restricts<Callable> = Callable::restrict_pointers;
+
+template <bool Restrict, class Arg>
+struct declared {
+  using type = Arg;
+};
+template <class T>
+  requires(!cuda::std::is_function_v<T>)
+struct declared<true, T*> {
+  using type = T* __restrict__;
+};
+
+/// The kernel's parameter for an argument of `Callable`.
+template <class Callable, class Arg>
+using parameter_for = typename declared<restricts<Callable>, Arg>::type;
+
+/// The argument that such a parameter holds.
+template <class Arg, class Parameter>
+__device__ __forceinline__ cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, const Arg&>
+argument_in(const Parameter& parameter) {
+  return parameter;
+}
+
 /// NVIDIA's compilers stop using read-only loads through a `__restrict__` pointer if it comes from
 /// an ECHELON_PARAMETER and the kernel assumes anything. Without `Range`, they learn only the
 /// extent.
@@ -125,7 +155,17 @@ inline constexpr bool is_stateless =
     cuda::std::is_empty_v<Callable> && cuda::std::is_trivially_copyable_v<Callable> &&
     !is_wrapped_lambda<Callable> && from_registers<H>::possible;
 
-// There are three, since a pack's parameters are all ECHELON_PARAMETER or none, and numbers and
+template <bool Range, class Callable, class H, class... Args>
+__device__ __forceinline__ void run_stateless(const Args&... args) {
+  alignas(Callable) unsigned char nothing[sizeof(Callable)] = {};
+  detail::run_callable<Range>(from_registers<H>::read(), reinterpret_cast<Callable&>(nothing),
+                              args...);
+}
+
+template <class... Args>
+inline constexpr bool has_no_pointer = !(cuda::std::is_pointer_v<Args> || ...);
+
+// Each has two forms, since a pack's parameters are all ECHELON_PARAMETER or none, and numbers and
 // pointers give the best code without it.
 
 #define ECHELON_ENTRY                                                   \
@@ -134,18 +174,23 @@ inline constexpr bool is_stateless =
                                                        block_bound<Callable, H>())
 
 /// Has the parameters that a kernel written by hand would have.
-ECHELON_ENTRY entry(Args... args) {
-  alignas(Callable) unsigned char nothing[sizeof(Callable)] = {};
-  detail::run_callable(from_registers<H>::read(), reinterpret_cast<Callable&>(nothing), args...);
+ECHELON_ENTRY entry(parameter_for<Callable, Args>... args) {
+  detail::run_stateless<true, Callable, H>(detail::argument_in<Args>(args)...);
 }
 
-ECHELON_ENTRY entry_with_state(H h, ECHELON_PARAMETER Callable callable, Args... args) {
-  detail::run_passed<true>(h, callable, args...);
+ECHELON_ENTRY entry_with_objects(ECHELON_PARAMETER parameter_for<Callable, Args>... args) {
+  detail::run_stateless<has_no_pointer<Args...>, Callable, H>(detail::argument_in<Args>(args)...);
 }
 
-ECHELON_ENTRY entry_with_objects(H h, ECHELON_PARAMETER Callable callable,
-                                 ECHELON_PARAMETER Args... args) {
-  detail::run_passed<!(cuda::std::is_pointer_v<Args> || ...)>(h, callable, args...);
+/// The callable comes first, where its members are aligned for wide loads.
+ECHELON_ENTRY stateful_entry(ECHELON_PARAMETER Callable callable, H h,
+                             parameter_for<Callable, Args>... args) {
+  detail::run_passed<true>(h, callable, detail::argument_in<Args>(args)...);
+}
+
+ECHELON_ENTRY stateful_entry_with_objects(ECHELON_PARAMETER Callable callable, H h,
+                                          ECHELON_PARAMETER parameter_for<Callable, Args>... args) {
+  detail::run_passed<has_no_pointer<Args...>>(h, callable, detail::argument_in<Args>(args)...);
 }
 
 #undef ECHELON_ENTRY

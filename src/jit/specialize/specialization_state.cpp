@@ -33,25 +33,28 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
                                               key.cluster);
 
   std::string code = generated_start + layout_checks(types, true) + "#line 1 \"<echelon>\"\n";
+  code += concat("using echelon_functor = decltype(::", functor, "{});\n");
   std::vector<std::string> parameters;
   std::string arguments;
   for (size_t at = 0; at < names.size(); ++at) {
     code += concat("using echelon_type_", at, " = ", names[at], ";\n");
-    parameters.push_back(
-        concat(at > 0 && types[at].kind == type_kind::other ? "ECHELON_PARAMETER " : "",
-               "echelon_type_", at, " echelon_", at));
-    if (at > 0) arguments += concat(", echelon_", at);
+    parameters.push_back(concat(
+        at > 0 && types[at].kind == type_kind::other ? "ECHELON_PARAMETER " : "",
+        "echelon::detail::parameter_for<echelon_functor, echelon_type_", at, "> echelon_", at));
+    if (at > 0)
+      arguments +=
+          concat(", echelon::detail::argument_in<echelon_type_", at, ">(echelon_", at, ')');
   }
-  return concat(
-      code, "static_assert(echelon::detail::has_layout<echelon_type_0>({", types[0].size, ", ",
-      types[0].layout.alignment,
-      ", 0}), \"echelon: host and device disagree on the layout of the hierarchy\");\n",
-      "using echelon_functor = decltype(::", functor, "{});\n", "extern \"C\" __global__ void ",
-      "__launch_bounds__(echelon::detail::thread_bound<echelon_type_0>,\n",
-      "  (echelon::detail::block_bound<echelon_functor, echelon_type_0>()))\n",
-      kernel_name(functor), '(', join(parameters, ", "), ") {\n",
-      "  echelon_functor echelon_callable{};\n",
-      "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments, ");\n}\n");
+  return concat(code, "static_assert(echelon::detail::has_layout<echelon_type_0>({", types[0].size,
+                ", ", types[0].layout.alignment,
+                ", 0}), \"echelon: host and device disagree on the layout of the hierarchy\");\n",
+                "extern \"C\" __global__ void ",
+                "__launch_bounds__(echelon::detail::thread_bound<echelon_type_0>,\n",
+                "  (echelon::detail::block_bound<echelon_functor, echelon_type_0>()))\n",
+                kernel_name(functor), '(', join(parameters, ", "), ") {\n",
+                "  echelon_functor echelon_callable{};\n",
+                "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments,
+                ");\n}\n");
 }
 
 }  // namespace
