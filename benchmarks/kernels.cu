@@ -53,6 +53,10 @@ void add_row(const std::string& kernel, suite::row made) {
   for (std::size_t at = 0; at < row->forms.size(); ++at) {
     const std::string name = kernel + '/' += row->forms[at].name;
     if (!row->passes(row->forms[at])) throw std::runtime_error(name + " gives a wrong result");
+#ifdef __clang__
+    // NVRTC is nvcc's compiler, so its peer is the handwritten form that nvcc built.
+    if (row->forms[at].name == std::string("specialized") && kernel != "filter") continue;
+#endif
     benchmark::RegisterBenchmark(name, time_on_gpu, row, at)
         ->Iterations(1)
         ->Repetitions(41)

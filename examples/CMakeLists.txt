@@ -11,7 +11,7 @@ function(add_example source library)
 endfunction()
 
 foreach(source demo.cu queries.cu migration.cu stencil.cu reduction.cu histogram.cu pipeline.cu
-    tiled_product.cu tma_product.cu)
+    arguments.cu tiled_product.cu tma_product.cu)
   add_example(${source} echelon::echelon)
 endforeach()
 

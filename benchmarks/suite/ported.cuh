@@ -9,22 +9,22 @@ struct softmax {
 
   __device__ void operator()(echelon::any_hierarchy auto h, const float* __restrict__ in,
                              float* __restrict__ out, int rows, int columns) const {
-    for (const int row : h.stride(rows, echelon::warp, echelon::grid)) {
-      const float* x = in + static_cast<long long>(row) * columns;
-      float* y = out + static_cast<long long>(row) * columns;
-      const auto mine = h.stride(columns, echelon::thread, echelon::warp);
+    const int row = h.template rank_as<int>(echelon::warp, echelon::grid);
+    if (row >= rows) return;
+    const float* x = in + static_cast<long long>(row) * columns;
+    float* y = out + static_cast<long long>(row) * columns;
+    const auto mine = h.stride(columns, echelon::thread, echelon::warp);
 
-      float most = -3.4e38F;
-      for (const int i : mine) most = fmaxf(most, x[i]);
-      for (int by = 16; by > 0; by /= 2) most = fmaxf(most, __shfl_xor_sync(~0U, most, by));
+    float most = -3.4e38F;
+    for (const int i : mine) most = fmaxf(most, x[i]);
+    for (int by = 16; by > 0; by /= 2) most = fmaxf(most, __shfl_xor_sync(~0U, most, by));
 
-      float sum = 0;
-      for (const int i : mine) sum += __expf(x[i] - most);
-      for (int by = 16; by > 0; by /= 2) sum += __shfl_xor_sync(~0U, sum, by);
+    float sum = 0;
+    for (const int i : mine) sum += __expf(x[i] - most);
+    for (int by = 16; by > 0; by /= 2) sum += __shfl_xor_sync(~0U, sum, by);
 
-      const float scale = __fdividef(1, sum);
-      for (const int i : mine) y[i] = __expf(x[i] - most) * scale;
-    }
+    const float scale = __fdividef(1, sum);
+    for (const int i : mine) y[i] = __expf(x[i] - most) * scale;
   }
 };
 
@@ -81,15 +81,16 @@ struct sparse_product {
   __device__ void operator()(echelon::any_hierarchy auto h, const int* __restrict__ starts,
                              const int* __restrict__ columns, const float* __restrict__ values,
                              const float* __restrict__ x, float* __restrict__ y, int rows) const {
-    for (const int row : h.stride(rows, echelon::warp, echelon::grid)) {
-      const int start = starts[row];
-      float sum = 0;
-      for (const int i : h.stride(starts[row + 1] - start, echelon::thread, echelon::warp))
-        sum += values[start + i] * x[columns[start + i]];
-      for (int by = 16; by > 0; by /= 2)
-        sum += __shfl_down_sync(~0U, sum, static_cast<unsigned>(by));
-      if (h.rank(echelon::thread, echelon::warp) == 0) y[row] = sum;
-    }
+    const int row = h.template rank_as<int>(echelon::warp, echelon::grid);
+    if (row >= rows) return;
+    const int start = starts[row];
+    values += start;
+    columns += start;
+    float sum = 0;
+    for (const int i : h.stride(starts[row + 1] - start, echelon::thread, echelon::warp))
+      sum += values[i] * x[columns[i]];
+    for (int by = 16; by > 0; by /= 2) sum += __shfl_down_sync(~0U, sum, static_cast<unsigned>(by));
+    if (h.rank(echelon::thread, echelon::warp) == 0) y[row] = sum;
   }
 };
 
@@ -107,11 +108,11 @@ struct table_filter {
 
   __device__ void operator()(echelon::any_hierarchy auto h, const problems::table& taps,
                              const float* __restrict__ in, float* __restrict__ out, int n) const {
-    for (const int i : h.stride(n)) {
-      float sum = 0;
+    const int i = h.template rank_as<int>();
+    if (i >= n) return;
+    float sum = 0;
 #pragma unroll 16
-      for (int k = 0; k < taps.count; ++k) sum += taps.weights[k] * in[i + k];
-      out[i] = sum;
-    }
+    for (int k = 0; k < taps.count; ++k) sum += taps.weights[k] * in[i + k];
+    out[i] = sum;
   }
 };

@@ -35,7 +35,7 @@ inline bool is_ordinary(const launch_request& request) {
   return ((block.x - 1) | (block.y - 1)) < max_block_threads && block.z - 1 < max_block_z &&
          ((cluster.x - 1) | (cluster.y - 1) | (cluster.z - 1)) < max_grid_yz &&
          grid.x <= max_grid_x && (grid.y | grid.z) <= max_grid_yz &&
-         (!request.has_options ||
+         (!request.has_attributes ||
           (!request.options->shared_carveout && request.options->attributes.empty()));
 }
 

@@ -25,7 +25,7 @@ class driver_launch {
     add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {
         low(shape.cluster.x), low(shape.cluster.y), low(shape.cluster.z)};
     config_.numAttrs = shape.clustered ? 1 : 0;
-    if (request.has_options) [[unlikely]]
+    if (request.has_attributes) [[unlikely]]
       add_options(*request.options, can_overlap);
   }
 

@@ -50,6 +50,16 @@ bool blames_earlier_work(unsigned* out) {
 
 }  // namespace
 
+// Numbers and pointers convert on the host, so that every spelling of them runs one kernel.
+struct takes_float {
+  __device__ void operator()(auto, const float*, float) const {}
+};
+static_assert(
+    std::is_same_v<
+        decltype(ec::detail::entry_parameters<
+                 takes_float, decltype(ec::grid_dims(1) & ec::block_dims<1>()), float*, short>()),
+        ec::detail::tag_list<const float*, float>>);
+
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: debug_checks CASE");
   if (common::gpu_generation() == 0) return common::no_gpu();

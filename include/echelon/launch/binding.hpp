@@ -13,8 +13,10 @@ namespace echelon::ECHELON_DETAIL {
 
 template <class H>
 launch_request make_request(CUstream stream, const H& h, const launch_options& options) {
-  return {stream, detail::shape_of(h), &options, options.shared_bytes.value_or(0),
-          &options != &no_options};
+  const bool has_attributes = options.cooperative || options.priority ||
+                              options.programmatic_dependency || options.shared_carveout ||
+                              !options.attributes.empty();
+  return {stream, detail::shape_of(h), &options, options.shared_bytes.value_or(0), has_attributes};
 }
 
 /// Places the accessors among `values`, which are the kernel's parameters exactly.

@@ -32,8 +32,8 @@ struct launch_request {
   CUstream stream;
   launch_shape shape;
   const launch_options* options;
-  u64 shared_bytes;         // all that is dynamic: the option's and the accessors'
-  bool has_options = true;  // if false, none is set, and a launch need not read them
+  u64 shared_bytes;            // all that is dynamic: the option's and the accessors'
+  bool has_attributes = true;  // if false, the options need none, and a launch need not read them
 };
 
 /// What is known of one kernel on each device.

@@ -25,6 +25,13 @@ std::string kernel_name(std::string_view functor) {
   return concat(split(functor.substr(0, functor.find('<')), ":").back(), "_specialized");
 }
 
+/// A table would follow the hierarchy at an odd offset, where it cannot be read in wide loads. The
+/// largest get no padding, for which there may be no room.
+std::string parameter_alignment(const type_description& type) {
+  const bool is_table = type.kind == type_kind::other && type.size >= 128 && type.size <= 16384;
+  return is_table && type.layout.alignment < 16 ? " __attribute__((aligned(16)))" : "";
+}
+
 std::string entry_point(const std::string& functor, const specialization_key& key,
                         size_t type_count) {
   const type_list types(key.types, type_count);
@@ -38,9 +45,11 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
   std::string arguments;
   for (size_t at = 0; at < names.size(); ++at) {
     code += concat("using echelon_type_", at, " = ", names[at], ";\n");
-    parameters.push_back(concat(
-        at > 0 && types[at].kind == type_kind::other ? "ECHELON_PARAMETER " : "",
-        "echelon::detail::parameter_for<echelon_functor, echelon_type_", at, "> echelon_", at));
+    code += concat("using echelon_parameter_", at, parameter_alignment(types[at]),
+                   " = echelon::detail::parameter_for<echelon_functor, echelon_type_", at, ">;\n");
+    parameters.push_back(
+        concat(at > 0 && types[at].kind == type_kind::other ? "ECHELON_PARAMETER " : "",
+               "echelon_parameter_", at, " echelon_", at));
     if (at > 0)
       arguments +=
           concat(", echelon::detail::argument_in<echelon_type_", at, ">(echelon_", at, ')');
