@@ -8,7 +8,7 @@
 // CUDA code mixes `int` with the unsigned built-in variables as a matter of course.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-conversion"
-// NOLINTBEGIN(bugprone-narrowing-conversions)
+// NOLINTBEGIN(bugprone-narrowing-conversions, bugprone-implicit-widening-*)
 
 namespace handwritten {
 
@@ -180,5 +180,5 @@ static __global__ void __launch_bounds__(256)
 
 }  // namespace handwritten
 
-// NOLINTEND(bugprone-narrowing-conversions)
+// NOLINTEND(bugprone-narrowing-conversions, bugprone-implicit-widening-*)
 #pragma GCC diagnostic pop

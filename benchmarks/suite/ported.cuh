@@ -107,7 +107,7 @@ struct table_filter {
   static constexpr bool restrict_pointers = true;
 
   __device__ void operator()(echelon::any_hierarchy auto h, const problems::table& taps,
-                             const float* __restrict__ in, float* __restrict__ out, int n) const {
+                             const float* in, float* out, int n) const {
     const int i = h.template rank_as<int>();
     if (i >= n) return;
     float sum = 0;

@@ -67,7 +67,7 @@ __device__ __forceinline__ void fetch(stage& to, barrier& full, const CUtensorMa
 
 /// Waits until a stage has been filled for the time numbered `round`.
 __device__ __forceinline__ void wait([[maybe_unused]] barrier& full, [[maybe_unused]] int round) {
-  for (unsigned done = 0; done == 0;) {
+  for (unsigned done = 0; done == 0;) {  // NOLINT(bugprone-infinite-loop): the asm sets it
     HOPPER_ASM(
         "{.reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
         : "=r"(done)
@@ -118,7 +118,8 @@ __device__ __forceinline__ void store(const fragments& sums, float* c, int n, un
     const float* pair = &sums[at / 8][at / 2 % 4][at % 2 * 2];
     const unsigned row = warp / 4 * 64 + at / 8 * 16 + at % 2 * 8 + lane / 4;
     const unsigned column = warp % 4 * 32 + at / 2 % 4 * 8 + lane % 4 * 2;
-    reinterpret_cast<float2&>(c[row * static_cast<unsigned>(n) + column]) = {pair[0], pair[1]};
+    const unsigned cell = row * static_cast<unsigned>(n) + column;
+    reinterpret_cast<float2&>(c[cell]) = {pair[0], pair[1]};
   }
 }
 

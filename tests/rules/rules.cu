@@ -108,7 +108,18 @@ void level_types() {
   static_assert(decltype(h.level(ec::grid).dims)::static_extent(0) == ec::dynamic);
 }
 
+class with_setting {
+#ifdef BREAK_private_setting  // must be public, static and constexpr
+  static constexpr bool restrict_pointers = true;
+#endif
+
+ public:
+  __device__ void operator()(auto, int*) const {}
+};
+
 void launches(shape h) {
+  ec::launch(nullptr, h, with_setting{}, nullptr);
+
 #ifdef BREAK_launch_with_no_grid  // a launch needs a grid
   ec::launch(nullptr, ec::block_dims<32>(), takes_int, 1);
 #elif defined(BREAK_launch_with_no_block)   // a launch needs a block

@@ -72,6 +72,7 @@ type_list with_own_address(type_list types);
 template <class... Types>
 ECHELON_PER_BINARY type_list describe_types() {
   static constexpr type_description types[] = {describe_type<Types>()..., {}};
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): the language makes this thread-safe
   static const type_list kept = with_own_address({types, sizeof...(Types)});
   return kept;
 }

@@ -82,7 +82,8 @@ template <class Callable, class H, class... Params, class... Args>
 __device__
 #endif
     auto convert_declared(tag_list<Params...>, tag_list<Args...> given) {
-  if constexpr (sizeof...(Params) != sizeof...(Args)) {
+  if constexpr (sizeof...(Params) !=
+                sizeof...(Args)) {  // NOLINT(bugprone-branch-clone): each test needs the one before
     return given;
   } else if constexpr ((cuda::std::is_same_v<passed_as<Args, Params>, Args> && ...)) {
     return given;

@@ -110,21 +110,30 @@ struct callable_binder {
                         [[maybe_unused]] const Callable& callable, launch_request& request,
                         [[maybe_unused]] const H& h, as_declared<Params>... values) {
     constexpr bool objects = (is_object<Params> || ...);
-    const void* symbol = nullptr;
-    if constexpr (is_stateless<Callable, H> && objects)
-      symbol = reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>);
-    else if constexpr (is_stateless<Callable, H>)
-      symbol = reinterpret_cast<const void*>(&entry<Callable, H, Params...>);
-    else if constexpr (objects)
-      symbol = reinterpret_cast<const void*>(&stateful_entry_with_objects<Callable, H, Params...>);
-    else
-      symbol = reinterpret_cast<const void*>(&stateful_entry<Callable, H, Params...>);
-
-    kernel_state& kernel = compiled_kernel(symbol, signature_naming<Callable>());
-    if constexpr (is_stateless<Callable, H>)
-      return detail::pass(action, kernel, request, values...);
-    else
-      return detail::pass(action, kernel, request, callable, h, values...);
+    const auto run = [&](const void* symbol, auto&&... parameters) {
+      kernel_state& kernel = compiled_kernel(symbol, signature_naming<Callable>());
+      return detail::pass(action, kernel, request, parameters...);
+    };
+#ifdef __NVCC__
+    if constexpr (objects && restricts<Callable> && !has_no_pointer<Params...>) {
+      return run(
+          reinterpret_cast<const void*>(&restricted_entry_with_objects<Callable, H, Params...>),
+          values..., detail::pointer_in(values)..., callable, h);
+    } else
+#endif
+        if constexpr (is_stateless<Callable, H> && objects) {
+      return run(reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>),
+                 values...);
+    } else if constexpr (is_stateless<Callable, H>) {
+      return run(reinterpret_cast<const void*>(&entry<Callable, H, Params...>), values...);
+    } else if constexpr (objects) {
+      return run(
+          reinterpret_cast<const void*>(&stateful_entry_with_objects<Callable, H, Params...>),
+          callable, h, values...);
+    } else {
+      return run(reinterpret_cast<const void*>(&stateful_entry<Callable, H, Params...>), callable,
+                 h, values...);
+    }
   }
 #else
   template <class Action, class Callable, class... Rest>

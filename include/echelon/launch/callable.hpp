@@ -64,6 +64,10 @@ concept may_be_mutable = (has_constant<T> && !requires {
 
 #endif
 
+template <class T>
+concept is_plain_object =
+    !cuda::std::is_scalar_v<T> && !cuda::std::is_empty_v<T> && !may_be_mutable<T>;
+
 /// Converts to whatever a parameter wants.
 struct any_argument {
   template <class T>
@@ -77,7 +81,7 @@ struct parameter;
 template <size_t At, size_t... Indices, class Callable, class H, class... Args>
 struct parameter<At, cuda::std::index_sequence<Indices...>, Callable, H, Args...> {
   template <class Given>
-  ECHELON_HOST_DEVICE static constexpr bool accepts() {
+  ECHELON_DEVICE static constexpr bool accepts() {
     return takes<Callable&, H&, cuda::std::conditional_t<Indices == At, Given, Args&>...>;
   }
 
@@ -91,21 +95,22 @@ struct parameter<At, cuda::std::index_sequence<Indices...>, Callable, H, Args...
         cuda::std::conditional_t<Indices == At, Args&, const volatile Args&>...) const volatile;
   };
 
-  template <class Arg>
-  ECHELON_HOST_DEVICE static constexpr bool only_reads() {
-    if constexpr (cuda::std::is_scalar_v<Arg> || cuda::std::is_empty_v<Arg>) {
-      return false;
-    } else if constexpr (may_be_mutable<Arg>) {
-      return false;
-    } else if constexpr (__is_final(Callable)) {
-      return accepts<Arg>();
-    } else if constexpr (takes<cuda::std::conditional_t<cuda::std::is_const_v<Callable>,
-                                                        const rival&, rival&>,
-                               H&, Args&...>) {
+  ECHELON_DEVICE static constexpr bool loses_to_rival() {
+    if constexpr (__is_final(Callable)) {
       return false;
     } else {
-      return accepts<Arg>();
+      using asked = cuda::std::conditional_t<cuda::std::is_const_v<Callable>, const rival&, rival&>;
+      return takes<asked, H&, Args&...>;
     }
+  }
+
+  template <class Arg>
+  ECHELON_DEVICE static constexpr bool only_reads() {
+    bool reads = false;
+    if constexpr (is_plain_object<Arg>) {
+      if constexpr (!loses_to_rival()) reads = accepts<Arg>();
+    }
+    return reads;
   }
 };
 
@@ -136,7 +141,7 @@ struct handed<T, false, false> {
 
 /// The position, from 1, of the one argument that keeps a call from compiling. Else 0.
 template <class Callable, class H, class... Args, size_t... Indices>
-ECHELON_HOST_DEVICE constexpr size_t wrong_argument(cuda::std::index_sequence<Indices...> all) {
+ECHELON_DEVICE constexpr size_t wrong_argument(cuda::std::index_sequence<Indices...> all) {
   size_t found = 0;
   ((found =
         parameter<Indices, decltype(all), Callable, H, Args...>::template accepts<any_argument>()

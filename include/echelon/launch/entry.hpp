@@ -2,8 +2,8 @@
 
 // The `__global__` functions that run a callable. NVRTC compiles this file too.
 
-#include <echelon/hierarchy/hierarchy_dimensions.hpp>
 #include <echelon/launch/callable.hpp>
+#include <echelon/launch/declaration.hpp>
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define ECHELON_PARAMETER const
@@ -14,68 +14,7 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-template <class H>
-using block_extents =
-    static_extents<typename hierarchy_traits<H>::shape_type, thread_height, block_height>;
-
-template <class H>
-inline constexpr size_t block_threads =
-    static_count_between<typename hierarchy_traits<H>::shape_type, thread_height, block_height>;
-
 #ifdef __CUDACC__
-
-// The two launch bounds. The compilers take 0 for none.
-
-template <class H>
-inline constexpr u32 thread_bound = block_threads<H> == dynamic ? 0 : u32(block_threads<H>);
-
-template <class Callable>
-concept names_block_bound = requires { Callable::min_blocks_per_multiprocessor; };
-
-template <class Callable, class H>
-ECHELON_HOST_DEVICE constexpr u32 block_bound() {
-  if constexpr (names_block_bound<Callable>) {
-    constexpr long long blocks = Callable::min_blocks_per_multiprocessor;
-    static_assert(blocks >= 0 && blocks <= 32,
-                  "echelon: min_blocks_per_multiprocessor is from 1 to 32, or 0 for no bound");
-    static_assert(blocks == 0 || block_threads<H> != dynamic,
-                  "echelon: min_blocks_per_multiprocessor needs a static block, as in "
-                  "block_dims<256>()");
-    return static_cast<u32>(blocks);
-  } else {
-    return 0;
-  }
-}
-
-// A pointer is read through the read-only cache, and ahead of stores, only if the kernel's own
-// parameter is `__restrict__`. The type of an operator() does not show which of its parameters are.
-
-template <class Callable>
-inline constexpr bool restricts = false;
-template <class Callable>
-  requires requires { Callable::restrict_pointers; }
-inline constexpr bool restricts<Callable> = Callable::restrict_pointers;
-
-template <bool Restrict, class Arg>
-struct declared {
-  using type = Arg;
-};
-template <class T>
-  requires(!cuda::std::is_function_v<T>)
-struct declared<true, T*> {
-  using type = T* __restrict__;
-};
-
-/// The kernel's parameter for an argument of `Callable`.
-template <class Callable, class Arg>
-using parameter_for = typename declared<restricts<Callable>, Arg>::type;
-
-/// The argument that such a parameter holds.
-template <class Arg, class Parameter>
-__device__ __forceinline__ cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, const Arg&>
-argument_in(const Parameter& parameter) {
-  return parameter;
-}
 
 /// NVIDIA's compilers stop using read-only loads through a `__restrict__` pointer if it comes from
 /// an ECHELON_PARAMETER and the kernel assumes anything. Without `Range`, they learn only the
@@ -192,6 +131,37 @@ ECHELON_ENTRY stateful_entry_with_objects(ECHELON_PARAMETER Callable callable, H
                                           ECHELON_PARAMETER parameter_for<Callable, Args>... args) {
   detail::run_passed<has_no_pointer<Args...>>(h, callable, detail::argument_in<Args>(args)...);
 }
+
+#ifdef __NVCC__
+
+template <class Arg>
+using as_pointer = cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, const void*>;
+
+template <class Arg>
+as_pointer<Arg> pointer_in([[maybe_unused]] const Arg& argument) {
+  if constexpr (cuda::std::is_pointer_v<Arg>)
+    return argument;
+  else
+    return nullptr;
+}
+
+template <class Arg>
+__device__ __forceinline__ cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, const Arg&>
+either([[maybe_unused]] const Arg& argument, [[maybe_unused]] as_pointer<Arg> pointer) {
+  if constexpr (cuda::std::is_pointer_v<Arg>)
+    return pointer;
+  else
+    return argument;
+}
+
+/// nvcc drops `__restrict__` from an ECHELON_PARAMETER, so here the pointers come a second time.
+ECHELON_ENTRY restricted_entry_with_objects(ECHELON_PARAMETER Args... args,
+                                            parameter_for<Callable, as_pointer<Args>>... pointers,
+                                            ECHELON_PARAMETER Callable callable, H h) {
+  detail::run_passed<true>(h, callable, detail::either<Args>(args, pointers)...);
+}
+
+#endif
 
 #undef ECHELON_ENTRY
 

@@ -13,7 +13,8 @@ ECHELON_DEVICE T* shared_array([[maybe_unused]] u32 offset) {
   extern __shared__ uint4 echelon_shared_vectors[];
   static_assert(sizeof(uint4) == shared_base_alignment);
   // Only an index into vectors tells ptxas that the array is aligned; an assumption does not.
-  auto* start = reinterpret_cast<unsigned char*>(echelon_shared_vectors + offset / sizeof(uint4));
+  auto* start =
+      reinterpret_cast<unsigned char*>(echelon_shared_vectors + offset / shared_base_alignment);
   if constexpr (alignof(T) > shared_base_alignment) {
     start += (0 - static_cast<u32>(__cvta_generic_to_shared(start))) & u32{alignof(T) - 1};
   }
