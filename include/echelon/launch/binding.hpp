@@ -110,30 +110,35 @@ struct callable_binder {
                         [[maybe_unused]] const Callable& callable, launch_request& request,
                         [[maybe_unused]] const H& h, as_declared<Params>... values) {
     constexpr bool objects = (is_object<Params> || ...);
-    const auto run = [&](const void* symbol, auto&&... parameters) {
-      kernel_state& kernel = compiled_kernel(symbol, signature_naming<Callable>());
-      return detail::pass(action, kernel, request, parameters...);
-    };
 #ifdef __NVCC__
-    if constexpr (objects && restricts<Callable> && !has_no_pointer<Params...>) {
-      return run(
+    if constexpr (objects && restricts<Callable> && !has_no_pointer<Params...>)
+      return through<Callable>(
           reinterpret_cast<const void*>(&restricted_entry_with_objects<Callable, H, Params...>),
-          values..., detail::pointer_in(values)..., callable, h);
-    } else
+          action, request, values..., detail::pointer_in(values)..., callable, h);
+    else
 #endif
-        if constexpr (is_stateless<Callable, H> && objects) {
-      return run(reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>),
-                 values...);
-    } else if constexpr (is_stateless<Callable, H>) {
-      return run(reinterpret_cast<const void*>(&entry<Callable, H, Params...>), values...);
-    } else if constexpr (objects) {
-      return run(
+        if constexpr (is_stateless<Callable, H> && objects)
+      return through<Callable>(
+          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>), action,
+          request, values...);
+    else if constexpr (is_stateless<Callable, H>)
+      return through<Callable>(reinterpret_cast<const void*>(&entry<Callable, H, Params...>),
+                               action, request, values...);
+    else if constexpr (objects)
+      return through<Callable>(
           reinterpret_cast<const void*>(&stateful_entry_with_objects<Callable, H, Params...>),
+          action, request, callable, h, values...);
+    else
+      return through<Callable>(
+          reinterpret_cast<const void*>(&stateful_entry<Callable, H, Params...>), action, request,
           callable, h, values...);
-    } else {
-      return run(reinterpret_cast<const void*>(&stateful_entry<Callable, H, Params...>), callable,
-                 h, values...);
-    }
+  }
+
+  template <class Callable, class Action, class... Params>
+  static auto through(const void* symbol, Action action, launch_request& request,
+                      Params&&... values) {
+    return detail::pass(action, compiled_kernel(symbol, signature_naming<Callable>()), request,
+                        values...);
   }
 #else
   template <class Action, class Callable, class... Rest>
