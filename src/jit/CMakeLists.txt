@@ -11,7 +11,8 @@ endif()
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB device_headers CONFIGURE_DEPENDS
   "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp")
-foreach(header linkage hierarchy local_accessor launch/callable launch/entry jit/entry jit/layout)
+foreach(header linkage hierarchy local_accessor launch/callable launch/declaration launch/entry
+    jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")
 endforeach()
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/device_headers.embedded.hpp")
