@@ -43,8 +43,6 @@ function(echelon_own_library target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   # A unique symbol would keep a user's plugin from being unloaded.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
-  # Clang would optimise for this binary's copy of a function, though the loader may call another's.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fsemantic-interposition>)
   # Most of a file's compile time is its includes, so joining the files saves two thirds of it.
   if(NOT DEFINED CMAKE_UNITY_BUILD)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)

@@ -115,7 +115,8 @@ __device__ __forceinline__ void store(const fragments& sums, float* c, int n, un
                                       unsigned lane) {
 #pragma unroll
   for (unsigned at = 0; at < 32; ++at) {
-    const float* pair = &sums[at / 8][at / 2 % 4][at % 2 * 2];
+    const unsigned first = at % 2 * 2;
+    const float* pair = &sums[at / 8][at / 2 % 4][first];
     const unsigned row = warp / 4 * 64 + at / 8 * 16 + at % 2 * 8 + lane / 4;
     const unsigned column = warp % 4 * 32 + at / 2 % 4 * 8 + lane % 4 * 2;
     const unsigned cell = row * static_cast<unsigned>(n) + column;

@@ -6,6 +6,7 @@
 
 #include "status/driver_symbol.hpp"
 #include "status/status.hpp"
+#include "support/joined.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -67,7 +68,7 @@ driver_api resolve() {
 
 constinit std::atomic<const driver_api*> active_driver{nullptr};
 
-const driver_api& load_driver() {
+ECHELON_JOINED const driver_api& load_driver() {
   static const driver_api api = resolve();
   active_driver.store(&api, std::memory_order_release);
   return api;

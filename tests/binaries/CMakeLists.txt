@@ -34,5 +34,5 @@ set(files "$<TARGET_FILE:first>$<SEMICOLON>$<TARGET_FILE:echelon>")
 if(TARGET echelon::jit)
   string(APPEND files "$<SEMICOLON>$<TARGET_FILE:echelon_jit>")
 endif()
-add_script_test(binaries.symbols symbols.cmake "-DNM=${CMAKE_NM}" "-DFILES=${files}"
+add_script_test(binaries.symbols symbols.cmake "-DNM=${CMAKE_NM}" "-DFILES=${files}" -DCONFIG=$<CONFIG>
   "-DRUNTIME_ELSEWHERE=$<TARGET_FILE:shared_runtime>$<SEMICOLON>$<TARGET_FILE:hidden_plugin>")

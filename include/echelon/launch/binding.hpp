@@ -110,28 +110,27 @@ struct callable_binder {
                         [[maybe_unused]] const Callable& callable, launch_request& request,
                         [[maybe_unused]] const H& h, as_declared<Params>... values) {
     constexpr bool objects = (is_object<Params> || ...);
-#ifdef __NVCC__
-    if constexpr (objects && restricts<Callable> && !has_no_pointer<Params...>)
-      return through<Callable>(
-          reinterpret_cast<const void*>(&restricted_entry_with_objects<Callable, H, Params...>),
-          action, request, values..., detail::pointer_in(values)..., callable, h);
-    else
-#endif
-        if constexpr (is_stateless<Callable, H> && objects)
-      return through<Callable>(
-          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>), action,
-          request, values...);
-    else if constexpr (is_stateless<Callable, H>)
+    if constexpr (!objects && is_stateless<Callable, H>)
       return through<Callable>(reinterpret_cast<const void*>(&entry<Callable, H, Params...>),
                                action, request, values...);
-    else if constexpr (objects)
-      return through<Callable>(
-          reinterpret_cast<const void*>(&stateful_entry_with_objects<Callable, H, Params...>),
-          action, request, callable, h, values...);
-    else
+    else if constexpr (!objects)
       return through<Callable>(
           reinterpret_cast<const void*>(&stateful_entry<Callable, H, Params...>), action, request,
           callable, h, values...);
+#ifdef __NVCC__
+    else if constexpr (restricts<Callable> && !has_no_pointer<Params...>)
+      return through<Callable>(
+          reinterpret_cast<const void*>(&restricted_entry_with_objects<Callable, H, Params...>),
+          action, request, values..., detail::pointer_in(values)..., callable, h);
+#endif
+    else if constexpr (is_stateless<Callable, H>)
+      return through<Callable>(
+          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>), action,
+          request, values...);
+    else
+      return through<Callable>(
+          reinterpret_cast<const void*>(&stateful_entry_with_objects<Callable, H, Params...>),
+          action, request, callable, h, values...);
   }
 
   template <class Callable, class Action, class... Params>

@@ -10,6 +10,7 @@
 #include "jit/cache/disk_store.hpp"
 #include "jit/options/values.hpp"
 #include "jit/support/recent_slots.hpp"
+#include "support/joined.hpp"
 #include "support/text.hpp"
 
 namespace echelon {
@@ -55,7 +56,8 @@ bool is_current(const artifact& made) { return made.depends_on && still_hold(*ma
 
 }  // namespace
 
-served serve(const std::optional<std::string>& key, const std::function<artifact()>& build) {
+ECHELON_JOINED served serve(const std::optional<std::string>& key,
+                            const std::function<artifact()>& build) {
   const auto built = [&] {
     ++builds;
     return std::make_shared<const artifact>(build());
@@ -83,7 +85,7 @@ served serve(const std::optional<std::string>& key, const std::function<artifact
 
 }  // namespace ECHELON_DETAIL
 
-void jit::set_cache_options(const cache_options& options) {
+ECHELON_JOINED void jit::set_cache_options(const cache_options& options) {
   cache_options fixed = options;
   if (!fixed.directory.empty()) fixed.directory = std::filesystem::absolute(fixed.directory);
   const std::scoped_lock lock(detail::options_mutex);
@@ -91,7 +93,7 @@ void jit::set_cache_options(const cache_options& options) {
   detail::memory().clear();
 }
 
-jit::cache_options jit::get_cache_options() {
+ECHELON_JOINED jit::cache_options jit::get_cache_options() {
   const std::scoped_lock lock(detail::options_mutex);
   cache_options options = detail::chosen_options.value_or(cache_options());
   if (!detail::chosen_options) {
@@ -104,7 +106,7 @@ jit::cache_options jit::get_cache_options() {
   return options;
 }
 
-jit::cache_statistics jit::get_cache_statistics() {
+ECHELON_JOINED jit::cache_statistics jit::get_cache_statistics() {
   return {detail::builds, detail::disk_hits, detail::memory_hits};
 }
 

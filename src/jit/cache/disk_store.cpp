@@ -10,6 +10,7 @@
 #include <set>
 
 #include "jit/support/digest.hpp"
+#include "support/joined.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -119,7 +120,7 @@ std::optional<fs::path> disk_store::keep_source(std::string_view name,
   return {};
 }
 
-void warn_once(const std::string& subject, const std::string& message) {
+ECHELON_JOINED void warn_once(const std::string& subject, const std::string& message) {
   static std::mutex mutex;
   static std::set<std::string> warned;
   const std::scoped_lock lock(mutex);

@@ -8,6 +8,7 @@
 
 #include "jit/support/files.hpp"
 #include "support/binary.hpp"
+#include "support/joined.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -83,7 +84,7 @@ void toolkit::require_support(const architecture& target) const {
   }
 }
 
-const toolkit& loaded_toolkit() {
+ECHELON_JOINED const toolkit& loaded_toolkit() {
   static const toolkit found = inspect_toolkit();
   return found;
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "jit/options/parse.hpp"
+#include "support/joined.hpp"
 #include "support/text.hpp"
 
 namespace echelon::jit::inline ECHELON_RELEASE {
@@ -51,13 +52,13 @@ std::vector<std::string> linker_options::to_flags(backend target) const {
 bool program_options::operator==(const program_options&) const = default;
 bool linker_options::operator==(const linker_options&) const = default;
 
-void set_default_options(const program_options& options) {
+ECHELON_JOINED void set_default_options(const program_options& options) {
   render(settings(options), backend::nvrtc);
   const std::scoped_lock lock(defaults_mutex);
   defaults = options;
 }
 
-program_options default_options() {
+ECHELON_JOINED program_options default_options() {
   const std::scoped_lock lock(defaults_mutex);
   if (defaults) return *defaults;
   try {
