@@ -70,8 +70,8 @@ TEST_CASE("a green context's stream is filled with its own multiprocessors") {
                            model_kernel<302>)
         .count(ec::block);
   };
-  CHECK(filled(0) == 132 * 8);
-  CHECK(filled(1) == 16 * 8);
+  CHECK(filled(0) == 132ULL * 8);
+  CHECK(filled(1) == 16ULL * 8);
 }
 
 TEST_CASE("fewer blocks than the other resources allow are put down to barriers") {
