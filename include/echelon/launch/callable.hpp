@@ -52,8 +52,10 @@ concept may_be_mutable =
 template <class T>
 inline constexpr T constant_of = T();
 
+/// The cast forces a copy, which fails if the constructor leaves a member without a value.
 template <class T>
-concept has_constant = requires { typename cuda::std::bool_constant<detail::copy_of(T())>; };
+concept has_constant =
+    requires { typename cuda::std::bool_constant<detail::copy_of(static_cast<const T&>(T()))>; };
 
 /// NVIDIA's compilers need a whole object to look at. Without one, a type is copied if it is
 /// smaller than a TMA descriptor, which costs nothing unless the kernel indexes it at run time.
