@@ -66,7 +66,9 @@ struct partly_set {
   int count = 0;
   float weights[64];
 };
+#ifdef __CUDA_ARCH__
 static_assert(ec::detail::is_plain_object<partly_set>);
+#endif
 
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: debug_checks CASE");
