@@ -6,6 +6,7 @@ if(NOT Catch2_FOUND)
 endif()
 include(Catch)
 find_package(Threads REQUIRED)
+find_program(ECHELON_NVCC nvcc REQUIRED PATHS "${CUDAToolkit_BIN_DIR}")
 
 add_library(test_support STATIC support/files.cpp support/model_driver.cpp)
 target_compile_definitions(test_support PUBLIC "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
@@ -64,6 +65,16 @@ add_test_program(gpu_tests
   SOURCES hierarchy/queries.cu launch/callables.cu launch/kernels.cu launch/limits.cu
     launch/residency.cu local_accessor/accessor.cu
   LIBRARIES old_ptx old_machine_code per_thread_stream)
+
+add_library(argument_types OBJECT launch/argument_types.cu)
+target_link_libraries(argument_types PRIVATE echelon::echelon)
+echelon_warnings(argument_types)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_test(NAME ${ECHELON_TEST_PREFIX}host_compiler_of_nvcc
+    COMMAND "${ECHELON_NVCC}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++20 -arch=sm_90
+      -allow-unsupported-compiler -Werror=all-warnings -I "${PROJECT_SOURCE_DIR}/include"
+      -c "${CMAKE_CURRENT_SOURCE_DIR}/launch/argument_types.cu" -o host_compiler_of_nvcc.o)
+endif()
 
 add_executable(debug_checks launch/debug_checks.cu)
 target_include_directories(debug_checks PRIVATE ../examples)

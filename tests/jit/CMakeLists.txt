@@ -4,7 +4,6 @@ find_path(ECHELON_NVVM_INCLUDE_DIR nvvm.h REQUIRED HINTS "${ECHELON_NVVM_LIBRARY
 
 # Inputs for link that only nvcc makes.
 set(library "${CMAKE_CURRENT_BINARY_DIR}/library")
-find_program(ECHELON_NVCC nvcc REQUIRED PATHS "${CUDAToolkit_BIN_DIR}")
 set(nvcc "${ECHELON_NVCC}" -arch=sm_90 -rdc=true "${CMAKE_CURRENT_SOURCE_DIR}/code/library.cu")
 add_custom_command(OUTPUT library.fatbin library.o
   COMMAND ${nvcc} -fatbin -o library.fatbin

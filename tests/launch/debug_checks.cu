@@ -60,16 +60,6 @@ static_assert(
                  takes_float, decltype(ec::grid_dims(1) & ec::block_dims<1>()), float*, short>()),
         ec::detail::tag_list<const float*, float>>);
 
-// A constexpr constructor may leave a table without values. It is still read in place.
-struct partly_set {
-  __host__ __device__ constexpr partly_set() {}  // NOLINT(modernize-use-equals-default)
-  int count = 0;
-  float weights[64];
-};
-#ifdef __CUDA_ARCH__
-static_assert(ec::detail::is_plain_object<partly_set>);
-#endif
-
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: debug_checks CASE");
   if (common::gpu_generation() == 0) return common::no_gpu();

@@ -33,9 +33,16 @@
 #define ECHELON_CONSTANT ECHELON_PER_BINARY inline constexpr
 #endif
 
+// nvcc defines __clang__ too, when clang is its host compiler.
+#if defined(__clang__) && defined(__CUDA__)
+#define ECHELON_CLANG_CUDA 1
+#else
+#define ECHELON_CLANG_CUDA 0
+#endif
+
 // One axis of a hardware register, by its name in PTX and in CUDA. If a module mentioned clang's
 // threadIdx, each use of it in an importing file would be reported as ambiguous.
-#if defined(__clang__) && defined(__CUDA__)
+#if ECHELON_CLANG_CUDA
 #define ECHELON_REGISTER(ptx, cuda, axis) \
   static_cast<unsigned>(__nvvm_read_ptx_sreg_##ptx##_##axis())
 #else

@@ -77,7 +77,7 @@ concept picks_twin = cuda::std::is_same_v<
     decltype(cuda::std::declval<const Twin&>()(cuda::std::declval<Args&>()...)), Twin*>;
 
 template <class Callable, class H, class... Params, class... Args>
-#ifdef __clang__
+#if ECHELON_CLANG_CUDA
 // Its overload resolution sees an operator() as the kernel will only from within device code.
 __device__
 #endif

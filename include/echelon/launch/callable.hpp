@@ -30,7 +30,7 @@ ECHELON_HOST_DEVICE constexpr bool copy_of(T) {
   return true;
 }
 
-#ifdef __clang__
+#if ECHELON_CLANG_CUDA
 
 template <class T>
 union unmade {
@@ -49,13 +49,31 @@ concept may_be_mutable =
 
 #else
 
-template <class T>
-inline constexpr T constant_of = T();
+template <size_t Size>
+struct zeros {
+  unsigned char bytes[Size];
+};
 
-/// The cast forces a copy, which fails if the constructor leaves a member without a value.
+// The casts to a reference force a copy, which fails if a member is left without a value.
+
+/// A literal type with no pointer, union or bit-field.
+template <class T>
+concept is_made_of_bytes = __is_trivially_copyable(T) && requires {
+  typename cuda::std::bool_constant<detail::copy_of(
+      static_cast<const T&>(__builtin_bit_cast(T, zeros<sizeof(T)>{})))>;
+};
+
+/// With a const member in a base class, nvcc accepts `T()` here and refuses it below.
 template <class T>
 concept has_constant =
-    requires { typename cuda::std::bool_constant<detail::copy_of(static_cast<const T&>(T()))>; };
+    is_made_of_bytes<T> || (__is_assignable(T&, T) && requires {
+      typename cuda::std::bool_constant<detail::copy_of(static_cast<const T&>(T()))>;
+    });
+
+template <class T>
+inline constexpr T constant_of = T();
+template <is_made_of_bytes T>
+inline constexpr T constant_of<T> = __builtin_bit_cast(T, zeros<sizeof(T)>{});
 
 /// NVIDIA's compilers need a whole object to look at. Without one, a type is copied if it is
 /// smaller than a TMA descriptor, which costs nothing unless the kernel indexes it at run time.
@@ -158,7 +176,7 @@ __device__ __forceinline__ void call([[maybe_unused]] cuda::std::index_sequence<
                                      [[maybe_unused]] Callable& callable, [[maybe_unused]] H& h,
                                      [[maybe_unused]] const Args&... args) {
   if constexpr (takes<Callable&, H&, Args&...>) {
-#ifdef __clang__
+#if ECHELON_CLANG_CUDA
     // Left to itself, clang calls a long operator() with a stack and generic addresses.
     [[clang::always_inline]]
 #endif

@@ -85,6 +85,12 @@ TEST_CASE_METHOD(fresh_cache, "a specialisation reads a table in place, under bo
   CHECK_THAT(lookup.compile(ec::block_dims(1024), table{}, out).log(), says("minnctapersm"));
 }
 
+TEST_CASE_METHOD(fresh_cache, "NVRTC tells which types can stay in parameter space") {
+  const jit::program program(R"(#include "argument_types.cuh")",
+                             {.include_path = {SOURCE_DIR "/tests/launch"}});
+  CHECK_NOTHROW(program.compile(jit::code_type::ptx));
+}
+
 TEST_CASE_METHOD(fresh_cache, "template arguments are types, integers, bools and enums") {
   const jit::program program(source);
   const auto compile = [&](bool flag) {
