@@ -97,7 +97,7 @@ __device__
 /// The parameters of the kernel that runs `Callable`, as a `tag_list`.
 template <class Callable, class H, class... Args>
 ECHELON_HOST_DEVICE auto entry_parameters() {
-  if constexpr (is_wrapped_lambda<Callable> || __is_final(Callable)) {
+  if constexpr (is_wrapped_lambda<Callable> || !can_be_base<Callable>) {
     return tag_list<Args...>{};
   } else {
     return decltype(detail::convert_declared<Callable, H>(

@@ -23,6 +23,9 @@ inline constexpr bool is_wrapped_lambda =
     false;
 #endif
 
+template <class T>
+concept can_be_base = __is_class(T) && !__is_final(T);
+
 // No trait finds a mutable member, but a constant that has one cannot be copied at compile time.
 
 template <class T>
@@ -116,7 +119,7 @@ struct parameter<At, cuda::std::index_sequence<Indices...>, Callable, H, Args...
   };
 
   ECHELON_DEVICE static constexpr bool loses_to_rival() {
-    if constexpr (__is_final(Callable)) {
+    if constexpr (!can_be_base<Callable>) {
       return false;
     } else {
       using asked = cuda::std::conditional_t<cuda::std::is_const_v<Callable>, const rival&, rival&>;

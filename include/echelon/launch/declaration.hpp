@@ -43,7 +43,7 @@ concept misstates_setting =
 
 template <class Callable>
 ECHELON_HOST_DEVICE constexpr void check_settings() {
-  if constexpr (__is_class(Callable) && !__is_final(Callable) && !is_wrapped_lambda<Callable>) {
+  if constexpr (can_be_base<Callable> && !is_wrapped_lambda<Callable>) {
     static_assert(!misstates_setting<Callable>,
                   "echelon: min_blocks_per_multiprocessor and restrict_pointers must be public, "
                   "static and constexpr");
