@@ -12,6 +12,7 @@ set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB device_headers CONFIGURE_DEPENDS
   "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp")
 foreach(header linkage hierarchy local_accessor launch/callable launch/declaration launch/entry
+    launch/mutable_members launch/overloads
     jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")
 endforeach()

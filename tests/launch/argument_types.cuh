@@ -1,6 +1,6 @@
 #pragma once
 
-// Which types a kernel reads in parameter space. clang, nvcc and NVRTC all compile this file.
+// What a kernel reads in parameter space. clang, nvcc and NVRTC all compile this file.
 
 #include <echelon/hierarchy.hpp>
 #include <echelon/launch/callable.hpp>
@@ -65,7 +65,84 @@ struct extends_with_pointer : T {
   float* data;
 };
 
+struct shape {};
+enum colour : unsigned char { red };
+
+struct made_of_int {
+  __device__ made_of_int(int);
+};
+
+// Callables that take a table, then one other argument.
+
+template <class Other>
+struct reads {
+  template <class H>
+  __device__ void operator()(H, const table&, Other) const {}
+};
+
+template <class Other>
+struct reads_any {
+  template <class H, class T>
+  __device__ void operator()(H, const T&, Other) const {}
+};
+
+template <class Other>
+struct writes_any {
+  template <class H, class T>
+  __device__ auto operator()(H, T&& given, Other) const {
+    given.weights[0] = 1;
+  }
+};
+
+template <class Other>
+struct final_reads_any final : reads_any<Other> {};
+
+template <class Other>
+struct final_writes_any final {
+  template <class H, class T>
+  __device__ void operator()(H, T&&, Other) const {}
+};
+
+template <class Other>
+struct has_both_forms : reads<Other> {
+  using reads<Other>::operator();
+  template <class H>
+  __device__ void operator()(H, const table&, Other) {}
+};
+
 #ifdef __CUDA_ARCH__
+template <class Callable, class Given>
+constexpr bool table_in_place = echelon::detail::only_reads<
+    echelon::detail::parameter<0, cuda::std::index_sequence<0, 1>, Callable, shape, table, Given>,
+    table>();
+
+template <class Given, class Other>
+constexpr bool is_read_in_place =
+    table_in_place<reads<Other>, Given> && table_in_place<const reads_any<Other>, Given> &&
+    table_in_place<final_reads_any<Other>, Given> &&
+    echelon::detail::never_changes<reads_any<Other>, shape, table, Given>;
+
+template <class Given, class Other>
+constexpr bool is_written_in_a_copy =
+    !table_in_place<writes_any<Other>, Given> && !table_in_place<final_writes_any<Other>, Given>;
+
+template <class Given, class... Others>
+constexpr bool conversion_changes_nothing =
+    ((is_read_in_place<Given, Others> && is_written_in_a_copy<Given, Others>) && ...);
+
+static_assert(conversion_changes_nothing<int, int, const int&, long, bool, float, made_of_int>);
+static_assert(conversion_changes_nothing<char, int, double>);
+static_assert(conversion_changes_nothing<bool, bool, int, long>);
+static_assert(conversion_changes_nothing<colour, colour, int>);
+static_assert(conversion_changes_nothing<float*, float*, const float*, const void*, bool>);
+static_assert(conversion_changes_nothing<decltype(nullptr), float*>);
+static_assert(conversion_changes_nothing<fixed, fixed, const fixed&>);
+static_assert(is_read_in_place<extends_with_pointer<table>, const table&>);
+
+static_assert(!echelon::detail::never_changes<has_both_forms<int>, shape, table, int>);
+static_assert(!echelon::detail::never_changes<has_both_forms<long>, shape, table, int>);
+static_assert(!echelon::detail::never_changes<has_both_forms<const void*>, shape, table, int*>);
+
 template <class... T>
 constexpr bool in_place = (echelon::detail::is_plain_object<T> && ...);
 template <class... T>

@@ -38,6 +38,17 @@ struct by_any_reference final {
   }
 };
 
+/// Its other arguments convert in the kernel, one of them through a constructor.
+struct by_reference_beside_conversions {
+  struct position {
+    long value;
+    __device__ position(long given) : value(given) {}
+  };
+  __device__ void operator()(auto, const large& from, position at, void* out) const {
+    *static_cast<int*>(out) = from.values[at.value];
+  }
+};
+
 class by_member {
  public:
   explicit by_member(const large& values) : own_(values) {}
@@ -66,6 +77,16 @@ struct changes_any {
   }
 };
 
+#ifdef __NVCC__
+#pragma nv_diag_suppress 177  // of the overloads below that are tried and never run
+#endif
+
+struct changes_any_and_is_final final {
+  __device__ void operator()(auto, auto&& from, int at, int* out) const {
+    change(from.values, at, out);
+  }
+};
+
 struct changes_value {
   __device__ void operator()(auto, large from, int at, int* out) const {
     change(from.values, at, out);
@@ -75,6 +96,12 @@ struct changes_value {
 struct changes_itself {
   large own;
   __device__ void operator()(auto, int at, int* out) { change(own.values, at, out); }
+};
+
+struct changes_itself_if_it_can {
+  large own;
+  __device__ void operator()(auto, int at, int* out) { change(own.values, at, out); }
+  __device__ void operator()(auto, int, int*) const {}
 };
 
 struct changes_mutable {
@@ -173,6 +200,7 @@ TEST_CASE("const references, members and captures stay in parameter space", "[gp
   CHECK(reads_in_place(by_reference{}, counting()));
   CHECK(reads_in_place(by_deduced_reference{}, counting()));
   CHECK(reads_in_place(by_any_reference{}, counting()));
+  CHECK(reads_in_place(by_reference_beside_conversions{}, counting()));
   CHECK(reads_in_place(by_member(counting())));
 
   const device_array<int> out(1);
@@ -189,8 +217,10 @@ TEST_CASE("what a callable may change is each thread's own copy", "[gpu]") {
   };
   CHECK(sum_of_two(changes_reference{}, counting()) == 214);
   CHECK(sum_of_two(changes_any{}, counting()) == 214);
+  CHECK(sum_of_two(changes_any_and_is_final{}, counting()) == 214);
   CHECK(sum_of_two(changes_value{}, counting()) == 214);
   CHECK(sum_of_two(changes_itself{counting()}) == 214);
+  CHECK(sum_of_two(changes_itself_if_it_can{counting()}) == 214);
   CHECK(sum_of_two(changes_mutable{}) == 214);
   CHECK(sum_of_two(changes_private_mutable(7)) == 214);
 }

@@ -65,17 +65,6 @@ using passed_as =
                                  cuda::std::is_convertible_v<Arg&, Param>,
                              cuda::std::remove_cvref_t<Param>, Arg>;
 
-/// Its own overload wins unless another one of `Callable` suits the arguments better.
-template <class Callable, class H, class... Params>
-struct with_twin : Callable {
-  using Callable::operator();
-  __device__ with_twin* operator()(H, Params...) const;
-};
-
-template <class Twin, class... Args>
-concept picks_twin = cuda::std::is_same_v<
-    decltype(cuda::std::declval<const Twin&>()(cuda::std::declval<Args&>()...)), Twin*>;
-
 template <class Callable, class H, class... Params, class... Args>
 #if ECHELON_CLANG_CUDA
 // Its overload resolution sees an operator() as the kernel will only from within device code.
@@ -87,7 +76,7 @@ __device__
     return given;
   } else if constexpr ((cuda::std::is_same_v<passed_as<Args, Params>, Args> && ...)) {
     return given;
-  } else if constexpr (picks_twin<with_twin<Callable, H, Params...>, H, Args...>) {
+  } else if constexpr (picks_added<const with_twin<Callable, H, Params...>, H, Args...>) {
     return tag_list<passed_as<Args, Params>...>{};
   } else {
     return given;

@@ -53,7 +53,7 @@ __device__ __forceinline__ void run_passed([[maybe_unused]] const H& h,
                                            [[maybe_unused]] const Callable& callable,
                                            [[maybe_unused]] const Args&... args) {
 #ifdef __CUDA_ARCH__
-  constexpr bool in_place = takes<const Callable&, H&, Args&...> && !may_be_mutable<Callable>;
+  constexpr bool in_place = never_changes<Callable, H, Args...>;
   detail::run_callable<Range>(h, handed<Callable, in_place>(callable).get(), args...);
 #endif
 }
