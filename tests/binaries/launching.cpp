@@ -107,8 +107,9 @@ TEST_CASE("a library's errors are caught by the program") {
     CHECK_THROWS_AS(each.call("launch_too_many", &out), ec::launch_error);
     CHECK_THROWS_AS(each.call("fail_a_call", &out), ec::cuda_error);
   }
-  CHECK_THROWS_AS(library("sealed_plugin", RTLD_LOCAL).call("launch_too_many", &out),
-                  ec::launch_error);
+  library sealed("sealed_plugin", RTLD_LOCAL);
+  CHECK_THROWS_AS(sealed.call("launch_too_many", &out), ec::launch_error);
+  sealed.unload();  // another test needs it fresh
 }
 
 TEST_CASE("a kernel is asked of the runtime in the binary that holds it") {
