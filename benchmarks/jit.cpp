@@ -9,10 +9,11 @@
 #include <fstream>
 
 #include "common.hpp"
-#include "jit/compile/source_text.hpp"
-#include "jit/compile/toolkit.hpp"
-#include "jit/support/scratch.hpp"
-#include "jit/support/status.hpp"
+#include "jit/source/header_finder.hpp"
+#include "jit/support/digest.hpp"
+#include "jit/toolkit/installation.hpp"
+#include "jit/toolkit/status.hpp"
+#include "support/text.hpp"
 
 namespace ec = echelon;
 namespace jit = echelon::jit;
@@ -39,11 +40,8 @@ jit::object_code by_echelon(const std::string& source) {
 
 /// NVRTC's own calls, given the same headers and flags.
 void by_nvrtc(const std::string& source) {
-  static const auto given = [] {
-    ec::detail::header_texts headers;
-    ec::detail::add_own_headers(headers);
-    return headers;
-  }();
+  static const ec::detail::text_map given(ec::detail::embedded_headers().begin(),
+                                          ec::detail::embedded_headers().end());
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const auto& [name, text] : given) {
@@ -109,11 +107,15 @@ double resident_megabytes() {
   return pages * getpagesize() / 1e6;
 }
 
-/// The first 100 cycles fill the cache in memory; the 1,000 after them are watched.
+/// The first 100 cycles fill the cache in memory; those after them are watched. Each loads a kernel
+/// and drops it, and every twentieth compiles a new one.
 void cycles(benchmark::State& state, bool has_gpu) {
+  std::string source;
+  int count = 0;
   const auto cycle = [&] {
-    const jit::program program(unseen(bare),
-                               {.arch = has_gpu ? std::nullopt : std::optional("sm_90")});
+    if (count % 20 == 0 || count < 100) source = unseen(bare);
+    ++count;
+    const jit::program program(source, {.arch = has_gpu ? std::nullopt : std::optional("sm_90")});
     const auto kernel = program.kernel<void(int*)>("fill");
     if (has_gpu) ec::prepare(nullptr, ec::block_dims<1>(), kernel, nullptr);
   };
@@ -146,11 +148,56 @@ void next_shape(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state) compile_shape(kernel, 64);
 }
 
+/// `count` headers of 4 KB, five to a folder, behind one include path. Each includes the one before
+/// it in its folder, and the source includes them all.
+struct header_tree {
+  header_tree(const std::filesystem::path& root, int count)
+      : options{.arch = "sm_90", .include_path = {root}} {
+    for (int at = 0; at < count; ++at) {
+      const std::string name = ec::detail::concat(at / 5, '/', at, ".h");
+      std::filesystem::create_directories(files.emplace_back(root / name).parent_path());
+      std::ofstream file(files.back());
+      file << "#pragma once\n";
+      if (at % 5 > 0) file << "#include \"" << at - 1 << ".h\"\n";
+      for (int line = 0; line < 40; ++line) {
+        file << "// Scales its argument.\n__device__ inline int scale_" << at << '_' << line
+             << "(int value) { return value * " << line << " + 1; }\n";
+      }
+      source += "#include <" + name + ">\n";
+    }
+  }
+
+  /// From disk, as in a new process.
+  void hit() const {
+    jit::set_cache_options(jit::get_cache_options());
+    jit::program(source, options).compile(jit::code_type::cubin);
+  }
+
+  void read_and_hash() const {
+    for (const auto& file : files)
+      benchmark::DoNotOptimize(ec::detail::digest(ec::detail::read_file(file).value_or("")));
+  }
+
+  jit::program_options options;
+  std::vector<std::filesystem::path> files;
+  std::string source;
+};
+
+void add_header_rows(const std::filesystem::path& root, int count) {
+  const auto tree = std::make_shared<header_tree>(root / std::to_string(count), count);
+  tree->hit();
+  const std::string row = "headers_" + std::to_string(count);
+  add(row + "/echelon", 101, [tree] { tree->hit(); });
+  add(row + "/read_and_hash", 101, [tree] { tree->read_and_hash(); });
+}
+
 }  // namespace
 
 void add_benchmarks(bool has_gpu) {
   if (std::getenv("ECHELON_TIME_ONE_HIT") != nullptr) time_one_hit();
-  setenv("ECHELON_CACHE_DIR", ec::detail::scratch_path().c_str(), 1);
+  static const ec::detail::scratch_folder folder;
+  setenv("ECHELON_CACHE_DIR", folder.path.c_str(), 1);
+  for (const int count : {150, 1500}) add_header_rows(folder.path, count);
 
   add("cold_bare/nvrtc", 51, [] { by_nvrtc(unseen(bare)); });
   add("cold_bare/echelon", 51, [] { by_echelon(unseen(bare)); });
@@ -168,7 +215,7 @@ void add_benchmarks(bool has_gpu) {
       ->UseRealTime()
       ->Unit(benchmark::kMillisecond);
   benchmark::RegisterBenchmark("cycles/echelon", cycles, has_gpu)
-      ->Iterations(1000)
+      ->Iterations(20000)
       ->UseRealTime()
       ->Unit(benchmark::kMillisecond);
 }

@@ -37,9 +37,11 @@ TARGETS = [
         for form in ("echelon", "member", "specialized")
     ),
     ("filter/specialized", "filter/unspecialized", 1 / 1.8),
-    ("cold_bare/echelon", "cold_bare/nvrtc", 1.1),
-    ("cold/echelon", "cold/nvrtc", 1.1),
-    ("cold/disk_hit", "cold/nvrtc", 1 / 100),
+    ("cold_bare/echelon", "cold_bare/nvrtc", 1.05),
+    ("cold/echelon", "cold/nvrtc", 1.05),
+    ("cold/disk_hit", "cold/nvrtc", 1 / 500),
+    ("headers_150/echelon", "headers_150/read_and_hash", 2),
+    ("headers_1500/echelon", "headers_1500/read_and_hash", 2),
     ("shape/next", "shape/first", 1 / 8),
     ("clang.check", "clang.empty", 1.15),
     ("nvcc.check", "nvcc.empty", 1.15),
@@ -91,7 +93,7 @@ def main(folder: Path) -> None:
     print(f"GPU: {results.gpu or 'none'}\n", *ratios(results), *compiles(results), sep="\n")
     for counter in GROWTH:
         if counter in results.megabytes:
-            print(f"{counter} over 1,000 cycles: {results.megabytes[counter]:.2f}")
+            print(f"{counter} over 20,000 cycles: {results.megabytes[counter]:.2f}")
     (folder / "performance.svg").write_text(draw(results), encoding="utf-8")
 
 

@@ -32,6 +32,7 @@
   X(launch, cuLaunchKernelEx, 11060)                                  \
   X(load_library, cuLibraryLoadData, 12000)                           \
   X(unload_library, cuLibraryUnload, 12000)                           \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, 10010)  \
   X(library_kernel, cuLibraryGetKernel, 12000)                        \
   X(create_event, cuEventCreate, 2000)                                \
   X(destroy_event, cuEventDestroy, 4000)                              \

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <span>
 
 namespace echelon::ECHELON_DETAIL {
@@ -33,7 +32,8 @@ bool any_binary(Visit visit) {
              &visit) != 0;
 }
 
-kernel_finder finder_in_notes(std::uintptr_t start, const segment& notes) {
+std::string_view find_note(std::uintptr_t start, const segment& notes, std::string_view owner,
+                           unsigned type) {
   const std::uintptr_t step = notes.p_align == 8 ? 8 : 4;
   const auto padded = [&](std::uintptr_t at) { return (at + step - 1) / step * step; };
   // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as integers
@@ -41,30 +41,37 @@ kernel_finder finder_in_notes(std::uintptr_t start, const segment& notes) {
     const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(at);
     const std::uintptr_t name = at + sizeof note;
     const std::uintptr_t content = padded(name + note.n_namesz);
-    if (note.n_namesz == sizeof ECHELON_NOTE &&
-        std::memcmp(reinterpret_cast<const void*>(name), ECHELON_NOTE, note.n_namesz) == 0) {
-      const std::intptr_t distance = *reinterpret_cast<const std::int32_t*>(content);
-      return reinterpret_cast<kernel_finder>(content + static_cast<std::uintptr_t>(distance));
+    if (note.n_type == type && note.n_namesz == owner.size() + 1 &&
+        std::string_view(reinterpret_cast<const char*>(name), owner.size()) == owner) {
+      return {reinterpret_cast<const char*>(content), note.n_descsz};
     }
     at = padded(content + note.n_descsz);
   }
   // NOLINTEND(performance-no-int-to-ptr)
-  return nullptr;
+  return {};
 }
 
 }  // namespace
 
-kernel_finder finder_of(const void* address) {
-  kernel_finder found = nullptr;
+std::string_view note_of(const void* address, std::string_view owner, unsigned type) {
+  std::string_view found;
   any_binary([&](const dl_phdr_info& binary) {
     if (!holds(binary, address)) return false;
     for (const segment& part : segments_of(binary)) {
-      if (part.p_type == PT_NOTE && found == nullptr)
-        found = finder_in_notes(binary.dlpi_addr + part.p_vaddr, part);
+      if (part.p_type == PT_NOTE && found.empty())
+        found = find_note(binary.dlpi_addr + part.p_vaddr, part, owner, type);
     }
     return true;
   });
   return found;
+}
+
+kernel_finder finder_of(const void* address) {
+  const std::string_view note = note_of(address, ECHELON_NOTE, 1);
+  if (note.empty()) return nullptr;
+  const std::intptr_t distance = *reinterpret_cast<const std::int32_t*>(note.data());
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the note holds a distance
+  return reinterpret_cast<kernel_finder>(reinterpret_cast<std::intptr_t>(note.data()) + distance);
 }
 
 bool in_this_binary(const void* address) {

@@ -6,6 +6,7 @@
 #include <cuda.h>
 
 #include <echelon/linkage.hpp>
+#include <string_view>
 
 /// `cudaGetKernel` of this binary's runtime, which is left with no error.
 extern "C" ECHELON_PER_BINARY CUresult echelon_find_kernel(CUkernel* kernel, const void* symbol);
@@ -18,6 +19,9 @@ extern "C" ECHELON_PER_BINARY CUresult echelon_find_kernel(CUkernel* kernel, con
 namespace echelon::ECHELON_DETAIL {
 
 using kernel_finder = CUresult (*)(CUkernel* kernel, const void* symbol);
+
+/// The contents of an ELF note in the binary that holds `address`. Empty if it has none.
+std::string_view note_of(const void* address, std::string_view owner, unsigned type);
 
 /// The `echelon_find_kernel` of the binary that holds `address`, or null if it has none.
 kernel_finder finder_of(const void* address);

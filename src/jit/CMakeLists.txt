@@ -22,44 +22,54 @@ _echelon_embed("${embedded}" "constexpr std::string_view device_headers[][2]" "$
 add_custom_target(echelon_embed_device_headers DEPENDS "${embedded}")
 
 add_library(echelon_jit STATIC
-  cache/artifact.cpp
-  cache/cache.cpp
-  cache/dependencies.cpp
-  cache/disk_store.cpp
-  cache/record.cpp
-  code/image.cpp
-  code/link.cpp
-  code/loaded_code.cpp
-  code/object_code.cpp
-  compile/compile.cpp
-  compile/header_trace.cpp
-  compile/include_scan.cpp
-  compile/marked_headers.cpp
-  compile/nvrtc_job.cpp
-  compile/nvrtc_library.cpp
-  compile/nvrtc_program.cpp
-  compile/precompiled.cpp
-  compile/program.cpp
-  compile/source_text.cpp
-  compile/toolkit.cpp
-  launch/argument_check.cpp
-  launch/loaded_kernel.cpp
-  launch/runtime_accessor.cpp
-  launch/type_names.cpp
+  support/digest.cpp
+  support/files.cpp
+  support/fork_guard.cpp
   options/architecture.cpp
+  options/fields.cpp
   options/options.cpp
   options/parse.cpp
-  options/settings.cpp
   options/table.cpp
   options/values.cpp
   options/words.cpp
-  specialize/ranking_table.cpp
-  specialize/specialization_state.cpp
-  specialize/tune.cpp
-  support/digest.cpp
-  support/files.cpp
-  support/scratch.cpp
-  support/status.cpp)
+  source/directives.cpp
+  source/entry_point.cpp
+  source/expansion.cpp
+  source/header_finder.cpp
+  source/ptx.cpp
+  source/runtime_accessor.cpp
+  source/sealed.cpp
+  source/search_path.cpp
+  source/snapshot.cpp
+  source/text.cpp
+  source/toolkit_reach.cpp
+  source/type_names.cpp
+  toolkit/installation.cpp
+  toolkit/library.cpp
+  toolkit/nvjitlink.cpp
+  toolkit/nvrtc.cpp
+  toolkit/precompiled.cpp
+  toolkit/status.cpp
+  store/cache.cpp
+  store/disk_store.cpp
+  store/record.cpp
+  build/cached_compile.cpp
+  build/compile.cpp
+  build/format_1.cpp
+  build/image.cpp
+  build/link.cpp
+  build/link_plan.cpp
+  build/remembered_reach.cpp
+  load/argument_check.cpp
+  load/dropped_libraries.cpp
+  load/loaded_code.cpp
+  load/loaded_kernel.cpp
+  load/object_code.cpp
+  link.cpp
+  program.cpp
+  ranking_table.cpp
+  specialization.cpp
+  tune.cpp)
 add_library(echelon::jit ALIAS echelon_jit)
 set_target_properties(echelon_jit PROPERTIES EXPORT_NAME jit)
 echelon_own_library(echelon_jit)

@@ -1,6 +1,7 @@
 #include "launch/kernel_state.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "driver/driver.hpp"
@@ -58,6 +59,7 @@ inspection kernel_state::load_on(CUdevice device) {
   }
   if (status != CUDA_SUCCESS) refuse(explain_load(status, found.device), status);
   found.kernel = inspect_kernel(found.function);
+  found.kernel.built_for = std::min(found.kernel.built_for, written_for().value_or(INT_MAX));
   return found;
 }
 

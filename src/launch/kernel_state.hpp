@@ -121,6 +121,9 @@ class kernel_state {
     return explain_load_failure(status, device);
   }
 
+  /// The oldest architecture that a part of the code was written for, if the driver cannot see it.
+  virtual std::optional<int> written_for() { return {}; }
+
   allowance& allowance_on(CUdevice device);
   void record(const launch_request& request, const inspection& found, CUdevice device);
 

@@ -4,43 +4,73 @@ find_path(ECHELON_NVVM_INCLUDE_DIR nvvm.h REQUIRED HINTS "${ECHELON_NVVM_LIBRARY
 
 # Inputs for link that only nvcc makes.
 set(library "${CMAKE_CURRENT_BINARY_DIR}/library")
-set(nvcc "${ECHELON_NVCC}" -arch=sm_90 -rdc=true "${CMAKE_CURRENT_SOURCE_DIR}/code/library.cu")
-add_custom_command(OUTPUT library.fatbin library.o
-  COMMAND ${nvcc} -fatbin -o library.fatbin
-  COMMAND ${nvcc} -c -o library.o
-  DEPENDS code/library.cu VERBATIM)
-add_custom_target(link_inputs DEPENDS library.fatbin library.o)
+set(nvcc "${ECHELON_NVCC}" "${CMAKE_CURRENT_SOURCE_DIR}/build/library.cu")
+set(endings fatbin o lto.fatbin whole.fatbin whole.o packed.fatbin)
+list(TRANSFORM endings PREPEND library. OUTPUT_VARIABLE inputs)
+add_custom_command(OUTPUT ${inputs}
+  COMMAND ${nvcc} -arch=sm_90 -rdc=true -fatbin -o library.fatbin
+  COMMAND ${nvcc} -arch=sm_90 -rdc=true -c -o library.o
+  COMMAND ${nvcc} -gencode=arch=compute_90,code=lto_90 -rdc=true -fatbin -o library.lto.fatbin
+  COMMAND ${nvcc} -arch=sm_90 -fatbin -o library.whole.fatbin
+  COMMAND ${nvcc} -arch=sm_90 -c -o library.whole.o
+  COMMAND ${nvcc} -arch=sm_90 -Xfatbin=-compress-all -fatbin -o library.packed.fatbin
+  DEPENDS build/library.cu VERBATIM)
+add_custom_target(link_inputs DEPENDS ${inputs})
 
-add_executable(compile_once cache/compile_once.cpp)
-target_link_libraries(compile_once PRIVATE echelon::jit)
-echelon_warnings(compile_once)
+add_executable(compile_once store/compile_once.cpp)
+add_executable(compile_late toolkit/compile_late.cpp)
+foreach(program compile_once compile_late)
+  target_link_libraries(${program} PRIVATE echelon::jit)
+  echelon_warnings(${program})
+endforeach()
+add_test(NAME ${ECHELON_TEST_PREFIX}jit.compiles_in_destructors COMMAND compile_late)
 
 add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBRARY}" SOURCES
-  cache/processes.cpp
-  cache/storage.cpp
-  cache/validity.cpp
-  code/link.cpp
-  compile/includes.cpp
-  compile/program.cpp
-  compile/toolkit.cpp
-  launch/arguments.cpp
   options/effects.cpp
   options/spellings.cpp
   options/table.cpp
-  specialize/specialize.cpp
-  specialize/tune.cpp)
+  source/directives.cpp
+  source/headers.cpp
+  source/macros.cpp
+  source/signatures.cpp
+  toolkit/installation.cpp
+  toolkit/precompiled.cpp
+  store/processes.cpp
+  store/storage.cpp
+  build/link.cpp
+  build/model.cpp
+  build/validity.cpp
+  load/arguments.cpp
+  program.cpp
+  specialize.cpp
+  tune.cpp)
 add_dependencies(jit_tests compile_once link_inputs)
 set_property(SOURCE options/table.cpp PROPERTY INCLUDE_DIRECTORIES "${ECHELON_NVVM_INCLUDE_DIR}")
-set_property(SOURCE cache/processes.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE store/processes.cpp PROPERTY COMPILE_DEFINITIONS
   "COMPILE_ONCE=\"$<TARGET_FILE:compile_once>\"")
-set_property(SOURCE code/link.cpp PROPERTY COMPILE_DEFINITIONS
-  "LIBRARY_FATBIN=\"${library}.fatbin\"" "LIBRARY_OBJECT=\"${library}.o\"")
+set_property(SOURCE build/link.cpp PROPERTY COMPILE_DEFINITIONS "LIBRARY=\"${library}\"")
+
+add_script_test(jit.layers layers.cmake "-DROOT=${PROJECT_SOURCE_DIR}/src")
+
+add_executable(use_cache build/released/use_cache.cpp ../support/model_driver.cpp)
+target_include_directories(use_cache PRIVATE .. ../../src)
+target_link_libraries(use_cache PRIVATE echelon::jit)
+echelon_warnings(use_cache)
+# It builds release 0.1, which one compiler is enough for.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_script_test(jit.cache_of_release_1 build/released/share_cache.cmake
+    "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/released"
+    "-DTODAY=$<TARGET_FILE:use_cache>" "-DCXX=${CMAKE_CXX_COMPILER}" "-DNVCC=${ECHELON_NVCC}"
+    "-DXXHASH=${ECHELON_XXHASH_INCLUDE_DIR}")
+  set_tests_properties(${ECHELON_TEST_PREFIX}jit.cache_of_release_1 PROPERTIES
+    COST 100 SKIP_REGULAR_EXPRESSION "has no commit")
+endif()
 
 add_test_program(jit_allocation_tests LIBRARIES echelon::jit
-  SOURCES launch/allocation.cpp ../support/allocations.cpp)
-add_test_program(jit_gpu_tests LIBRARIES echelon::jit suite SOURCES launch/gpu.cu launch/suite.cpp)
+  SOURCES load/allocation.cpp ../support/allocations.cpp)
+add_test_program(jit_gpu_tests LIBRARIES echelon::jit suite SOURCES load/gpu.cu load/suite.cpp)
 
-foreach(subject flags record)
+foreach(subject directives flags record)
   add_executable(fuzz_${subject} EXCLUDE_FROM_ALL fuzz/${subject}.cpp)
   target_link_libraries(fuzz_${subject} PRIVATE echelon::jit)
   target_include_directories(fuzz_${subject} PRIVATE ../../src)

@@ -41,3 +41,15 @@ inline std::string ptx_of(std::string_view source, const jit::program_options& o
 }
 
 inline std::uint64_t builds() { return jit::get_cache_statistics().builds; }
+
+/// Code that sets `value` to the macro `V`, after `lines`, as PTX.
+inline jit::object_code with_value(const std::string& lines,
+                                   const jit::program_options& options = {}) {
+  return jit::program(lines + "\n__device__ int value = V;\n", options).compile(code_type::ptx);
+}
+
+inline int value_in(const jit::object_code& ptx) {
+  const std::string text(ptx.bytes());
+  const std::size_t at = text.find("value = ");
+  return at == std::string::npos ? 0 : std::stoi(text.substr(at + 8));
+}

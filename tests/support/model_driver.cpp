@@ -208,12 +208,22 @@ void add_kernels(driver_api& api) {
 void add_libraries(driver_api& api) {
   api.load_library = [](CUlibrary* library, const void*, auto...) {
     const std::scoped_lock lock(model->mutex);
-    if (model->load_status == CUDA_SUCCESS) ++model->loaded_libraries;
-    *library = reinterpret_cast<CUlibrary>(&the_kernel);
+    static std::array<char, 1000> handles;
+    static std::size_t loads = 0;
+    *library = reinterpret_cast<CUlibrary>(&handles.at(loads++ % handles.size()));
+    if (model->load_status == CUDA_SUCCESS) model->loaded_libraries.insert(*library);
     return model->load_status;
   };
-  api.unload_library = [](CUlibrary) {
-    return answer(&model->loaded_libraries, model->loaded_libraries - 1);
+  api.unload_library = [](CUlibrary library) {
+    const std::scoped_lock lock(model->mutex);
+    model->loaded_libraries.erase(library);
+    if (model_driver::capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED) model->ended_a_capture = true;
+    ++model->unloaded_libraries;
+    return CUDA_SUCCESS;
+  };
+  api.exchange_capture_mode = [](CUstreamCaptureMode* mode) {
+    std::swap(*mode, model_driver::capture_mode);
+    return CUDA_SUCCESS;
   };
   api.library_kernel = [](CUkernel* kernel, CUlibrary, const char*) {
     return answer(kernel, reinterpret_cast<CUkernel>(&the_kernel));

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct model_driver {
   static CUstream stream_on(int device);
   static CUcontext context_of(int device);
   static inline thread_local CUcontext current_context = nullptr;
+  static inline thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
   // What it answers. Every kernel has the same attributes.
   std::map<CUfunction_attribute, int> kernel;
@@ -62,7 +64,9 @@ struct model_driver {
   int kernel_lookups = 0;
   int function_lookups = 0;
   int parameters_refused = 0;
-  int loaded_libraries = 0;
+  std::set<CUlibrary> loaded_libraries;
+  int unloaded_libraries = 0;
+  bool ended_a_capture = false;  // if there had been one
   float clock = 0;
   std::mutex mutex;
 };

@@ -41,6 +41,10 @@ class object_code {
   /// Whether the cache served this, so that nothing was compiled.
   [[nodiscard]] bool from_cache() const { return from_cache_; }
 
+  /// Why the cache will not serve this compile or link next time. Empty if nothing in it prevents
+  /// that.
+  [[nodiscard]] std::string why_not_cached() const;
+
   /// The kernel of a name or a symbol. Its first launch checks `Signature` against the parameters.
   template <class Signature = void>
   [[nodiscard]] jit::kernel<Signature> kernel(std::string_view name) const {

@@ -58,7 +58,7 @@ class program {
   [[nodiscard]] specialization specialize_texts(std::string_view name,
                                                 const std::vector<std::string>& arguments) const;
 
-  std::shared_ptr<const detail::program_text> text_;
+  std::shared_ptr<detail::program_text> text_;
   std::shared_ptr<detail::code_keeper> made_;
 };
 

@@ -43,9 +43,11 @@ constexpr type_kind kind_of() {
 template <class T>
   requires(!std::is_reference_v<T>)
 constexpr type_description describe_type() {
-  static_assert(std::is_trivially_copyable_v<T>,
-                "echelon: a run-time kernel's arguments are copied as bytes, so they must be "
-                "trivially copyable");
+  // CUDA's `__half2` has a copy constructor of its own, so the rule cannot be that of a trivial
+  // copy.
+  static_assert(std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T>,
+                "echelon: a run-time kernel's arguments are copied as bytes, so they can have no "
+                "destructor and no virtual function");
   using subject = typename subject_of<T>::type;
   type_description result{
       &typeid(T), sizeof(T), kind_of<T>(), &typeid(subject*), {}, std::is_class_v<subject>, false};

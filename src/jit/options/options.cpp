@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <echelon/error.hpp>
 #include <mutex>
+#include <utility>
 
 #include "jit/options/parse.hpp"
 #include "support/joined.hpp"
@@ -9,42 +10,41 @@
 namespace echelon::jit::inline ECHELON_RELEASE {
 namespace {
 
-using detail::settings;
-using detail::stage;
 using pair_list = std::vector<std::pair<std::string, std::string>>;
 
-std::vector<std::string> render(const settings& given, backend target) {
-  detail::fold_extra_flags(given);  // only to refuse contradictions
-  return given.flags(target);
+template <class Options>
+std::vector<std::string> render(const Options& given, backend target) {
+  detail::checked(given);  // only to refuse contradictions
+  return detail::flags_for(detail::options_builder(given).options, target);
 }
 
 std::mutex defaults_mutex;
-std::optional<program_options> defaults;
+program_options* defaults = nullptr;  // never freed, since a static's destructor may compile
 
 }  // namespace
 
 program_options program_options::from(const pair_list& pairs) {
-  return detail::from_pairs(stage::compile, pairs).to_program_options();
+  return detail::from_pairs<program_options>(pairs);
 }
 
 program_options program_options::parse(std::string_view flags) {
-  return detail::from_flags(stage::compile, flags).to_program_options();
+  return detail::from_flags<program_options>(flags);
 }
 
 std::vector<std::string> program_options::to_flags(backend target) const {
-  return render(settings(*this), target);
+  return render(*this, target);
 }
 
 linker_options linker_options::from(const pair_list& pairs) {
-  return detail::from_pairs(stage::link, pairs).to_linker_options();
+  return detail::from_pairs<linker_options>(pairs);
 }
 
 linker_options linker_options::parse(std::string_view flags) {
-  return detail::from_flags(stage::link, flags).to_linker_options();
+  return detail::from_flags<linker_options>(flags);
 }
 
 std::vector<std::string> linker_options::to_flags(backend target) const {
-  return render(settings(*this), target);
+  return render(*this, target);
 }
 
 // Defaulted in the header, GCC 14 would build these in an importer, where it finds no
@@ -53,14 +53,14 @@ bool program_options::operator==(const program_options&) const = default;
 bool linker_options::operator==(const linker_options&) const = default;
 
 ECHELON_JOINED void set_default_options(const program_options& options) {
-  render(settings(options), backend::nvrtc);
+  render(options, backend::nvrtc);
   const std::scoped_lock lock(defaults_mutex);
-  defaults = options;
+  delete std::exchange(defaults, new program_options(options));
 }
 
 ECHELON_JOINED program_options default_options() {
   const std::scoped_lock lock(defaults_mutex);
-  if (defaults) return *defaults;
+  if (defaults != nullptr) return *defaults;
   try {
     const char* flags = std::getenv("ECHELON_JIT_FLAGS");
     return program_options::parse(flags == nullptr ? "" : flags);

@@ -7,6 +7,7 @@
 
 #include "jit/options/values.hpp"
 #include "jit/options/words.hpp"
+#include "jit/support/lasting.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -51,9 +52,9 @@ name_index index_names(stage in) {
 }
 
 const name_index& names_of(stage in) {
-  static const name_index compile = index_names(stage::compile);
-  static const name_index link = index_names(stage::link);
-  return in == stage::compile ? compile : link;
+  static const lasting<name_index> compile(index_names(stage::compile));
+  static const lasting<name_index> link(index_names(stage::link));
+  return in == stage::compile ? *compile : *link;
 }
 
 /// The field that `name` sets, and its value if the flag holds or implies one. No field if unknown.
@@ -133,8 +134,10 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-settings from_pairs(stage in, const std::vector<std::pair<std::string, std::string>>& pairs) {
-  settings result(in);
+template <class Options>
+Options from_pairs(const std::vector<std::pair<std::string, std::string>>& pairs) {
+  constexpr stage in = stage_of<Options>;
+  options_builder<Options> result;
   for (const auto& [name, value] : pairs) {
     const known_name known =
         look_up(in, trim(name), value.empty() ? std::nullopt : std::optional(value));
@@ -142,20 +145,21 @@ settings from_pairs(stage in, const std::vector<std::pair<std::string, std::stri
     const char* bare = known.field->kind(in) == value_kind::boolean ? "true" : "";
     result.add(*known.field, known.implied.value_or(bare), concat(name, " = ", value));
   }
-  return result;
+  return result.options;
 }
 
-settings from_flags(stage in, std::string_view flags) {
-  settings result(in);
+template <class Options>
+Options from_flags(std::string_view flags) {
+  options_builder<Options> result;
   const std::vector<std::string> words = split_words(flags);
   bool may_be_value = false;
   for (std::span<const std::string> rest = words; !rest.empty();) {
-    const auto [known, own] = next_flag(in, rest);
+    const auto [known, own] = next_flag(stage_of<Options>, rest);
     const std::string& word = own.front();
     if (known.field != nullptr) {
       result.add(*known.field, known.implied.value_or(""), join(own, " "));
     } else if (word.starts_with('-') || may_be_value) {
-      result.add("extra_flags", word);
+      result.add(*look_up(stage_of<Options>, "extra_flags", {}).field, word, word);
     } else {
       throw error(concat("expected a flag but found ", std::quoted(word),
                          ". A flag starts with -, and a value with spaces needs quotes"));
@@ -163,30 +167,39 @@ settings from_flags(stage in, std::string_view flags) {
     may_be_value =
         known.field == nullptr && word.starts_with('-') && word.find('=') == std::string::npos;
   }
-  return result;
+  return result.options;
 }
 
-settings fold_extra_flags(const settings& given) {
-  settings result = given;
-  result.erase("extra_flags");
-  for (std::span<const std::string> rest = given.all("extra_flags"); !rest.empty();) {
-    auto [known, own] = next_flag(given.in(), rest);
+template <class Options>
+Options checked(const Options& given) {
+  constexpr stage in = stage_of<Options>;
+  options_builder<Options> result(given);
+  const std::vector<std::string> extra = std::exchange(result.options.extra_flags, {});
+  for (std::span<const std::string> rest = extra; !rest.empty();) {
+    auto [known, own] = next_flag(in, rest);
     const std::string origin = concat(join(own, " "), " in extra_flags");
     const std::string value = known.implied.value_or("");
     try {
-      if (known.field != nullptr) checked_values(*known.field, given.in(), value, origin);
+      if (known.field != nullptr) checked_values(*known.field, in, value, origin);
     } catch (const error&) {
       // A later back end may take values that this one does not, unless the field is set too.
-      if (!known.field->is_list(given.in()) && given.has(known.field->name)) throw;
+      if (!known.field->is_list(in) && result.has(*known.field)) throw;
       known.field = nullptr;
     }
     if (known.field != nullptr) {
       result.add(*known.field, value, origin);
     } else {
-      for (const std::string& word : own) result.add("extra_flags", word);
+      for (const std::string& word : own) result.options.extra_flags.push_back(word);
     }
   }
-  return result;
+  return result.options;
 }
+
+template jit::program_options from_pairs(const std::vector<std::pair<std::string, std::string>>&);
+template jit::linker_options from_pairs(const std::vector<std::pair<std::string, std::string>>&);
+template jit::program_options from_flags(std::string_view);
+template jit::linker_options from_flags(std::string_view);
+template jit::program_options checked(const jit::program_options&);
+template jit::linker_options checked(const jit::linker_options&);
 
 }  // namespace echelon::ECHELON_DETAIL

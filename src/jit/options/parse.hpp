@@ -1,15 +1,18 @@
 #pragma once
 
-#include "jit/options/settings.hpp"
+#include "jit/options/fields.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
-settings from_pairs(stage in, const std::vector<std::pair<std::string, std::string>>& pairs);
+template <class Options>
+Options from_pairs(const std::vector<std::pair<std::string, std::string>>& pairs);
 
-settings from_flags(stage in, std::string_view flags);
+template <class Options>
+Options from_flags(std::string_view flags);
 
-/// Moves the flags in `extra_flags` that echelon knows to their fields, so that defaults and the
-/// cache see them. Throws, naming both, if one contradicts its field.
-settings fold_extra_flags(const settings& given);
+/// Checks `given`, and moves the flags in `extra_flags` that echelon knows to their fields, so that
+/// defaults and the cache see them. Throws, naming both, if one contradicts its field.
+template <class Options>
+Options checked(const Options& given);
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -112,7 +112,11 @@ constexpr auto all_options = std::to_array<option>({
      {"--modify-stack-limit=<bool>"},
      "",
      "Raise the process's stack limit while compiling"},
-    {COMPILE(name), {}, "", "The source's name in messages. It is not a flag"},
+    {COMPILE(name),
+     {},
+     "",
+     "The source's name in messages, and the place beside which its quoted includes are looked "
+     "for. It is not a flag"},
     {BOTH(no_cache),
      {"--no-cache", "-no-cache"},
      "",
@@ -210,13 +214,6 @@ static_assert(std::ranges::is_sorted(all_options, {}, &option::name));
 }  // namespace
 
 std::span<const option> option_table() { return all_options; }
-
-const option* find_field(std::string_view name, stage in) {
-  for (const option& row : all_options) {
-    if (row.name == name && row.kind(in) != value_kind::absent) return &row;
-  }
-  return nullptr;
-}
 
 std::string_view name_of(jit::backend target) {
   constexpr std::array<std::string_view, 3> names{"NVRTC", "nvJitLink", "libNVVM"};

@@ -45,9 +45,6 @@ struct option {
 /// Every option, by name.
 std::span<const option> option_table();
 
-/// Null if the struct has no such field.
-const option* find_field(std::string_view name, stage in);
-
 std::string_view name_of(jit::backend target);
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -4,17 +4,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <array>
-#include <cinttypes>
-#include <cstdio>
-
 namespace echelon::ECHELON_DETAIL {
 
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  std::array<char, digest_length + 1> text{};
-  std::snprintf(text.data(), text.size(), "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
-  return text.data();
+  std::string text(digest_length, '\0');
+  for (std::size_t at = 0; at < digest_length; ++at)
+    text[at] = "0123456789abcdef"[(at < 16 ? hash.high64 : hash.low64) >> (60 - at % 16 * 4) & 15];
+  return text;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -20,6 +20,9 @@ class digest_builder {
     return *this;
   }
 
+  /// The same as `add`, for a text of which only the digest is known.
+  void add_digest(std::string_view known) { digests_ += known; }
+
   template <class Range>
   digest_builder& add_all(const Range& parts) {
     for (const auto& part : parts) add(part);

@@ -9,9 +9,22 @@
 
 namespace echelon::ECHELON_DETAIL {
 
+std::optional<std::string> read_open_file(const descriptor& file, std::size_t size) {
+  std::string bytes(size, '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t got = TEMP_FAILURE_RETRY(read(file.get(), &bytes[done], bytes.size() - done));
+    if (got < 0) return {};
+    if (got == 0) bytes.resize(done);
+    done += static_cast<std::size_t>(got);
+  }
+  return bytes;
+}
+
 std::optional<std::string> read_file(const fs::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  return file ? std::optional(concat(file.rdbuf())) : std::nullopt;
+  const descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat facts{};
+  if (file.get() < 0 || fstat(file.get(), &facts) != 0) return {};
+  return read_open_file(file, static_cast<std::size_t>(facts.st_size));
 }
 
 std::string read_named_file(const fs::path& path, std::uintmax_t limit) {
@@ -39,6 +52,31 @@ void replace_file(const fs::path& path, std::string_view bytes) {
     errno = cause;
     throw_errno(path);
   }
+}
+
+// No program can set the change time, as `cp -p` sets the modification time.
+file_stamp file_stamp::of(const struct stat& facts) {
+  return {facts.st_dev, facts.st_ino, facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec};
+}
+
+file_stamp file_stamp::of(const std::string& path) {
+  struct stat facts{};
+  return stat(path.c_str(), &facts) == 0 ? of(facts) : file_stamp();
+}
+
+std::string file_stamp::text() const {
+  return std::to_string(inode) + ' ' + std::to_string(changed);
+}
+
+scratch_folder::scratch_folder() {
+  std::error_code missing;
+  std::string name = fs::absolute(fs::temp_directory_path(missing), missing) / "echelon-XXXXXX";
+  if (!missing && mkdtemp(name.data()) != nullptr) path = name;
+}
+
+scratch_folder::~scratch_folder() {
+  std::error_code ignored;
+  if (owner_ == getpid() && !path.empty()) fs::remove_all(path, ignored);
 }
 
 void throw_errno(const fs::path& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <echelon/linkage.hpp>
@@ -26,12 +27,45 @@ class descriptor {
   explicit descriptor(int number) : number_(number) {}
   descriptor(const descriptor&) = delete;
   descriptor& operator=(const descriptor&) = delete;
-  ~descriptor() { close(number_); }
+  ~descriptor() {
+    if (number_ >= 0) close(number_);
+  }
 
   [[nodiscard]] int get() const { return number_; }
 
  private:
   int number_;
+};
+
+/// The first `size` bytes of an open file, or all that it has. Nothing, with `errno`, on a failure.
+std::optional<std::string> read_open_file(const descriptor& file, std::size_t size);
+
+/// Changes when a file is written, replaced or renamed. Zeros stand for no file.
+struct file_stamp {
+  dev_t device = 0;
+  ino_t inode = 0;
+  std::int64_t changed = 0;
+
+  static file_stamp of(const struct stat& facts);
+  static file_stamp of(const std::string& path);
+
+  [[nodiscard]] std::string text() const;
+  bool operator==(const file_stamp&) const = default;
+};
+
+/// A private folder in the temporary one, removed with its contents by the process that made it.
+class scratch_folder {
+ public:
+  /// `path` is empty if none could be made.
+  scratch_folder();
+  scratch_folder(const scratch_folder&) = delete;
+  scratch_folder& operator=(const scratch_folder&) = delete;
+  ~scratch_folder();
+
+  fs::path path;
+
+ private:
+  pid_t owner_ = getpid();
 };
 
 [[noreturn]] void throw_errno(const fs::path& path);

@@ -1,7 +1,8 @@
 // The cache reads any bytes safely, and what it accepts it would have written.
+#include "jit/store/record.hpp"
+
 #include <cstdlib>
 
-#include "jit/cache/artifact.hpp"
 #include "jit/support/digest.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {

@@ -8,8 +8,8 @@
 #include <random>
 #include <regex>
 
-#include "jit/compile/toolkit.hpp"
-#include "jit/support/status.hpp"
+#include "jit/toolkit/installation.hpp"
+#include "jit/toolkit/status.hpp"
 #include "support/jit.hpp"
 
 namespace {

@@ -1,0 +1,183 @@
+#include "jit/build/cached_compile.hpp"
+
+#include <algorithm>
+#include <echelon/jit/error.hpp>
+
+#include "jit/build/format_1.hpp"
+#include "jit/build/remembered_reach.hpp"
+#include "jit/options/fields.hpp"
+#include "jit/source/text.hpp"
+#include "jit/store/disk_store.hpp"
+#include "jit/support/digest.hpp"
+#include "jit/toolkit/installation.hpp"
+#include "jit/toolkit/precompiled.hpp"
+#include "jit/toolkit/status.hpp"
+#include "support/text.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+/// An option that makes a compile do more than return code, or read what no snapshot holds.
+std::string find_side_effect(const jit::program_options& options) {
+  for (const auto& [name, is_set] :
+       {std::pair("no_cache", options.no_cache == true),
+        {"pch", options.pch == true},
+        {"create_pch", options.create_pch.has_value()},
+        {"use_pch", options.use_pch.has_value()},
+        {"time", options.time.has_value()},
+        {"fdevice_time_trace", options.fdevice_time_trace.has_value()}}) {
+    if (is_set) return concat(name, " is set");
+  }
+  return "";
+}
+
+class snapshot_compile {
+ public:
+  explicit snapshot_compile(const settled_compile& wanted)
+      : wanted_(wanted),
+        options_(wanted.options),
+        taken_(take_snapshot({wanted.name(), wanted.text.source, wanted.text.headers,
+                              options_.pre_include, options_.define_macro, options_.include_path,
+                              toolkit_, options_.no_source_include != true, remembered_reach})) {
+    if (taken_.why_incomplete.empty()) taken_.why_incomplete = find_unspellable(taken_);
+  }
+
+  served run() {
+    // Profilers read sources from files, which may have been evicted even where the code was not.
+    const jit::cache_options cache = jit::get_cache_options();
+    const bool keeps_texts =
+        wanted_.has_line_information() && cache.enabled && is_spellable(cache.directory.native());
+    digest_builder places;
+    for (const source_file& file : taken_.files) {
+      const bool is_text = file.from <= source_file::origin::embedded && !file.name.empty() &&
+                           file.name != wanted_.text.file;
+      places.add(names_.emplace_back(
+          keeps_texts && is_text ? disk_store(cache).keep_source(file.name, file.text).native()
+                                 : file.name));
+    }
+
+    // What the folders and `pre_include` give is in the snapshot's key.
+    jit::program_options anywhere = options_;
+    anywhere.include_path.clear();
+    anywhere.pre_include.clear();
+    digest_builder key;
+    key.add(loaded_toolkit().nvrtc.identity, taken_.key,
+            wanted_.text.file.empty() ? wanted_.name()
+                                      : fs::path(wanted_.text.file).filename().native())
+        .add_all(flags_for(anywhere, jit::backend::nvrtc));
+    header_key_ = digest_builder(key).add(places.finish());
+    key.add(wanted_.request.generated, name_of(wanted_.type)).add_all(wanted_.request.expressions);
+    const std::vector keys{key.finish(), key.add(places.finish()).finish()};
+
+    const bool has_keys = find_side_effect(options_).empty() && taken_.why_incomplete.empty();
+    return serve(has_keys ? keys : std::vector<std::string>(), [this] { return build(); });
+  }
+
+ private:
+  fresh_artifact build() {
+    std::string why = find_side_effect(options_);
+    for (const char* clock : {"__TIME__", "__DATE__"}) {
+      if (why.empty() && uses(clock)) why = concat("it uses ", clock);
+    }
+    std::optional<artifact> old = why.empty() ? recall_format_1(wanted_, taken_) : std::nullopt;
+    if (why.empty()) why = taken_.why_incomplete;
+
+    const bool is_migrated = old.has_value();
+    artifact made =
+        old ? std::move(*old) : run_nvrtc(make_job(why.empty() && wanted_.request.precompile));
+    if (why.empty() && taken_.was_disturbed()) why = "a header changed while it was compiled";
+    // The second key is for a result that may name its files.
+    const bool is_placed = wanted_.has_line_information() || !made.log.empty() ||
+                           std::ranges::any_of(std::array{"_FILE__", "__builtin_FILE",
+                                                          "source_location", "assert", "ASSERT"},
+                                               [this](const char* word) { return uses(word); });
+    return {std::move(made), why, is_placed ? 1U : 0U, is_migrated};
+  }
+
+  /// Whether the user's own code or macros have `word`.
+  bool uses(std::string_view word) const {
+    const auto has = [&](std::string_view text) { return code_has(text, word, "static_"); };
+    return std::ranges::any_of(options_.define_macro, has) ||
+           std::ranges::any_of(taken_.files, [&](const source_file& file) {
+             return file.from != source_file::origin::embedded && has(file.text);
+           });
+  }
+
+  compile_job make_job(bool precompile) {
+    compile_job job{seal(taken_, names_), options_, wanted_.request.expressions, wanted_.type, ""};
+    job.text.source += wanted_.request.generated;
+    if (options_.fdevice_time_trace) {
+      // A few names from #line corrupt the trace, and NVRTC with it.
+      blank_line_names(job.text.source);
+      for (auto& header : job.text.headers) blank_line_names(header.second);
+    }
+    job.options.pre_include = job.text.pre_includes;
+    std::vector<std::string>& path = job.options.include_path;
+    if (taken_.why_incomplete.empty()) path.clear();
+    path.insert(path.end(), toolkit_.begin(), toolkit_.end());
+    // NVRTC's own cache keeps the code without the assembler's log.
+    if (!options_.ptxas_options.empty() && loaded_toolkit().nvrtc.version >= std::pair(12, 9))
+      job.options.no_cache = true;
+    // A header made while the files were disturbed is not met again.
+    for (const source_file& file : taken_.files) header_key_.add(file.stamp.text());
+    if (precompile) job.header_key = header_key_.finish();
+    return job;
+  }
+
+  artifact run_nvrtc(const compile_job& job) const {
+    compile_outcome outcome = run_job(job);
+    const std::string subject =
+        wanted_.request.subject.empty() ? wanted_.name() : wanted_.request.subject;
+    if (outcome.status == NVRTC_ERROR_COMPILATION)
+      throw jit::compile_error(concat("cannot compile ", subject, ':', places_searched()),
+                               outcome.made.log);
+    if (outcome.status != NVRTC_SUCCESS)
+      throw jit::compile_error(concat("cannot compile ", subject, ": ", describe(outcome.status)),
+                               outcome.made.log);
+    if (outcome.made.bytes.empty()) {
+      throw jit::compile_error(concat("NVRTC made no code from ", subject, " with ",
+                                      join(flags_for(options_, jit::backend::nvrtc), " ")),
+                               outcome.made.log);
+    }
+    return std::move(outcome.made);
+  }
+
+  /// Empty if every `#include` of the user's found its header.
+  [[nodiscard]] std::string places_searched() const {
+    const auto lacks_header = [&](const source_file& file) {
+      for (size_t at = 0; at < file.targets.size(); ++at) {
+        const bool counts =
+            file.from != source_file::origin::embedded || file.name.empty() || toolkit_.empty();
+        if (counts && file.targets[at] == source_file::none && !file.references[at].is_test)
+          return true;
+      }
+      return false;
+    };
+    if (std::ranges::none_of(taken_.files, lacks_header)) return "";
+    std::vector<std::string> places = options_.include_path;
+    if (options_.no_source_include != true)
+      places.insert(places.begin(), "the including file's folder");
+    places.insert(places.end(), toolkit_.begin(), toolkit_.end());
+    const toolkit& found = loaded_toolkit();
+    return concat("\nHeaders were looked for in: ", join(places, ", "), '.',
+                  toolkit_.empty()
+                      ? concat(" Those of CUDA ", found.nvrtc.version.first,
+                               " were not found in: ", join(found.headers.searched, ", "),
+                               ". Set CUDA_HOME to the toolkit.")
+                      : "");
+  }
+
+  const settled_compile& wanted_;
+  const jit::program_options& options_;
+  const std::vector<std::string>& toolkit_ = loaded_toolkit().headers.directories;
+  snapshot taken_;
+  /// What NVRTC calls each file.
+  std::vector<std::string> names_;
+  digest_builder header_key_;
+};
+
+}  // namespace
+
+served compile_or_recall(const settled_compile& wanted) { return snapshot_compile(wanted).run(); }
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,127 @@
+#include "jit/build/format_1.hpp"
+
+#include <algorithm>
+
+#include "jit/options/fields.hpp"
+#include "jit/store/disk_store.hpp"
+#include "jit/support/digest.hpp"
+#include "jit/toolkit/installation.hpp"
+#include "support/binary.hpp"
+#include "support/text.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+/// The digests of its embedded headers, which were in the key of any source with an include.
+constexpr std::string_view released_headers[][2]{
+    {"echelon/hierarchy.hpp", "959f86d7f7d440c8dac44bc246114819"},
+    {"echelon/hierarchy/arithmetic.hpp", "7664a87a149570856cad2bee1917897b"},
+    {"echelon/hierarchy/compiler.hpp", "e92060131a5a86a5ae2da10686a07846"},
+    {"echelon/hierarchy/coordinates.hpp", "de1759a1c7346c19f723d51857676ffc"},
+    {"echelon/hierarchy/count.hpp", "5871ce4a17b870bdbd0d0f62c3766252"},
+    {"echelon/hierarchy/cover.hpp", "1eeabbccfbd47a0232f122d3d9372c29"},
+    {"echelon/hierarchy/dependency.hpp", "0b1b1af51b74868a408f884e728dab3d"},
+    {"echelon/hierarchy/hardware.hpp", "a86422df54b656ac06687a33d57dc3cb"},
+    {"echelon/hierarchy/hierarchy_dimensions.hpp", "0e241af9a1cb29f1bac8a51af9aeb6a9"},
+    {"echelon/hierarchy/launch_dimensions.hpp", "d16668ca9d44c17dd1acec17f642df98"},
+    {"echelon/hierarchy/level_dimensions.hpp", "da11232c3bdf9ec8fdd1506c30786984"},
+    {"echelon/hierarchy/level_makers.hpp", "2e9f508b38bec25e4bfa5c1b44d5c3a6"},
+    {"echelon/hierarchy/level_order.hpp", "1cc18bc73a4acdb7c94bda95d91b557d"},
+    {"echelon/hierarchy/levels.hpp", "01d502db7f519c7f3ad7e0f35278e23e"},
+    {"echelon/hierarchy/limits.hpp", "2742055e03653e4727027ffa1284a13f"},
+    {"echelon/hierarchy/make_hierarchy.hpp", "8dce6680dc6a40f07515af67379dd674"},
+    {"echelon/hierarchy/mdspan.hpp", "23df5023e428806ca2f364f05c6d3af6"},
+    {"echelon/hierarchy/rank.hpp", "5801b0765cf1cef47f05a6b4f23ab03b"},
+    {"echelon/hierarchy/registers.hpp", "a4b9f55a6425847fff7798b48f4ef6a9"},
+    {"echelon/hierarchy/span.hpp", "25850954e41b6e78b37c3e6579700341"},
+    {"echelon/hierarchy/storage.hpp", "7e95ae6d2ca476db2ed54d77bd61b967"},
+    {"echelon/hierarchy/stride.hpp", "0fdf0a75216d3ad4c003e1b8d3d4105d"},
+    {"echelon/jit/entry.hpp", "f7a6022ca86955ed7dcd785263b50b1a"},
+    {"echelon/jit/layout.hpp", "f6f13751c4df579cf8d25958665dced7"},
+    {"echelon/launch/entry.hpp", "58cd242147975f8ecedf6ccbbf973306"},
+    {"echelon/local_accessor.hpp", "5b6a42b08baf6d346152cf3d17e6e37b"},
+    {"echelon/local_accessor/layout.hpp", "569a655b3526498e4728a9efc654e2a9"},
+    {"echelon/local_accessor/local_accessor.hpp", "8ab15796ad8f64ca92e4cf66404554e8"},
+    {"echelon/local_accessor/shared_memory.hpp", "65da2d2f0ecea5f1b4b79cd0b8c28a72"},
+};
+
+/// With line information, that release also looked for a name in brackets beside the source.
+bool could_find_wrong_header(const snapshot& taken, const fs::path& beside) {
+  return std::ranges::any_of(taken.files, [&](const source_file& file) {
+    for (size_t at = 0; at < file.targets.size(); ++at) {
+      const file_stamp there = file_stamp::of(beside / file.references[at].name);
+      const size_t target = file.targets[at];
+      if (there.inode != 0 && (target == source_file::none || taken.files[target].stamp != there))
+        return true;
+    }
+    return false;
+  });
+}
+
+}  // namespace
+
+std::string format_1_identity(const tool& used) { return used.name + ' ' + build_stamp(used.file); }
+
+std::optional<artifact> load_format_1(const std::string& key) {
+  const jit::cache_options cache = jit::get_cache_options();
+  if (!cache.enabled) return {};
+  record listed;
+  std::optional<artifact> made =
+      to_artifact(disk_store(cache).load(key).value_or(record()), &listed);
+  for (size_t at = 0; at + 2 < listed.size(); at += 3) {
+    const std::string& path = listed[at];
+    const std::string& was = listed[at + 1];
+    if (was.empty() ? file_stamp::of(path).inode != 0
+                    : digest(read_file(path).value_or("\r")) != was)
+      return {};
+  }
+  return made;
+}
+
+std::optional<artifact> recall_format_1(const settled_compile& wanted, const snapshot& taken) {
+  // Echelon's own headers have changed since.
+  const auto is_embedded = [](const source_file& file) {
+    return file.from == source_file::origin::embedded && !file.name.empty();
+  };
+  if (taken.misled_release_1 || std::ranges::any_of(taken.files, is_embedded)) return {};
+
+  jit::program_options options = wanted.options;
+  const std::string& source = wanted.text.source;
+  const bool includes = source.find("include") != std::string::npos ||
+                        source.find("\\\n") != std::string::npos || !options.pre_include.empty() ||
+                        !options.extra_flags.empty();
+  text_map headers;
+  for (const auto& [name, text] : wanted.text.headers) headers[name] = digest(text);
+  for (const auto& [name, known] : released_headers) {
+    if (includes) headers.emplace(name, known);
+  }
+
+  std::string source_digest = digest(source);
+  if (wanted.has_line_information()) {
+    const disk_store disk(jit::get_cache_options());
+    const auto move_to_file = [&](std::string_view name, std::string& known) {
+      known = digest(concat("#include \"", disk.source_path(name, known).native(), "\"\n"));
+    };
+    for (auto& [name, known] : headers) move_to_file(name, known);
+    if (wanted.text.file.empty()) move_to_file(wanted.name(), source_digest);
+    if (wanted.text.file.empty() && includes && options.no_source_include != true) {
+      const fs::path folder = fs::path(wanted.name()).parent_path();
+      options.include_path.insert(options.include_path.begin(), folder.empty() ? "." : folder);
+      if (could_find_wrong_header(taken, folder)) return {};
+    }
+  }
+  const toolkit& found = loaded_toolkit();
+  std::ranges::copy(found.headers.directories, std::back_inserter(options.include_path));
+
+  digest_builder prefix;
+  prefix.add(format_1_identity(found.nvrtc), wanted.name()).add_digest(source_digest);
+  prefix.add_all(flags_for(options, jit::backend::nvrtc));
+  for (const auto& [name, known] : headers) prefix.add(name).add_digest(known);
+  return load_format_1(
+      digest_builder()
+          .add(prefix.finish(), wanted.request.generated, concat(static_cast<int>(wanted.type)))
+          .add_all(wanted.request.expressions)
+          .finish());
+}
+
+}  // namespace echelon::ECHELON_DETAIL

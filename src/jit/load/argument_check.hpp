@@ -1,0 +1,26 @@
+#pragma once
+
+#include <echelon/jit/signature.hpp>
+
+#include "launch/diagnosis.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+/// A kernel's parameters. An `extern "C"` kernel has no types, but may have forms.
+struct parameter_facts {
+  std::vector<size_t> sizes;
+  std::vector<std::string> types;
+  /// See `artifact::parameter_forms`.
+  std::string forms;
+  /// The user stated them, and the arguments are that signature.
+  bool are_stated;
+
+  [[nodiscard]] bool starts_with_hierarchy() const;
+};
+
+/// Why `arguments` cannot be copied into the parameters. A pure function. `skipped` is 1 if the
+/// first of both is the hierarchy, which messages do not count.
+fault find_argument_fault(const parameter_facts& parameters, type_list arguments, u64 variant,
+                          size_t skipped);
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+
+#include "driver/driver.hpp"
+#include "jit/build/code.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+/// What copies of an `object_code` share: the code, and the driver's library once it is loaded.
+class loaded_code {
+ public:
+  explicit loaded_code(built_code contents);
+  loaded_code(const loaded_code&) = delete;
+  loaded_code& operator=(const loaded_code&) = delete;
+  ~loaded_code();
+
+  /// The symbol for a name or a symbol. Throws if the code can tell that it has none, or several.
+  [[nodiscard]] std::string symbol_of(std::string_view name) const;
+
+  /// The one state of a kernel, which lives as long as this does.
+  loaded_kernel& kernel(const std::string& symbol);
+
+  CUresult load(const std::string& symbol, CUkernel* kernel);
+
+  const built_code code;
+
+ private:
+  std::mutex mutex_;
+  CUlibrary library_ = nullptr;
+  const driver_api* loaded_by_ = nullptr;
+  std::map<std::string, std::unique_ptr<loaded_kernel>> kernels_;
+};
+
+struct code_access {
+  static jit::object_code make(std::shared_ptr<loaded_code> code, bool from_cache) {
+    return {std::move(code), from_cache};
+  }
+  static jit::object_code make(const built_code& code) {
+    return {std::make_shared<loaded_code>(code), code.from_cache};
+  }
+  static const std::shared_ptr<loaded_code>& of(const jit::object_code& code) { return code.code_; }
+};
+
+}  // namespace echelon::ECHELON_DETAIL

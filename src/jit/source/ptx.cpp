@@ -1,0 +1,75 @@
+#include "jit/source/ptx.hpp"
+
+#include <algorithm>
+
+#include "jit/source/text.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+/// Takes a word, a string or one other character off `text`. Empty at the end.
+std::string_view next_ptx_token(std::string_view& text) {
+  const auto take = [&](std::size_t size) {
+    const std::string_view token = text.substr(0, size);
+    text.remove_prefix(token.size());
+    return token;
+  };
+  const auto through = [&](std::size_t at, std::size_t size) {
+    return take(std::min(at, text.size()) + size);
+  };
+  for (;;) {
+    take(text.find_first_not_of(" \t\r\n\f\v"));
+    if (text.starts_with("//")) {
+      take(text.find_first_of("\r\n"));
+    } else if (text.starts_with("/*")) {
+      through(text.find("*/", 2), 2);
+    } else if (text.empty() || text[0] == '"') {
+      return through(text.find_first_of("\"\n", 1), 1);
+    } else {
+      const auto in_word = [](char c) { return is_word_character(c) || c == '.' || c == '%'; };
+      const auto end = std::ranges::find_if_not(text, in_word);
+      return take(std::max<std::size_t>(1, static_cast<std::size_t>(end - text.begin())));
+    }
+  }
+}
+
+/// What the declaration at the start of `text` defines. Empty for a prototype.
+std::string_view defined_name(std::string_view text) {
+  std::string_view name;
+  std::string_view token = next_ptx_token(text);
+  const bool is_function = token == ".func" || token == ".entry";
+  for (int depth = 0; !token.empty() && token != "{" && token != ";";
+       token = next_ptx_token(text)) {
+    depth += int{token == "("} - int{token == ")"};
+    if (name.empty() && depth == 0 && is_word_character(token[0]) &&
+        (token[0] < '0' || token[0] > '9'))
+      name = token;
+  }
+  return is_function && token != "{" ? "" : name;
+}
+
+}  // namespace
+
+ptx_facts read_ptx(std::string_view text) {
+  ptx_facts facts;
+  const auto next = [&] { return next_ptx_token(text); };
+  for (std::string_view token = next(); !token.empty(); token = next()) {
+    if (token == ".version" && facts.version.empty()) facts.version = next();
+    if (token == ".target" && facts.target.empty()) facts.target = next();
+    if (const std::string_view name = token == ".visible" ? defined_name(text) : ""; !name.empty())
+      facts.definitions.emplace_back(name);
+    if (token != ".entry") continue;
+    const std::string symbol(next());
+    std::string forms;
+    for (token = next(); !token.empty() && token != "{" && token != ";"; token = next()) {
+      if (token.starts_with(".param")) forms += 'n';
+      if (token == "[" && !forms.empty()) forms.back() = 's';
+    }
+    if (token != "{") continue;
+    facts.kernels.push_back(symbol);
+    if (!symbol.starts_with("_Z")) facts.parameter_forms[symbol] = forms;
+  }
+  return facts;
+}
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,155 @@
+#include "jit/source/snapshot.hpp"
+
+#include <algorithm>
+
+#include "jit/source/expansion.hpp"
+#include "jit/source/header_finder.hpp"
+#include "jit/support/digest.hpp"
+#include "support/text.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+class snapshot_taker {
+ public:
+  explicit snapshot_taker(const snapshot_request& request) : request_(request) {}
+
+  snapshot take() {
+    for (const std::string& flag : request_.macros) {
+      if (flag.find("__has_include") != std::string::npos)
+        give_up("the macro ", flag, " tests for a header");
+    }
+    do {
+      for (; scanned_ < taken_.files.size(); ++scanned_) scan(scanned_);
+      follow_macros();
+      if (scanned_ == taken_.files.size()) follow_toolkit();
+    } while (scanned_ < taken_.files.size());
+    taken_.key = make_key();
+    return std::move(taken_);
+  }
+
+ private:
+  using origin = source_file::origin;
+  using form = header_reference::form;
+  static constexpr std::size_t none = source_file::none;
+
+  void scan(std::size_t index) {
+    source_file& file = taken_.files[index];
+    if (!file.text.empty()) file.references = find_references(file.text);
+    file.targets.reserve(file.references.size());
+    for (const header_reference& reference : file.references) {
+      const bool is_spelt = reference.how == form::quoted || reference.how == form::angled;
+      if (!is_spelt) computed_.emplace_back(index, &reference);
+      file.targets.push_back(is_spelt ? finder_.find(reference, index) : none);
+    }
+  }
+
+  void follow_macros() {
+    if (computed_.empty()) return;
+    const auto learn = [&](std::string_view text) {
+      for (macro& defined : find_macros(text))
+        macros_.emplace(std::string(defined.name), std::move(defined));
+    };
+    for (const std::string& flag : learnt_ == 0 ? request_.macros : std::vector<std::string>()) {
+      const std::size_t sign = std::min(flag.find('='), flag.size());
+      learn("#define " + std::string(flag).replace(sign, 1, " "));
+    }
+    for (; learnt_ < scanned_; ++learnt_) learn(taken_.files[learnt_].text);
+
+    for (const auto& [index, reference] : computed_) {
+      taken_.misled_release_1 = taken_.misled_release_1 || reference->is_test;
+      auto names =
+          reference->how == form::computed ? expansions_of(reference->name, macros_) : std::nullopt;
+      if (!names)
+        give_up(taken_.files[index].name, " names a header through ", reference->name,
+                ", which echelon cannot expand");
+      for (header_reference& name : names.value_or(std::vector<header_reference>())) {
+        name.skips = reference->skips;
+        const std::size_t found = finder_.find(name, index);
+        const bool is_users = found != none && taken_.files[found].from != origin::toolkit;
+        if (name.name.starts_with('/') && found == none) taken_.absent.push_back(name.name);
+        if (name.how == form::quoted && !is_users)
+          taken_.absent.push_back(finder_.beside(index) + name.name);
+        claim(name.name, is_users ? found : none);
+      }
+    }
+  }
+
+  /// The toolkit's headers find the user's first, such as a stand-in for <stdint.h>.
+  void follow_toolkit() {
+    std::vector<std::string> entries;
+    for (const source_file& file : taken_.files) {
+      if (file.from == origin::toolkit) entries.push_back(file.name);
+    }
+    if (entries.empty()) return;
+    std::ranges::sort(entries);
+    reach_ = request_.reach(entries);
+    if (request_.directories.empty() && claimed_.empty()) return;
+    for (const std::string& name : reach_->searched) {
+      const std::size_t found = finder_.find_for_toolkit(name);
+      if (found != none || claimed_.contains(name)) claim(name, found);
+    }
+    for (const std::string& name : reach_->beside) {
+      if (claimed_.contains(name)) claim(name, none);
+    }
+  }
+
+  /// NVRTC finds a text in memory by its name alone, wherever that is written.
+  void claim(const std::string& name, std::size_t file) {
+    if (finder_.is_in_memory(name)) return;
+    const auto [entry, is_new] = claimed_.try_emplace(name, file);
+    if (is_new && file != none) taken_.aliases[name] = file;
+    if (entry->second == file) return;
+    taken_.aliases.erase(name);
+    give_up("the name ", name,
+            " stands for several headers, in places where echelon cannot tell them apart");
+  }
+
+  template <class... Parts>
+  void give_up(const Parts&... reason) {
+    if (taken_.why_incomplete.empty()) taken_.why_incomplete = concat(reason...);
+  }
+
+  [[nodiscard]] std::string make_key() const {
+    digest_builder key;
+    for (std::size_t index = 0; index < taken_.files.size(); ++index) {
+      const source_file& file = taken_.files[index];
+      std::string shape =
+          std::to_string(static_cast<int>(file.from)) + ' ' + std::to_string(file.same_as);
+      for (const std::size_t target : file.targets)
+        shape.append(" ").append(std::to_string(target));
+      if (index > 0 && file.from <= origin::embedded) shape.append(":").append(file.name);
+      key.add(shape, file.text);
+    }
+    for (const auto& [name, file] : taken_.aliases) key.add(name, std::to_string(file));
+    return key.add(reach_ ? reach_->digest : "").finish();
+  }
+
+  const snapshot_request& request_;
+  snapshot taken_;
+  header_finder finder_{request_, taken_};
+  std::vector<std::pair<std::size_t, const header_reference*>> computed_;
+  macro_table macros_;
+  std::map<std::string, std::size_t> claimed_;
+  std::shared_ptr<const toolkit_reach> reach_;
+  std::size_t scanned_ = 0;
+  std::size_t learnt_ = 0;
+};
+
+}  // namespace
+
+bool snapshot::was_disturbed() const {
+  return std::ranges::any_of(files,
+                             [](const source_file& file) {
+                               return file.from == source_file::origin::disk &&
+                                      file_stamp::of(file.name) != file.stamp;
+                             }) ||
+         std::ranges::any_of(absent, [](const std::string& path) {
+           std::error_code none;
+           return fs::is_regular_file(path, none);
+         });
+}
+
+snapshot take_snapshot(const snapshot_request& request) { return snapshot_taker(request).take(); }
+
+}  // namespace echelon::ECHELON_DETAIL

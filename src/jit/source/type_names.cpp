@@ -1,0 +1,111 @@
+#include "jit/source/type_names.hpp"
+
+#include <algorithm>
+#include <echelon/error.hpp>
+#include <echelon/jit/template_argument.hpp>
+#include <iomanip>
+#include <limits>
+
+#include "support/names.hpp"
+#include "support/text.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+std::string source_name(const std::type_info& type) {
+  const std::string name = portable_name(demangle(type.name()));
+  // A lambda or an unnamed struct, as GCC and clang print them, or a type inside a function.
+  if (name.find_first_of("{$'") != std::string::npos || name.find(")::") != std::string::npos ||
+      name.find(" const::") != std::string::npos || name.find("main::") == 0 ||
+      name.find("<main::") != std::string::npos) {
+    throw error(concat("the type ", name,
+                       " has no name that a source could use. Declare it at namespace scope, in a "
+                       "header that the host and the source share"));
+  }
+  return name;
+}
+
+}  // namespace
+
+std::string portable_name(std::string demangled) {
+  demangled = replace_all(std::move(demangled), "(anonymous namespace)::", "");
+  for (const std::string_view library : {"cuda::std::__", "cuda::__"}) {
+    for (size_t at = 0; (at = demangled.find(library, at)) != std::string::npos;
+         at += library.size() - 2) {
+      const size_t version = at + library.size();
+      const size_t end = demangled.find_first_not_of("0123456789", version);
+      if (end != version && end != std::string::npos && demangled.compare(end, 2, "::") == 0)
+        demangled.erase(version - 2, end - version + 4);
+    }
+  }
+  return demangled;
+}
+
+type_list with_own_address(type_list types) {
+  auto* kept = new type_description[types.size() + 1]{};
+  std::ranges::copy(types, kept);
+  return {kept, types.size()};
+}
+
+std::string pointee_name(const std::type_info& pointer) {
+  std::string name = source_name(pointer);
+  // The star of a pointer to an array or a function is not at the end.
+  if (!name.ends_with('*')) return replace_all(std::move(name), "(*)", "");
+  name.pop_back();
+  return name;
+}
+
+std::vector<std::string> type_names(type_list types, u64 variant) {
+  std::vector<std::string> names;
+  for (const type_description& described : types) {
+    if (described.kind == type_kind::runtime_accessor) {
+      names.push_back(accessor_name(variant));
+      variant >>= accessor_variant::bits;
+    } else if (described.reference) {
+      names.push_back(source_name(*described.type));
+      names.back()[names.back().rfind('*')] = '&';
+    } else {
+      names.push_back(source_name(*described.type));
+    }
+  }
+  return names;
+}
+
+std::string layout_checks(type_list types, bool after_hierarchy, bool by_header) {
+  std::string code;
+  size_t position = 0;
+  for (const type_description& described : types.subspan(after_hierarchy ? 1 : 0)) {
+    ++position;
+    const type_layout& host = described.layout;
+    if (host.size == 0 || !(described.subject_is_class || after_hierarchy)) continue;
+    const std::string name = pointee_name(*described.subject);
+    const std::string message =
+        concat("echelon: host and device disagree on the layout of ", name, ", in argument ",
+               position, ". The host has ", host.size, " bytes aligned to ", host.alignment,
+               ". Give both one definition");
+    const std::string subject = concat("echelon_subject_", position);
+    const std::string test = by_header
+                                 ? concat("echelon::detail::has_layout<", subject, ">({", host.size,
+                                          ", ", host.alignment, ", ", host.members, "ull})")
+                                 : concat("sizeof(", subject, ") == ", host.size, " && alignof(",
+                                          subject, ") == ", host.alignment);
+    code +=
+        concat("#line 1 \"<the type of argument ", position, ", which the source must declare>\"\n",
+               "using ", subject, " = ", name, ";\n#line 1 \"<argument ", position, ">\"\n",
+               "static_assert(", test, ",\n", std::quoted(message), ");\n");
+  }
+  return code;
+}
+
+std::string constant_text(const std::string& type, given_size value) {
+  if (type == "bool") return value.bits != 0 ? "true" : "false";
+  // The most negative value has no literal.
+  const std::string number =
+      value.negative ? concat("-", ~value.bits, "ll - 1") : concat(value.bits, "ull");
+  const auto small = static_cast<int>(value.bits);
+  return type == "int" && small != std::numeric_limits<int>::min()
+             ? concat(small)
+             : concat("static_cast<", type, ">(", number, ')');
+}
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,135 @@
+#include "jit/store/disk_store.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+#include <set>
+
+#include "jit/support/digest.hpp"
+#include "jit/support/lasting.hpp"
+#include "support/joined.hpp"
+#include "support/text.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+/// Only files that echelon named are ever counted or removed.
+bool is_own(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.size() > digest_length && name.find_first_not_of("0123456789abcdef") == digest_length;
+}
+
+/// Removes the least recently used files until `target` bytes are left, and returns how many are.
+std::uint64_t shrink(const fs::path& directory, std::uint64_t target) {
+  std::vector<std::tuple<fs::file_time_type, std::uint64_t, fs::path>> files;
+  std::uint64_t total = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
+    std::error_code gone;
+    const std::uint64_t size = entry.file_size(gone);
+    if (gone || !is_own(entry.path())) continue;
+    files.emplace_back(entry.last_write_time(gone), size, entry.path());
+    total += size;
+  }
+  std::ranges::sort(files);
+  for (const auto& [used, size, path] : files) {
+    if (total <= target) break;
+    fs::remove(path);
+    total -= size;
+  }
+  return total;
+}
+
+/// The kernel's own time stamps are too coarse to order two uses.
+void mark_used(const fs::path& path) {
+  std::error_code read_only;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
+}
+
+}  // namespace
+
+ECHELON_JOINED void warn_once(const fs::path& directory, const char* cause) {
+  static std::mutex mutex;
+  static lasting<std::set<fs::path>> warned;
+  const std::scoped_lock lock(mutex);
+  if (warned->insert(directory).second)
+    std::fputs(concat("echelon: warning: cannot store in the cache ", directory, ": ", cause, '\n')
+                   .c_str(),
+               stderr);
+}
+
+disk_store::disk_store(const jit::cache_options& options)
+    : directory_(options.directory / "jit"), max_bytes_(options.max_bytes) {}
+
+bool disk_store::is_private() const {
+  struct stat facts{};
+  return stat(directory_.c_str(), &facts) == 0 && facts.st_uid == geteuid() &&
+         (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+void disk_store::make_directory() const {
+  if (is_private()) return;
+  if (!directory_.is_absolute())
+    throw std::runtime_error("set ECHELON_CACHE_DIR, since there is no HOME");
+  if (fs::create_directories(directory_.parent_path()))
+    fs::permissions(directory_.parent_path(), fs::perms::owner_all);
+  if (mkdir(directory_.c_str(), S_IRWXU) != 0 && errno != EEXIST) throw_errno(directory_);
+  if (!is_private()) throw std::runtime_error("it must belong to this user alone, with mode 700");
+}
+
+void disk_store::make_room(std::uint64_t bytes) const {
+  if (bytes > max_bytes_)
+    throw std::runtime_error(concat(bytes, " bytes are more than its limit of ", max_bytes_));
+  // The running total saves a scan on each store. It errs only upwards, and a scan corrects it.
+  const fs::path usage = directory_ / "usage";
+  const descriptor lock(open(usage.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (flock(lock.get(), LOCK_EX) != 0) throw_errno(usage);
+  std::optional<std::uint64_t> used =
+      read_number<std::uint64_t>(trim(read_file(usage).value_or("")));
+  if (!used || *used > max_bytes_ - bytes)
+    used = shrink(directory_, std::min(max_bytes_ - bytes, max_bytes_ - max_bytes_ / 10));
+  std::string text = std::to_string(*used + bytes);
+  text.resize(24, ' ');
+  if (pwrite(lock.get(), text.data(), text.size(), 0) < 0) throw_errno(usage);
+}
+
+void disk_store::write(const fs::path& path, std::string_view bytes) const {
+  try {
+    make_directory();
+    make_room(bytes.size());
+    replace_file(path, bytes);
+    mark_used(path);
+  } catch (const std::runtime_error& failure) {
+    warn_once(directory_, failure.what());
+  }
+}
+
+std::optional<record> disk_store::load(const std::string& key) const {
+  if (!is_private()) return {};
+  const fs::path path = directory_ / (key + ".record");
+  std::optional<record> fields = decode_record(key, read_file(path).value_or(""));
+  if (fields) mark_used(path);
+  return fields;
+}
+
+void disk_store::store(const std::string& key, const record& fields) const {
+  write(directory_ / (key + ".record"), encode_record(key, fields));
+}
+
+fs::path disk_store::source_path(std::string_view name, std::string_view text_digest) const {
+  std::string label = fs::path(name).filename().string().substr(0, 100);
+  std::ranges::replace_if(
+      label, [](char c) { return c != '.' && !is_identifier(std::string{'_', c}); }, '_');
+  return directory_ / concat(text_digest, '-', label);
+}
+
+fs::path disk_store::keep_source(std::string_view name, std::string_view text) const {
+  fs::path path = source_path(name, digest_builder().add(name, text).finish());
+  if (!is_private() || read_file(path) != text) write(path, text);
+  return path;
+}
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <echelon/jit/cache.hpp>
+
+#include "jit/store/record.hpp"
+#include "jit/support/files.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+/// The cache's files, shared with other processes. It never fails its caller: what cannot be read
+/// is a miss, and what cannot be stored gets one warning.
+class disk_store {
+ public:
+  explicit disk_store(const jit::cache_options& options);
+
+  [[nodiscard]] std::optional<record> load(const std::string& key) const;
+  void store(const std::string& key, const record& fields) const;
+
+  /// Where a text of that `name` is kept for profilers to open.
+  [[nodiscard]] fs::path source_path(std::string_view name, std::string_view text_digest) const;
+  /// Puts it there, and returns that path.
+  [[nodiscard]] fs::path keep_source(std::string_view name, std::string_view text) const;
+
+ private:
+  [[nodiscard]] bool is_private() const;
+  void write(const fs::path& path, std::string_view bytes) const;
+  void make_directory() const;
+  void make_room(std::uint64_t bytes) const;
+
+  fs::path directory_;
+  std::uint64_t max_bytes_;
+};
+
+}  // namespace echelon::ECHELON_DETAIL

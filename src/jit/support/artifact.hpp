@@ -1,0 +1,21 @@
+#pragma once
+
+#include <echelon/linkage.hpp>
+#include <map>
+#include <string>
+
+namespace echelon::ECHELON_DETAIL {
+
+using text_map = std::map<std::string, std::string, std::less<>>;
+
+/// What a compile or a link made.
+struct artifact {
+  std::string bytes;
+  std::string log{};
+  text_map lowered_names{};
+  /// For each `extern "C"` kernel whose PTX was seen, a letter for each parameter: `s` for a struct
+  /// and `n` for a number or a pointer. Neither its symbol nor a cubin tells.
+  text_map parameter_forms{};
+};
+
+}  // namespace echelon::ECHELON_DETAIL

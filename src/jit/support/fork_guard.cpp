@@ -1,0 +1,36 @@
+#include "jit/support/fork_guard.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "support/joined.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+std::mutex fork_gate;
+std::atomic<int> fork_guards;
+
+void before_fork() {
+  fork_gate.lock();
+  while (fork_guards != 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void after_fork() { fork_gate.unlock(); }
+
+// Now, since a fork could interrupt a first use.
+[[maybe_unused]] const int fork_handlers = pthread_atfork(before_fork, after_fork, after_fork);
+
+}  // namespace
+
+ECHELON_JOINED fork_guard::fork_guard() {
+  const std::scoped_lock lock(fork_gate);
+  ++fork_guards;
+}
+
+ECHELON_JOINED fork_guard::~fork_guard() { --fork_guards; }
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <echelon/linkage.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// While one lives, a `fork` on another thread waits. Its child would inherit the locks of a
+/// compile, NVRTC's among them, with no thread to release them. A thread must not hold two.
+class fork_guard {
+ public:
+  fork_guard();
+  fork_guard(const fork_guard&) = delete;
+  fork_guard& operator=(const fork_guard&) = delete;
+  ~fork_guard();
+};
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <echelon/linkage.hpp>
+#include <utility>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// For a static that is never destroyed, since the destructor of another one may compile.
+template <class T>
+class lasting {
+ public:
+  template <class... Args>
+  explicit lasting(Args&&... args) : value_(new T(std::forward<Args>(args)...)) {}
+
+  T& operator*() const { return *value_; }
+  T* operator->() const { return value_; }
+
+ private:
+  T* value_;
+};
+
+}  // namespace echelon::ECHELON_DETAIL

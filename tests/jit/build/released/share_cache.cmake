@@ -1,0 +1,55 @@
+# Release 0.1 and TODAY's use_cache take turns with one cache. Each prints what it had to build.
+
+cmake_minimum_required(VERSION 3.25...4.0)
+
+set(release 3236ff2)
+file(REMOVE_RECURSE "${WORK}")
+file(MAKE_DIRECTORY "${WORK}")
+execute_process(COMMAND git -C "${SOURCE}" archive -o "${WORK}/release.tar" ${release}
+  RESULT_VARIABLE missing)
+if(missing)
+  message("This copy of echelon has no commit ${release}")
+  return()
+endif()
+file(ARCHIVE_EXTRACT INPUT "${WORK}/release.tar" DESTINATION "${WORK}/release")
+execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}"
+  -B "${WORK}/build" "-DRELEASE=${WORK}/release" "-DCMAKE_CXX_COMPILER=${CXX}"
+  "-DCMAKE_CUDA_COMPILER=${NVCC}" "-DCMAKE_CUDA_HOST_COMPILER=${CXX}" -DCMAKE_CUDA_ARCHITECTURES=90
+  "-DECHELON_XXHASH_INCLUDE_DIR=${XXHASH}")
+execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND "${CMAKE_COMMAND}" --build "${WORK}/build" -j 2)
+set(OLD "${WORK}/build/use_cache")
+
+function(expect program built)
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E env "ECHELON_CACHE_DIR=${WORK}/cache" "${${program}}"
+    WORKING_DIRECTORY "${WORK}" OUTPUT_VARIABLE printed COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT printed STREQUAL built)
+    message(FATAL_ERROR "${program} printed \"${printed}\", and not \"${built}\"")
+  endif()
+endfunction()
+
+function(write_header value)
+  file(WRITE "${WORK}/include/deep/value.h" "#define VALUE ${value}\n")
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E sleep 0.1)  # or the release would not trust it
+endfunction()
+
+file(WRITE "${WORK}/include/outer.h" "#include \"deep/value.h\"\n")
+file(WRITE "${WORK}/kernel.cu" "#include <outer.h>\n__device__ int value = VALUE;\n")
+set(from_files "headers file lineinfo ")
+
+write_header(1)
+expect(OLD "bare typed memory toolkit ${from_files}link lto tuning 1")
+expect(TODAY "1")
+expect(OLD "1")
+
+file(GLOB entries "${WORK}/cache/jit/*.record")
+write_header(2)
+expect(TODAY "${from_files}2")
+expect(OLD "${from_files}2")
+write_header(1)
+expect(TODAY "1")
+foreach(entry IN LISTS entries)
+  if(NOT EXISTS "${entry}")
+    message(FATAL_ERROR "${entry} was deleted")
+  endif()
+endforeach()
+file(REMOVE_RECURSE "${WORK}")

@@ -1,0 +1,41 @@
+# cmake -DROOT=<src> -P <this script>
+#
+# Passes if each folder of src/jit includes only those before it, and only `toolkit` calls a tool.
+
+cmake_minimum_required(VERSION 3.25...4.0)
+
+set(layers support options source toolkit store build load top)
+
+function(layer_of path result)
+  set(layer top)
+  if(path MATCHES "^jit/([^/]+)/")
+    set(layer ${CMAKE_MATCH_1})
+  endif()
+  list(FIND layers ${layer} index)
+  if(index EQUAL -1)
+    message(SEND_ERROR "${path} is in no layer")
+  endif()
+  set(${result} ${index} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/jit/*.?pp")
+if(NOT files)
+  message(FATAL_ERROR "There are no sources in ${ROOT}/jit")
+endif()
+foreach(file IN LISTS files)
+  layer_of(${file} own)
+  file(READ "${ROOT}/${file}" text)
+  string(REGEX MATCHALL "#include \"[^\"]+" includes "${text}")
+  list(TRANSFORM includes REPLACE ".*\"" "")
+  foreach(header IN LISTS includes)
+    layer_of(${header} used)
+    if(header MATCHES "^\\." OR (header MATCHES "^jit/" AND used GREATER own))
+      message(SEND_ERROR "${file} includes ${header}, which is below it")
+    elseif(file MATCHES "^jit/store/" AND header MATCHES "^(driver|launch|jit/toolkit)/")
+      message(SEND_ERROR "${file} includes ${header}, but the store knows nothing of CUDA")
+    endif()
+  endforeach()
+  if(NOT file MATCHES "^jit/toolkit/" AND text MATCHES "[ (](nvrtc|nvJitLink|nvvm)[A-Z][A-Za-z]*\\(")
+    message(SEND_ERROR "${file} calls${CMAKE_MATCH_0}), which only jit/toolkit may")
+  endif()
+endforeach()
