@@ -66,6 +66,7 @@ void by_nvrtc(const std::string& source) {
 }
 
 void add(const std::string& name, int repetitions, const std::function<void()>& work) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the benchmark library owns it
   benchmark::RegisterBenchmark(name,
                                [=](benchmark::State& state) {
                                  for ([[maybe_unused]] auto _ : state) work();

@@ -90,7 +90,8 @@ built_code link_inputs(const std::vector<built_code>& inputs, jit::linker_option
     if (!job.options.ptxas_options.empty() && loaded_linker().version >= std::pair(12, 9))
       job.options.no_cache = true;
     for (const built_code& input : inputs)
-      job.inputs.push_back({input.type, input.made->bytes, input_name(inputs, input)});
+      job.inputs.push_back({input.type, input.made->bytes, input_name(inputs, input),
+                            input_advice(input, plan.target)});
     artifact made = call_nvjitlink(job);
     made.lowered_names = names;
     for (const built_code& input : inputs)

@@ -33,7 +33,7 @@ architecture default_target(const input_list& inputs) {
     architecture device = architecture::in_use();
     if (!newest || newest->number / 10 != device.number / 10 || newest->number > device.number)
       return device;
-    // A cubin for sm_100 does not link for sm_103, but runs there.
+    // nvJitLink 13.0 links no cubin for sm_100 for sm_103, where it runs all the same.
     const bool is_bound =
         device.number >= 100 && std::ranges::count(inputs, code_type::cubin, &built_code::type) > 0;
     architecture target = is_bound || newest->number == device.number ? *newest : device;
@@ -104,6 +104,11 @@ void require_linkable(const input_list& inputs, const built_code& input,
                       const architecture& target) {
   if (input.type == code_type::optix_ir)
     throw error(concat("cannot link ", input_name(inputs, input), ": only OptiX takes it"));
+  const int number = input.facts.target.value_or(target).number;
+  if (input.type == code_type::cubin &&
+      (number > target.number || number / 10 != target.number / 10))
+    throw jit::link_error(
+        concat("cannot link ", input_name(inputs, input), input_advice(input, target)), "");
   const std::optional<int> finished = newest_up_to(input.facts.finished_for, target.number);
   if (input.facts.is_finished || (finished && *finished / 10 == target.number / 10)) {
     throw jit::link_error(
@@ -130,24 +135,23 @@ void require_single_definitions(const input_list& inputs) {
   }
 }
 
-std::string advice_for(const built_code& input, const architecture& target) {
-  if (is_family_ir(input) && target.suffix != "a") {
-    return concat(
-        ". nvJitLink gives LTO-IR the features of a family only under a target such as sm_",
-        target.number, "a. Set arch to that, or do without link-time optimisation");
-  }
-  const std::optional<architecture>& own = input.facts.target;
-  if (input.type != code_type::cubin || !own || own->number == target.number) return "";
-  if (target.number < 100 && own->number / 10 == target.number / 10 && own->number < target.number)
-    return "";
-  return concat(". A cubin for ", own->real_name(), " cannot be linked for ", target.real_name(),
-                ". Set arch to the cubin's, or give PTX");
+std::string family_advice(const input_list& inputs, const architecture& target) {
+  if (target.suffix == "a" || std::ranges::none_of(inputs, is_family_ir)) return "";
+  return concat(". nvJitLink gives LTO-IR the features of a family only under a target such as sm_",
+                target.number, "a. Set arch to that, or do without link-time optimisation");
 }
 
 }  // namespace
 
 std::string input_name(const input_list& inputs, const built_code& input) {
   return concat("input ", &input - inputs.data() + 1, " (", name_of(input.type), ')');
+}
+
+std::string input_advice(const built_code& input, const architecture& target) {
+  const std::optional<architecture>& own = input.facts.target;
+  if (input.type != code_type::cubin || !own || own->number == target.number) return "";
+  return concat(". A cubin for ", own->real_name(), " cannot be linked for ", target.real_name(),
+                ". Set arch to the cubin's, or give PTX");
 }
 
 link_plan plan_link(const input_list& inputs, jit::linker_options options) {
@@ -165,12 +169,12 @@ link_plan plan_link(const input_list& inputs, jit::linker_options options) {
   std::optional<int>& oldest = plan.settings.written_for;
   for (const built_code& input : inputs) {
     require_linkable(inputs, input, plan.target);
-    if (plan.advice.empty()) plan.advice = advice_for(input, plan.target);
     std::optional<int> own = input.settings.written_for;
     if (!own && generates_code) own = newest_up_to(input.facts.ir_for, plan.target.number);
     if (own && (!oldest || own < oldest)) oldest = own;
   }
   require_single_definitions(inputs);
+  plan.advice = family_advice(inputs, plan.target);
   plan.options = std::move(options);
   return plan;
 }

@@ -18,6 +18,9 @@ struct link_plan {
 /// Throws for an input or an option that nvJitLink would drop without a word.
 link_plan plan_link(const std::vector<built_code>& inputs, jit::linker_options options);
 
+/// What may be wrong, if nvJitLink does not take `input`.
+std::string input_advice(const built_code& input, const architecture& target);
+
 /// As in "input 2 (PTX)".
 std::string input_name(const std::vector<built_code>& inputs, const built_code& input);
 

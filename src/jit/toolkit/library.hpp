@@ -22,6 +22,7 @@ struct tool {
 /// The instance of a tool that serves one compile or link. It is the program's own, or else a copy:
 /// - NVRTC keeps a few flags for good. After `--restrict` it would miscompile every kernel whose
 ///   pointers alias.
+/// - nvJitLink stays locked after it has refused a cubin.
 /// - Both tools make statics as they run, which `exit` destroys before the program's older ones.
 class library {
  public:

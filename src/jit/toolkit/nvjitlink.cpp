@@ -1,15 +1,26 @@
 #include "jit/toolkit/nvjitlink.hpp"
 
+#include <algorithm>
 #include <array>
 #include <echelon/jit/error.hpp>
+#include <mutex>
+#include <shared_mutex>
 
 #include "jit/options/fields.hpp"
 #include "jit/support/lasting.hpp"
 #include "jit/toolkit/status.hpp"
+#include "support/joined.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
+
+// Each refused cubin leaves nvJitLink locked against other threads for good. So a link that has a
+// cubin runs alone, and the links after a refusal use a new copy.
+unsigned refused_cubins = 0;
+std::shared_mutex linking;
+/// Held while waiting, so that a stream of shared links cannot keep one out that must run alone.
+std::mutex link_queue;
 
 #define NVJITLINK(function) library_.find(function, #function)
 
@@ -29,16 +40,17 @@ class linker {
     require(NVJITLINK(nvJitLinkCreate)(&handle_, static_cast<u32>(flags.size()),
                                        c_strings(flags).data()),
             "with " + join(flags, " "));
-    for (const auto& [type, bytes, name] : job_.inputs) {
+    for (const auto& [type, bytes, name, advice] : job_.inputs) {
+      const nvJitLinkResult status = NVJITLINK(nvJitLinkAddData)(
+          handle_, kinds.at(static_cast<size_t>(type)), bytes.c_str(),
+          bytes.size() + (type == jit::code_type::ptx ? 1 : 0), name.c_str());
+      if (status != NVJITLINK_SUCCESS && type == jit::code_type::cubin) ++refused_cubins;
       // nvJitLinkComplete would report success after a failed add.
-      require(NVJITLINK(nvJitLinkAddData)(
-                  handle_, kinds.at(static_cast<size_t>(type)), bytes.c_str(),
-                  bytes.size() + (type == jit::code_type::ptx ? 1 : 0), name.c_str()),
-              name);
+      require(status, name, advice);
     }
     const size_t count = job_.inputs.size();
-    require(NVJITLINK(nvJitLinkComplete)(handle_),
-            concat(count, count == 1 ? " input" : " inputs"));
+    require(NVJITLINK(nvJitLinkComplete)(handle_), concat(count, count == 1 ? " input" : " inputs"),
+            job_.advice);
     return {job_.options.ptx == true
                 ? read(NVJITLINK(nvJitLinkGetLinkedPtxSize), NVJITLINK(nvJitLinkGetLinkedPtx))
                 : read(NVJITLINK(nvJitLinkGetLinkedCubinSize), NVJITLINK(nvJitLinkGetLinkedCubin)),
@@ -63,14 +75,14 @@ class linker {
            read(NVJITLINK(nvJitLinkGetInfoLogSize), NVJITLINK(nvJitLinkGetInfoLog));
   }
 
-  void require(nvJitLinkResult status, const std::string& subject) const {
+  void require(nvJitLinkResult status, const std::string& subject,
+               const std::string& advice = "") const {
     if (status != NVJITLINK_SUCCESS)
-      throw jit::link_error(concat("cannot link ", subject, ": ", describe(status), job_.advice),
-                            log());
+      throw jit::link_error(concat("cannot link ", subject, ": ", describe(status), advice), log());
   }
 
   const link_job& job_;
-  library library_{loaded_linker(), ""};
+  library library_{loaded_linker(), refused_cubins == 0 ? "" : std::to_string(refused_cubins)};
   decltype(&nvJitLinkDestroy) destroy_ = NVJITLINK(nvJitLinkDestroy);
   nvJitLinkHandle handle_ = nullptr;
 };
@@ -87,7 +99,15 @@ tool inspect_linker() {
 
 }  // namespace
 
-artifact call_nvjitlink(const link_job& job) {
+ECHELON_JOINED artifact call_nvjitlink(const link_job& job) {
+  std::unique_lock alone(linking, std::defer_lock);
+  std::shared_lock beside_others(linking, std::defer_lock);
+  if (const std::scoped_lock turn(link_queue);
+      std::ranges::count(job.inputs, jit::code_type::cubin, &link_job::input::type) > 0) {
+    alone.lock();
+  } else {
+    beside_others.lock();
+  }
   linker running(job);
   artifact made = running.run();
   if (made.bytes.empty()) throw jit::link_error("nvJitLink made no code", made.log);

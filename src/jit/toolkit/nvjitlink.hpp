@@ -15,6 +15,7 @@ struct link_job {
     std::string bytes;
     /// For messages.
     std::string name;
+    std::string advice;
   };
 
   std::vector<input> inputs;

@@ -1,3 +1,7 @@
+#include <atomic>
+#include <future>
+#include <thread>
+
 #include "support/jit.hpp"
 
 namespace {
@@ -141,12 +145,36 @@ TEST_CASE_METHOD(fresh_cache, "targets of one family link, or are refused with t
                              made("sm_100f", "other() {}", code_type::ptx)})
                       .kernel("k"));
   }
-  CHECK_THROWS_WITH(jit::link({made("sm_100", "k() {}", code_type::cubin)}, {.arch = "sm_103"}),
-                    says("A cubin for sm_100 cannot be linked for sm_103"));
+  CHECK_THROWS_WITH(jit::link({made("sm_80", "k() {}", code_type::cubin)}, {.arch = "sm_90"}),
+                    says("A cubin for sm_80 cannot be linked for sm_90"));
   const jit::object_code family = made("sm_100f", fence, code_type::ltoir);
   CHECK_NOTHROW(jit::link({family}, {.arch = "sm_100a"}).kernel("k"));
   CHECK_THROWS_WITH(jit::link({family}, {.arch = "sm_100"}),
                     says("features of a family", "sm_100a"));
+}
+
+TEST_CASE_METHOD(fresh_cache, "a refused cubin stops no link on another thread") {
+  jit::set_cache_options({.enabled = false});
+  const jit::object_code plain = part(caller, code_type::cubin);
+  const jit::object_code text = part(callee, code_type::ptx);
+  const jit::object_code older =
+      jit::program("__global__ void k() {}", {.arch = "sm_100", .relocatable_device_code = true})
+          .compile(code_type::cubin);
+  for (int round = 0; round < 2; ++round) {
+    std::atomic<bool> done = false;
+    auto other = std::async(std::launch::async, [&] {
+      while (!done) std::ignore = jit::link({text});
+      return jit::link({plain, text}).lowered_name("apply<float>");
+    });
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    try {
+      std::ignore = jit::link({older}, {.arch = "sm_103"});
+    } catch (const jit::link_error& failure) {  // from nvJitLink 13.0
+      CHECK_THAT(failure.what(), says("A cubin for sm_100 cannot be linked for sm_103"));
+    }
+    done = true;
+    CHECK(other.get() == "_Z5applyIfEvPT_");
+  }
 }
 
 TEST_CASE_METHOD(fresh_cache, "a fatbin of LTO-IR links, and what is not relocatable is refused") {
