@@ -188,8 +188,8 @@ void add_header_rows(const std::filesystem::path& root, int count) {
   const auto tree = std::make_shared<header_tree>(root / std::to_string(count), count);
   tree->hit();
   const std::string row = "headers_" + std::to_string(count);
-  add(row + "/echelon", 101, [tree] { tree->hit(); });
-  add(row + "/read_and_hash", 101, [tree] { tree->read_and_hash(); });
+  add(row + "/echelon", 501, [tree] { tree->hit(); });
+  add(row + "/read_and_hash", 501, [tree] { tree->read_and_hash(); });
 }
 
 }  // namespace

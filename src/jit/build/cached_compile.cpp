@@ -47,14 +47,15 @@ class snapshot_compile {
     const jit::cache_options cache = jit::get_cache_options();
     const bool keeps_texts =
         wanted_.has_line_information() && cache.enabled && is_spellable(cache.directory.native());
-    digest_builder places;
     for (const source_file& file : taken_.files) {
       const bool is_text = file.from <= source_file::origin::embedded && !file.name.empty() &&
                            file.name != wanted_.text.file;
-      places.add(names_.emplace_back(
-          keeps_texts && is_text ? disk_store(cache).keep_source(file.name, file.text).native()
-                                 : file.name));
+      names_.push_back(keeps_texts && is_text
+                           ? kept_.emplace_back(disk_store(cache).keep_source(file.name, file.text))
+                           : file.name);
     }
+    std::string places;
+    for (const std::string_view name : names_) places.append(name).push_back('\0');
 
     // What the folders and `pre_include` give is in the snapshot's key.
     jit::program_options anywhere = options_;
@@ -65,9 +66,9 @@ class snapshot_compile {
             wanted_.text.file.empty() ? wanted_.name()
                                       : fs::path(wanted_.text.file).filename().native())
         .add_all(flags_for(anywhere, jit::backend::nvrtc));
-    header_key_ = digest_builder(key).add(places.finish());
+    header_key_ = digest_builder(key).add(places);
     key.add(wanted_.request.generated, name_of(wanted_.type)).add_all(wanted_.request.expressions);
-    const std::vector keys{key.finish(), key.add(places.finish()).finish()};
+    const std::vector keys{key.finish(), key.add(places).finish()};
 
     const bool has_keys = find_side_effect(options_).empty() && taken_.why_incomplete.empty();
     return serve(has_keys ? keys : std::vector<std::string>(), [this] { return build(); });
@@ -104,7 +105,7 @@ class snapshot_compile {
   }
 
   compile_job make_job(bool precompile) {
-    compile_job job{seal(taken_, names_), options_, wanted_.request.expressions, wanted_.type, ""};
+    compile_job job{seal(taken_, {names_.begin(), names_.end()}), options_, wanted_.request.expressions, wanted_.type, ""};
     job.text.source += wanted_.request.generated;
     if (options_.fdevice_time_trace) {
       // A few names from #line corrupt the trace, and NVRTC with it.
@@ -172,7 +173,8 @@ class snapshot_compile {
   const std::vector<std::string>& toolkit_ = loaded_toolkit().headers.directories;
   snapshot taken_;
   /// What NVRTC calls each file.
-  std::vector<std::string> names_;
+  std::vector<std::string_view> names_;
+  std::deque<std::string> kept_;
   digest_builder header_key_;
 };
 

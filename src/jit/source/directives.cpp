@@ -10,6 +10,8 @@ namespace {
 
 using form = header_reference::form;
 
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\v' || c == '\f'; }
+
 /// Reads one directive, as if its continued lines were joined.
 struct cursor {
   std::string_view text;
@@ -30,7 +32,7 @@ struct cursor {
   /// Skips blanks and comments. Returns whether the directive goes on.
   bool more() {
     for (;;) {
-      while (peek() == ' ' || peek() == '\t' || peek() == '\v' || peek() == '\f') ++at;
+      while (is_blank(peek())) ++at;
       cursor ahead = *this;
       if (!ahead.take('/')) return peek() != '\n';
       if (!ahead.take('*')) return ahead.peek() != '/';
@@ -38,16 +40,25 @@ struct cursor {
     }
   }
 
+  /// The characters from here on that `fits`, which takes no line end.
+  template <class Test>
+  std::string run(Test fits) {
+    std::string found;
+    while (fits(peek())) {
+      const std::size_t begin = at++;
+      while (at < text.size() && text[at] != '\\' && fits(text[at])) ++at;
+      found.append(text, begin, at - begin);
+    }
+    return found;
+  }
+
   std::string word() {
-    std::string letters;
-    while (is_word_character(peek())) letters += text[at++];
-    return letters;
+    return run([](char c) { return is_word_character(c); });
   }
 
   /// Up to `close`, which is taken too. Nothing if the line ends first.
   std::optional<std::string> until(char close) {
-    std::string inside;
-    while (peek() != close && peek() != '\n') inside += text[at++];
+    std::string inside = run([=](char c) { return c != close && c != '\n'; });
     return take(close) ? std::optional(std::move(inside)) : std::nullopt;
   }
 
@@ -81,8 +92,8 @@ void each_directive(std::string_view text, Visit visit) {
   for (const char sign : {'#', '%'}) {
     for (std::size_t at = text.find(sign); at != std::string_view::npos;
          at = text.find(sign, at + 1)) {
-      const std::string_view before =
-          text.substr(0, text.substr(0, at).find_last_not_of(" \t\v\f") + 1);
+      std::string_view before = text.substr(0, at);
+      while (!before.empty() && is_blank(before.back())) before.remove_suffix(1);
       if (!before.empty() && !before.ends_with('\n') && !before.ends_with("*/")) continue;
       cursor line{text, at + 1};
       if ((sign == '%' && !line.take(':')) || !line.more()) continue;
@@ -146,7 +157,8 @@ std::vector<header_reference> find_references(std::string_view text) {
       std::ranges::copy(tests_in_macro(line), std::back_inserter(found));
     }
   });
-  std::ranges::stable_sort(found, {}, &header_reference::begin);
+  if (!std::ranges::is_sorted(found, {}, &header_reference::begin))
+    std::ranges::stable_sort(found, {}, &header_reference::begin);
   return found;
 }
 

@@ -14,6 +14,14 @@ namespace {
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
+/// Does all that needs the bytes now, while the processor's cache has them.
+void set_text(source_file& file, std::string_view text) {
+  file.text = text;
+  if (text.empty()) return;
+  file.hash = hash_of_bytes(text);
+  file.references = find_references(text);
+}
+
 }  // namespace
 
 header_finder::header_finder(const snapshot_request& request, snapshot& taken)
@@ -37,8 +45,9 @@ std::size_t header_finder::add(origin from, std::string name, std::string_view t
     throw error(concat(name, " is included at a depth of ", depth_, ", but the limit is ",
                        deepest_include));
   trails_.push_back({depth_, 0});
-  taken_.files.push_back({from, std::move(name), text, taken_.files.size()});
-  return taken_.files.size() - 1;
+  const std::size_t index = taken_.files.size();
+  set_text(taken_.files.emplace_back(source_file{from, std::move(name), index}), text);
+  return index;
 }
 
 std::size_t header_finder::find(const header_reference& wanted, std::size_t includer) {
@@ -92,27 +101,33 @@ std::size_t header_finder::enter(const std::string& path, bool is_toolkit,
   const source_file& file = taken_.files[found];
   if (found >= known) trails_[found].next_directory = next_directory;
   if (trails_[found].next_directory == next_directory ||
-      file.text.find("include_next") == std::string_view::npos)
+      std::ranges::none_of(file.references, &header_reference::skips))
     return found;
 
   // Reached this way it includes something else, so NVRTC needs it again, under another name.
   std::string name = folder_of(file.name);
   for (std::size_t dots = 0; dots <= next_directory; ++dots) name += "./";
   name += fs::path(file.name).filename();
-  const auto [entry, is_new] = opened_.try_emplace(name, taken_.files.size());
+  const auto [entry, is_new] = note_opened(name);
   if (is_new) {
-    source_file& again = taken_.files[add(origin::disk, name, file.text)];
+    source_file& again = taken_.files[entry = add(origin::disk, name, file.text)];
     again.same_as = file.same_as;
     again.stamp = file.stamp;
     trails_.back().next_directory = next_directory;
   }
-  return entry->second;
+  return entry;
+}
+
+std::pair<std::size_t&, bool> header_finder::note_opened(std::string_view path) {
+  auto* const kept = static_cast<char*>(nodes_.allocate(path.size(), 1));
+  const auto [entry, is_new] = opened_.try_emplace({kept, path.copy(kept, path.size())}, none);
+  return {entry->second, is_new};
 }
 
 std::size_t header_finder::open_file(const std::string& path, bool is_toolkit) {
   if (const auto known = in_memory_.find(path); known != in_memory_.end()) return known->second;
-  const auto [entry, is_new] = opened_.try_emplace(path, none);
-  if (!is_new) return entry->second;
+  const auto [entry, is_new] = note_opened(path);
+  if (!is_new) return entry;
   const descriptor file(is_toolkit ? -1 : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   const int failure = errno;
   struct stat facts{};
@@ -131,7 +146,7 @@ std::size_t header_finder::open_file(const std::string& path, bool is_toolkit) {
     std::error_code unknown;
     if (known.stamp != stamp || stamp.inode == 0) continue;
     if (fs::equivalent(folder_of(known.name), folder_of(path), unknown))
-      return entry->second = other->second;
+      return entry = other->second;
     same_as = std::min(same_as, other->second);
   }
   const std::size_t index = add(is_toolkit ? origin::toolkit : origin::disk, path, "");
@@ -140,8 +155,8 @@ std::size_t header_finder::open_file(const std::string& path, bool is_toolkit) {
   added.same_as = same_as;
   added.stamp = stamp;
   errno = failure;
-  if (!is_toolkit) added.text = added.storage = read_header(file, facts, path);
-  return entry->second = index;
+  if (!is_toolkit) set_text(added, added.storage = read_header(file, facts, path));
+  return entry = index;
 }
 
 std::string header_finder::read_header(const descriptor& file, const struct stat& facts,
@@ -157,9 +172,9 @@ std::string header_finder::read_header(const descriptor& file, const struct stat
   if (!text)
     return concat("#error cannot read this file: ", std::generic_category().message(errno), '\n');
   if (const std::string nul = find_nul(*text); !nul.empty()) return "#error this file" + nul + '\n';
-  if (const std::size_t at = text->find('\r'); at != std::string::npos && (*text)[at + 1] != '\n')
-    taken_.misled_release_1 = true;
-  clean_text(*text);
+  const std::size_t at = text->find('\r');
+  if (at != std::string::npos && (*text)[at + 1] != '\n') taken_.misled_release_1 = true;
+  if (at != std::string::npos || text->starts_with(byte_order_mark)) clean_text(*text);
   return std::move(*text);
 }
 

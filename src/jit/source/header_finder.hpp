@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory_resource>
+
 #include "jit/source/search_path.hpp"
 #include "jit/source/snapshot.hpp"
 
@@ -40,6 +42,8 @@ class header_finder {
   std::size_t find_in_memory(const std::string& name);
   std::size_t find_on_path(const std::string& name, std::size_t first, bool in_toolkit);
   std::size_t enter(const std::string& path, bool is_toolkit, std::size_t next_directory);
+  /// What `opened_` has for a path, and whether that is new, and so still `none`.
+  std::pair<std::size_t&, bool> note_opened(std::string_view path);
   /// Each path is opened once, so that all of its includers get the same bytes.
   std::size_t open_file(const std::string& path, bool is_toolkit);
   /// What cannot be read is an error only if the compiler comes to include it.
@@ -51,8 +55,10 @@ class header_finder {
   search_path path_;
   std::vector<trail> trails_;
   std::unordered_map<std::string, std::size_t> in_memory_;
-  std::unordered_map<std::string, std::size_t> opened_;
-  std::unordered_multimap<ino_t, std::size_t> by_inode_;
+  /// Nodes from the heap would be a tenth of a cache hit's time.
+  std::pmr::monotonic_buffer_resource nodes_;
+  std::pmr::unordered_map<std::string_view, std::size_t> opened_{&nodes_};
+  std::pmr::unordered_multimap<ino_t, std::size_t> by_inode_{&nodes_};
   std::string working_;
   std::size_t depth_ = 0;
   std::size_t bytes_ = 0;

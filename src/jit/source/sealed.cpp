@@ -9,9 +9,9 @@ namespace {
 
 /// Empty if there is no way.
 std::string spelling_of(std::string_view path) {
-  const auto has = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
-  if (has("\n") || has("\r") || has("*/") || (has("\"") && has(">"))) return "";
-  return has("\"") ? '<' + std::string(path) + '>' : '"' + std::string(path) + '"';
+  if (!is_spellable(path)) return "";
+  const bool has_quote = path.find('"') != std::string_view::npos;
+  return has_quote ? '<' + std::string(path) + '>' : '"' + std::string(path) + '"';
 }
 
 std::string with_full_names(const source_file& file, const std::vector<std::string>& names,
@@ -46,7 +46,10 @@ std::string with_full_names(const source_file& file, const std::vector<std::stri
 
 }  // namespace
 
-bool is_spellable(std::string_view path) { return !spelling_of(path).empty(); }
+bool is_spellable(std::string_view path) {
+  const auto has = [&](auto part) { return path.find(part) != std::string_view::npos; };
+  return !has('\n') && !has('\r') && !has("*/") && !(has('"') && has('>'));
+}
 
 std::string find_unspellable(const snapshot& taken) {
   for (const source_file& file : taken.files) {

@@ -1,10 +1,10 @@
 #include "jit/source/snapshot.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "jit/source/expansion.hpp"
 #include "jit/source/header_finder.hpp"
-#include "jit/support/digest.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -35,7 +35,6 @@ class snapshot_taker {
 
   void scan(std::size_t index) {
     source_file& file = taken_.files[index];
-    if (!file.text.empty()) file.references = find_references(file.text);
     file.targets.reserve(file.references.size());
     for (const header_reference& reference : file.references) {
       const bool is_spelt = reference.how == form::quoted || reference.how == form::angled;
@@ -111,16 +110,17 @@ class snapshot_taker {
   }
 
   [[nodiscard]] std::string make_key() const {
+    std::vector<std::uint64_t> graph;
     digest_builder key;
-    for (std::size_t index = 0; index < taken_.files.size(); ++index) {
-      const source_file& file = taken_.files[index];
-      std::string shape =
-          std::to_string(static_cast<int>(file.from)) + ' ' + std::to_string(file.same_as);
-      for (const std::size_t target : file.targets)
-        shape.append(" ").append(std::to_string(target));
-      if (index > 0 && file.from <= origin::embedded) shape.append(":").append(file.name);
-      key.add(shape, file.text);
+    for (const source_file& file : taken_.files) {
+      const bool is_source = graph.empty();
+      graph.insert(graph.end(), {static_cast<std::uint64_t>(file.from), file.same_as, file.hash[0],
+                                 file.hash[1], file.targets.size()});
+      graph.insert(graph.end(), file.targets.begin(), file.targets.end());
+      if (!is_source && file.from <= origin::embedded) key.add(file.name);
     }
+    key.add(std::string_view(reinterpret_cast<const char*>(graph.data()),
+                             std::span(graph).size_bytes()));
     for (const auto& [name, file] : taken_.aliases) key.add(name, std::to_string(file));
     return key.add(reach_ ? reach_->digest : "").finish();
   }

@@ -10,6 +10,7 @@
 #include "jit/source/directives.hpp"
 #include "jit/source/toolkit_reach.hpp"
 #include "jit/support/artifact.hpp"
+#include "jit/support/digest.hpp"
 #include "jit/support/files.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -41,10 +42,11 @@ struct source_file {
   origin from;
   /// What messages call it. It is an absolute path for a file on disk or of the toolkit.
   std::string name;
-  /// The toolkit's have none.
-  std::string_view text{};
   /// The index of the first file that is this one on disk, under any path.
   std::size_t same_as = 0;
+  /// The toolkit's have none.
+  std::string_view text{};
+  bytes_hash hash{};
   std::vector<header_reference> references{};
   /// For each reference, the index of the file that it leads to, or `none`.
   std::vector<std::size_t> targets{};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <echelon/linkage.hpp>
 #include <string>
 #include <string_view>
@@ -8,7 +10,12 @@ namespace echelon::ECHELON_DETAIL {
 
 inline constexpr std::size_t digest_length = 32;
 
-/// XXH3's 128 bits, in hexadecimal.
+/// XXH3's 128 bits, the high half first.
+using bytes_hash = std::array<std::uint64_t, 2>;
+
+bytes_hash hash_of_bytes(std::string_view bytes);
+
+/// The same in hexadecimal.
 std::string digest(std::string_view bytes);
 
 /// A digest of several texts, in which none can pass for a part of its neighbour.
