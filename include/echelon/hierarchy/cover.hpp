@@ -83,8 +83,9 @@ template <detail::integer... Sizes>
 }
 
 /// `cover` for a problem of three extents.
+template <detail::integer Axis = detail::u32>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(dim3 sizes) {
-  return detail::make_cover<3>(sizes.x, sizes.y, sizes.z);
+  return detail::make_cover<3>(Axis{sizes.x}, sizes.y, sizes.z);
 }
 
 }  // namespace echelon

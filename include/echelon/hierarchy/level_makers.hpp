@@ -46,6 +46,8 @@ ECHELON_HOST_DEVICE constexpr auto make_dynamic_level(Values... values) {
 
 }  // namespace ECHELON_DETAIL
 
+// The overloads for `dim3` are templates, so that only a file that calls them compiles them.
+
 /// A block with static extents, or mixed ones: `block_dims<32, 8>()`, `block_dims<32, dynamic>(y)`.
 template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::integer... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto block_dims(Values... values) {
@@ -59,8 +61,9 @@ template <detail::integer... Values>
 }
 
 /// A block with three run-time extents.
+template <detail::integer Axis = detail::u32>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto block_dims(dim3 extents) {
-  return detail::make_dynamic_level<block_level>(extents.x, extents.y, extents.z);
+  return detail::make_dynamic_level<block_level>(Axis{extents.x}, extents.y, extents.z);
 }
 
 /// A cluster, counted in blocks, with static or mixed extents.
@@ -76,8 +79,9 @@ template <detail::integer... Values>
 }
 
 /// A cluster with three run-time extents.
+template <detail::integer Axis = detail::u32>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cluster_dims(dim3 extents) {
-  return detail::make_dynamic_level<cluster_level>(extents.x, extents.y, extents.z);
+  return detail::make_dynamic_level<cluster_level>(Axis{extents.x}, extents.y, extents.z);
 }
 
 /// A grid with static or mixed extents. It counts clusters if the hierarchy has them, else blocks.
@@ -93,8 +97,9 @@ template <detail::integer... Values>
 }
 
 /// A grid with three run-time extents.
+template <detail::integer Axis = detail::u32>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto grid_dims(dim3 extents) {
-  return detail::make_dynamic_level<grid_level>(extents.x, extents.y, extents.z);
+  return detail::make_dynamic_level<grid_level>(Axis{extents.x}, extents.y, extents.z);
 }
 
 }  // namespace echelon

@@ -38,11 +38,13 @@ __device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
                                              [[maybe_unused]] Callable& callable,
                                              [[maybe_unused]] const Args&... args) {
 #ifdef __CUDA_ARCH__
-  const coordinates<u32> extents = detail::read_launch<H>().threads_per_block;
-  const coordinates<u32> index = detail::read_position<H>().thread_in_block;
-  assume_axis<block_extents<H>::x, Range>(extents.x, index.x);
-  assume_axis<block_extents<H>::y, Range>(extents.y, index.y);
-  assume_axis<block_extents<H>::z, Range>(extents.z, index.z);
+#define ECHELON_ASSUME(axis)                                                         \
+  assume_axis<block_extents<H>::axis, Range>(ECHELON_REGISTER(ntid, blockDim, axis), \
+                                             ECHELON_REGISTER(tid, threadIdx, axis))
+  ECHELON_ASSUME(x);
+  ECHELON_ASSUME(y);
+  ECHELON_ASSUME(z);
+#undef ECHELON_ASSUME
   detail::call(cuda::std::index_sequence_for<Args...>{}, callable, handed<H, false>(h).get(),
                args...);
 #endif
