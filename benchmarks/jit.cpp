@@ -209,10 +209,10 @@ void add_benchmarks(bool has_gpu) {
       ->Repetitions(11)
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond);
-  add("shape/first", 7, [] { compile_shape(specialize(unseen(functor)), 32); });
+  add("shape/first", 11, [] { compile_shape(specialize(unseen(functor)), 32); });
   benchmark::RegisterBenchmark("shape/next", next_shape)
       ->Iterations(1)
-      ->Repetitions(7)
+      ->Repetitions(11)
       ->UseRealTime()
       ->Unit(benchmark::kMillisecond);
   benchmark::RegisterBenchmark("cycles/echelon", cycles, has_gpu)

@@ -57,7 +57,7 @@ bench() {
   for part in "$@"; do
     case $part in
       gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch kernels; done ;;
-      jit) bench_programs nvcc 1 jit ;;
+      jit) bench_programs nvcc 3 jit ;;
       compile) bench_compile ;;
       report) ;;
       *) fail "there is no benchmark \"$part\". Choose gpu, jit, compile or report" ;;

@@ -104,8 +104,21 @@ class snapshot_compile {
            });
   }
 
+  /// CCCL includes <cuda_fp16.h> and its like unasked. A use of them needs one of these words,
+  /// since each of their other functions is ambiguous unless an argument has one of their types.
+  [[nodiscard]] bool may_use_small_floats() const {
+    const auto is_named = [&](std::string_view word) {
+      return uses(word) || code_has(wanted_.request.generated, word, "");
+    };
+    return taken_.user_includes_toolkit ||
+           std::ranges::any_of(
+               std::array{"half", "bfloat", "__nv_", "__NV_", "FP16", "BF16", "__CUDA_FP", "CCCL_"},
+               is_named);
+  }
+
   compile_job make_job(bool precompile) {
-    compile_job job{seal(taken_, {names_.begin(), names_.end()}), options_, wanted_.request.expressions, wanted_.type, ""};
+    compile_job job{seal(taken_, {names_.begin(), names_.end()}), options_,
+                    wanted_.request.expressions, wanted_.type, ""};
     job.text.source += wanted_.request.generated;
     if (options_.fdevice_time_trace) {
       // A few names from #line corrupt the trace, and NVRTC with it.
@@ -119,6 +132,11 @@ class snapshot_compile {
     // NVRTC's own cache keeps the code without the assembler's log.
     if (!options_.ptxas_options.empty() && loaded_toolkit().nvrtc.version >= std::pair(12, 9))
       job.options.no_cache = true;
+    // NVRTC goes over all that is precompiled for each shape, and these are a tenth of that time.
+    if (precompile && !may_use_small_floats()) {
+      job.options.define_macro.emplace_back("CCCL_DISABLE_FP16_SUPPORT");
+      header_key_.add("no small floats");
+    }
     // A header made while the files were disturbed is not met again.
     for (const source_file& file : taken_.files) header_key_.add(file.stamp.text());
     if (precompile) job.header_key = header_key_.finish();

@@ -33,13 +33,22 @@ class snapshot_taker {
   using form = header_reference::form;
   static constexpr std::size_t none = source_file::none;
 
+  std::size_t find(const header_reference& reference, std::size_t includer) {
+    const std::size_t found = finder_.find(reference, includer);
+    const source_file& asker = taken_.files[includer];
+    if (found != none && taken_.files[found].from == origin::toolkit &&
+        (asker.from != origin::embedded || asker.name.empty()))
+      taken_.user_includes_toolkit = true;
+    return found;
+  }
+
   void scan(std::size_t index) {
     source_file& file = taken_.files[index];
     file.targets.reserve(file.references.size());
     for (const header_reference& reference : file.references) {
       const bool is_spelt = reference.how == form::quoted || reference.how == form::angled;
       if (!is_spelt) computed_.emplace_back(index, &reference);
-      file.targets.push_back(is_spelt ? finder_.find(reference, index) : none);
+      file.targets.push_back(is_spelt ? find(reference, index) : none);
     }
   }
 
@@ -64,7 +73,7 @@ class snapshot_taker {
                 ", which echelon cannot expand");
       for (header_reference& name : names.value_or(std::vector<header_reference>())) {
         name.skips = reference->skips;
-        const std::size_t found = finder_.find(name, index);
+        const std::size_t found = find(name, index);
         const bool is_users = found != none && taken_.files[found].from != origin::toolkit;
         if (name.name.starts_with('/') && found == none) taken_.absent.push_back(name.name);
         if (name.how == form::quoted && !is_users)

@@ -65,6 +65,8 @@ struct snapshot {
   std::string key;
   /// Unless this is empty, NVRTC may need more than `files`.
   std::string why_incomplete;
+  /// Whether any text but echelon's own asks for one of the toolkit's headers.
+  bool user_includes_toolkit = false;
   /// Release 0.1 misread one of these headers, or did not watch it.
   bool misled_release_1 = false;
 

@@ -7,6 +7,8 @@
 
 #include "support/jit.hpp"
 
+struct __half;  // NOLINT(bugprone-reserved-identifier): CUDA's
+
 namespace {
 
 struct shapes : fresh_cache {
@@ -86,4 +88,44 @@ TEST_CASE_METHOD(shapes, "a source that cannot be precompiled still compiles eac
       jit::program("#line 5 \"a.py\"\nstruct f { __device__ void operator()(auto) const {} };")
           .specialize("f");
   for (const int size : {1, 2}) CHECK(renamed.compile(ec::block_dims(size)).log().empty());
+}
+
+TEST_CASE_METHOD(fresh_cache, "a specialisation leaves out the small floats only if it uses none") {
+  const auto with = [](const std::string& value, const jit::program_options& options = {}) {
+    return jit::program(
+        "#include <echelon/hierarchy.hpp>\n"
+        "struct f { __device__ void operator()(auto, auto) const {} };\n"
+        "__global__ void k(float* p) { *p = float(" +
+            value + "); }",
+        options);
+  };
+  const auto shape = ec::block_dims(1);
+  float* const floats = nullptr;
+
+  const auto either = with("0").specialize("f");
+  CHECK(either.compile(shape, floats).bytes().find("6__half") == std::string_view::npos);
+  CHECK_NOTHROW(either.compile(shape, static_cast<__half*>(nullptr)));
+
+  save(path / "wraps.h",
+       "#define NAME <cuda_fp8.h>\n#include NAME\n#define PASTE(a, b) a##b\n"
+       "static_assert(cuda::std::numeric_limits<PASTE(ha, lf)>::digits == 11);");
+  CHECK_NOTHROW(
+      with("0", {.include_path = {path}, .pre_include = {"echelon/hierarchy.hpp", "wraps.h"}})
+          .specialize("f")
+          .compile(shape, floats));
+
+  // Which of these come with echelon's headers depends on the toolkit.
+  for (const char* value : {"half(1)", "__float2bfloat16(1)", "__NV_SATFINITE", "hsqrt(2.0f)"}) {
+    CAPTURE(value);
+    const auto compiles = [](auto compile) {
+      try {
+        return !compile().bytes().empty();
+      } catch (const jit::compile_error&) {
+        return false;
+      }
+    };
+    const jit::program unasked = with(value);
+    CHECK(compiles([&] { return unasked.specialize("f").compile(shape, floats); }) ==
+          compiles([&] { return unasked.compile(code_type::ptx); }));
+  }
 }
