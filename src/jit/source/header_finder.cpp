@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <echelon/error.hpp>
 
 #include "device_headers.embedded.hpp"

@@ -23,8 +23,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   }
 
   snapshot taken;
-  taken.files.push_back({source_file::origin::given, "", text, 0, references,
-                         std::vector(references.size(), std::size_t{2})});
+  taken.files.push_back({.from = source_file::origin::given,
+                         .name = "",
+                         .text = text,
+                         .references = references,
+                         .targets = std::vector(references.size(), std::size_t{2})});
   taken.files.resize(3);
   std::string sealed = seal(taken, {"", "", "/a header"}).source;
   blank_line_names(sealed);
