@@ -176,7 +176,7 @@ struct header_tree {
 
   void read_and_hash() const {
     for (const auto& file : files)
-      benchmark::DoNotOptimize(ec::detail::digest(ec::detail::read_file(file).value_or("")));
+      benchmark::DoNotOptimize(ec::detail::hash_of_bytes(ec::detail::read_file(file).value_or("")));
   }
 
   jit::program_options options;

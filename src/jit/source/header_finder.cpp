@@ -173,9 +173,9 @@ std::string header_finder::read_header(const descriptor& file, const struct stat
   if (!text)
     return concat("#error cannot read this file: ", std::generic_category().message(errno), '\n');
   if (const std::string nul = find_nul(*text); !nul.empty()) return "#error this file" + nul + '\n';
-  const std::size_t at = text->find('\r');
-  if (at != std::string::npos && (*text)[at + 1] != '\n') taken_.misled_release_1 = true;
-  if (at != std::string::npos || text->starts_with(byte_order_mark)) clean_text(*text);
+  if (const std::size_t at = text->find('\r'); at != std::string::npos && (*text)[at + 1] != '\n')
+    taken_.misled_release_1 = true;
+  clean_text(*text);
   return std::move(*text);
 }
 

@@ -55,7 +55,7 @@ class header_finder {
   search_path path_;
   std::vector<trail> trails_;
   std::unordered_map<std::string, std::size_t> in_memory_;
-  /// Nodes from the heap would be a tenth of a cache hit's time.
+  /// Spares each header of a cache hit several allocations.
   std::pmr::monotonic_buffer_resource nodes_;
   std::pmr::unordered_map<std::string_view, std::size_t> opened_{&nodes_};
   std::pmr::unordered_multimap<ino_t, std::size_t> by_inode_{&nodes_};
