@@ -18,7 +18,7 @@ echelon_warnings(benchmark_main)
 
 # Not part of `all`, which the tests wait for.
 add_custom_target(benchmarks)
-foreach(source jit.cpp kernels.cu launch.cu)
+foreach(source collectives.cu jit.cpp kernels.cu launch.cu)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(bench_${name} PRIVATE benchmark_main)
@@ -27,6 +27,7 @@ foreach(source jit.cpp kernels.cu launch.cu)
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   add_dependencies(benchmarks bench_${name})
 endforeach()
+target_link_libraries(bench_collectives PRIVATE echelon::collectives)
 target_link_libraries(bench_kernels PRIVATE suite)
 # The filter asks to unroll a loop, which clang cannot do where it is not specialised.
 target_compile_options(bench_kernels PRIVATE $<$<CUDA_COMPILER_ID:Clang>:-Wno-pass-failed>)

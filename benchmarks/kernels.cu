@@ -1,52 +1,15 @@
 // GPU time of the suite's kernels in each form, and of the example's filter with and without
 // specialisation.
-#include <benchmark/benchmark.h>
-
 #include <echelon/jit.hpp>
 
 #include "box_filter_source.embedded.hpp"
+#include "gpu_time.hpp"
 #include "kernels/box_filter.cuh"
 #include "suite.hpp"
 
 namespace ec = echelon;
 
 namespace {
-
-constexpr int launches_in_graph = 10;
-
-/// In a graph, so that the host's time does not count even for a kernel of microseconds.
-cudaGraphExec_t repeated(const suite::form& form, cudaStream_t stream) {
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  ec::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  for (int i = 0; i < launches_in_graph; ++i) form.launch(stream);
-  ec::check(cudaStreamEndCapture(stream, &graph));
-  ec::check(cudaGraphInstantiate(&runnable, graph));
-  ec::check(cudaGraphDestroy(graph));
-  return runnable;
-}
-
-void time_on_gpu(benchmark::State& state, const std::shared_ptr<suite::row>& row, std::size_t at) {
-  cudaEvent_t start = nullptr;
-  cudaEvent_t end = nullptr;
-  cudaStream_t stream = cudaStreamPerThread;
-  cudaGraphExec_t graph = repeated(row->forms[at], stream);
-  ec::check(cudaEventCreate(&start));
-  ec::check(cudaEventCreate(&end));
-  for ([[maybe_unused]] auto _ : state) {
-    ec::check(cudaGraphLaunch(graph, stream));  // fills the caches, and keeps the GPU busy
-    ec::check(cudaEventRecord(start, stream));
-    ec::check(cudaGraphLaunch(graph, stream));
-    ec::check(cudaEventRecord(end, stream));
-    ec::check(cudaEventSynchronize(end));
-    float milliseconds = 0;
-    ec::check(cudaEventElapsedTime(&milliseconds, start, end));
-    state.SetIterationTime(milliseconds / 1000 / launches_in_graph);
-  }
-  ec::check(cudaEventDestroy(start));
-  ec::check(cudaEventDestroy(end));
-  ec::check(cudaGraphExecDestroy(graph));
-}
 
 void add_row(const std::string& kernel, suite::row made) {
   const auto row = std::make_shared<suite::row>(std::move(made));
@@ -57,11 +20,7 @@ void add_row(const std::string& kernel, suite::row made) {
     // NVRTC is nvcc's compiler, so its peer is the handwritten form that nvcc built.
     if (row->forms[at].name == std::string("specialized") && kernel != "filter") continue;
 #endif
-    benchmark::RegisterBenchmark(name, time_on_gpu, row, at)
-        ->Iterations(1)
-        ->Repetitions(41)
-        ->UseManualTime()
-        ->Unit(benchmark::kMicrosecond);
+    add_gpu_benchmark(name, [row, at](cudaStream_t on) { row->forms[at].launch(on); }, 10, 41);
   }
 }
 

@@ -66,7 +66,8 @@ endfunction()
 function(_echelon_attach_modules target)
   _echelon_usage(${target} modules usage)
   if(NOT "echelon" IN_LIST modules)
-    _echelon_refuse("the target does not link echelon::echelon or echelon::jit. Link one of them")
+    _echelon_refuse("the target does not link echelon::echelon, echelon::collectives or "
+      "echelon::jit. Link one of them")
   endif()
   _echelon_sort_sources(${target})
 
@@ -77,6 +78,7 @@ function(_echelon_attach_modules target)
       "files must #include <echelon/echelon.hpp>. To import, set CMAKE_CUDA_COMPILER to clang++.")
   endif()
   if(CXX_sources)
+    list(REMOVE_ITEM modules echelon.collectives) # It has only device code.
     _echelon_import_cxx(${target} "${modules}" "${usage}")
   endif()
 endfunction()

@@ -9,6 +9,7 @@ install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY cmake/ DESTINATION "${package_directory}" FILES_MATCHING PATTERN "echelon-*.cmake")
 install(FILES LICENSE README.md TYPE DOC)
 
+install(TARGETS echelon_collectives EXPORT echelon-targets)
 foreach(library echelon echelon_jit)
   if(TARGET ${library})
     install(TARGETS ${library} EXPORT ${library}-targets)

@@ -17,7 +17,8 @@ echelon_embed_source(lint_only kernel_source tests/package/consumer/number.cuh)
 
 add_custom_target(generated_sources)
 add_dependencies(generated_sources echelon_embed_device_headers lint_only_embed_kernel_source
-  filter_embed_box_filter_source bench_kernels_embed_box_filter_source)
-foreach(name hopper tiled tma problems ported)
+  filter_embed_box_filter_source bench_kernels_embed_box_filter_source
+  jit_gpu_tests_embed_exercise_source)
+foreach(name hopper tiled tma norm problems ported)
   add_dependencies(generated_sources suite_embed_${name}_source)
 endforeach()

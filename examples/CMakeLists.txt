@@ -10,9 +10,13 @@ function(add_example source library)
     ENVIRONMENT "ECHELON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endfunction()
 
-foreach(source demo.cu queries.cu migration.cu stencil.cu reduction.cu histogram.cu pipeline.cu
+foreach(source demo.cu queries.cu migration.cu stencil.cu transpose.cu histogram.cu pipeline.cu
     arguments.cu tiled_product.cu tma_product.cu)
   add_example(${source} echelon::echelon)
+endforeach()
+
+foreach(source reduction.cu layer_norm.cu compaction.cu)
+  add_example(${source} echelon::collectives)
 endforeach()
 
 add_custom_target(demos DEPENDS demo)

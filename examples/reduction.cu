@@ -1,14 +1,13 @@
 // A single-pass reduction: a cooperative launch whose grid is as large as the device can hold.
-#include <cooperative_groups.h>
-
 #include <iostream>
 #include <numeric>
 
 #include "common.hpp"
 
 #ifdef ECHELON_IMPORT
-import echelon;
+import echelon.collectives;
 #else
+#include <echelon/collectives.hpp>
 #include <echelon/echelon.hpp>
 #endif
 
@@ -27,12 +26,11 @@ int main() try {
 
   // [fill-device]
   const auto block = ec::make_config(ec::block_dims<256>(), {.cooperative = true});
-  const auto sums = ec::local<sum_type>(256);
   const auto config =
-      ec::fill_device(stream, block, reduction{}, in.data(), n, total.data(), total.data(), sums);
+      ec::fill_device(stream, block, reduction{}, in.data(), n, total.data(), total.data());
 
   const common::device_array<sum_type> partial(config.hierarchy.count(ec::block));
-  ec::launch(stream, config, reduction{}, in.data(), n, partial.data(), total.data(), sums);
+  ec::launch(stream, config, reduction{}, in.data(), n, partial.data(), total.data());
   // [end]
 
   std::cout << config << '\n';

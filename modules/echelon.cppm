@@ -33,10 +33,16 @@ using echelon::cluster_level;
 using echelon::grid;
 using echelon::grid_level;
 using echelon::hierarchy_level;
+using echelon::lanes;
+using echelon::lanes_level;
 using echelon::thread;
 using echelon::thread_level;
 using echelon::warp;
 using echelon::warp_level;
+using echelon::warpgroup;
+using echelon::warpgroup_level;
+using echelon::warps;
+using echelon::warps_level;
 
 // Extents
 using echelon::block_dims;

@@ -56,7 +56,7 @@ bench() {
   mkdir -p "$results"
   for part in "$@"; do
     case $part in
-      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch kernels; done ;;
+      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch kernels collectives; done ;;
       jit) bench_programs nvcc 3 jit ;;
       compile) bench_compile ;;
       report) ;;

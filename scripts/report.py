@@ -15,10 +15,18 @@ KERNEL_ROWS = (
     "tma_product",
     "wide_stencil",
     "softmax",
+    "layer_norm",
     "transposition",
     "sparse_product",
     "scaled_sum",
     "table_filter",
+)
+COLLECTIVE_ROWS = tuple(
+    f"{call}_{value}_{level}_{load}"
+    for call in ("reduce", "scan")
+    for value in ("float", "int", "struct")
+    for level in ("warp", "128", "384", "1024", "cluster")
+    for load in ("one", "full")
 )
 SHAPES = (1, 10, 100)
 
@@ -35,6 +43,17 @@ TARGETS = [
         (f"{row}/{form}", f"{row}/handwritten", 1.02)
         for row in KERNEL_ROWS
         for form in ("echelon", "member", "specialized")
+    ),
+    *(
+        (f"{row}/{form}", f"{row}/{peer}", most)
+        for row in COLLECTIVE_ROWS
+        for form, peer, most in (
+            ("static", "cub_warps", 1.02),
+            ("static", "cub_raking", 1.02),
+            ("run_time", "static", 1.15),
+            ("run_time", "one_tile", 1),
+            ("run_time", "warp_tiles", 1),
+        )
     ),
     ("filter/specialized", "filter/unspecialized", 1 / 1.8),
     ("cold_bare/echelon", "cold_bare/nvrtc", 1.05),

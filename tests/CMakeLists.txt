@@ -39,6 +39,7 @@ endfunction()
 add_test_program(host_tests SANITIZED SOURCES
   hierarchy/arithmetic.cpp
   hierarchy/stride.cpp
+  hierarchy/sub_groups.cpp
   hierarchy/types.cpp
   launch/arguments.cpp
   launch/diagnosis.cpp
@@ -62,8 +63,8 @@ foreach(library old_ptx old_machine_code per_thread_stream)
 endforeach()
 
 add_test_program(gpu_tests
-  SOURCES hierarchy/queries.cu launch/callables.cu launch/kernels.cu launch/limits.cu
-    launch/residency.cu local_accessor/accessor.cu
+  SOURCES hierarchy/in_kernel.cu hierarchy/queries.cu launch/callables.cu launch/kernels.cu
+    launch/limits.cu launch/residency.cu launch/shared_storage.cu local_accessor/accessor.cu
   LIBRARIES old_ptx old_machine_code per_thread_stream)
 
 add_library(argument_types OBJECT launch/argument_types.cu)
@@ -86,8 +87,21 @@ foreach(check shape narrowing index negative_index earlier_fault)
   set_tests_properties(${ECHELON_TEST_PREFIX}debug.${check} PROPERTIES SKIP_RETURN_CODE 4)
 endforeach()
 
+add_executable(stops hierarchy/stops.cu)
+target_include_directories(stops PRIVATE ../examples)
+target_link_libraries(stops PRIVATE echelon::echelon)
+echelon_own_program(stops)
+set(grid_message "needs a cooperative launch")
+set(groups_message "at most 960 threads")
+foreach(case grid groups)
+  add_test(NAME ${ECHELON_TEST_PREFIX}stops.${case} COMMAND stops ${case})
+  set_tests_properties(${ECHELON_TEST_PREFIX}stops.${case} PROPERTIES SKIP_RETURN_CODE 4
+    PASS_REGULAR_EXPRESSION "${${case}_message}.*correct")
+endforeach()
+
 add_subdirectory(binaries)
 add_subdirectory(codegen)
+add_subdirectory(collectives)
 add_subdirectory(module)
 add_subdirectory(rules)
 if(TARGET echelon::jit)

@@ -2,6 +2,8 @@
 
 // The suite's kernels in plain CUDA.
 
+#include <cub/block/block_reduce.cuh>
+
 #include "kernels/hopper.cuh"
 #include "problems.hpp"
 
@@ -131,6 +133,35 @@ static __global__ void __launch_bounds__(256)
   const float scale = __fdividef(1, sum);
   for (int i = lane; i < columns; i += 32) y[i] = __expf(x[i] - most) * scale;
 }
+
+// [layer-norm]
+static __global__ void __launch_bounds__(256)
+    layer_norm(const float* __restrict__ in, const float* __restrict__ gain,
+               const float* __restrict__ bias, float* __restrict__ out, int columns) {
+  using reduce = cub::BlockReduce<float, 256, cub::BLOCK_REDUCE_RAKING>;
+  __shared__ reduce::TempStorage storage;
+  __shared__ float total;
+  const float* x = in + static_cast<long long>(blockIdx.x) * columns;
+  float* y = out + (x - in);
+
+  float sum = 0;
+  for (int i = threadIdx.x; i < columns; i += 256) sum += x[i];
+  sum = reduce(storage).Sum(sum);
+  if (threadIdx.x == 0) total = sum;
+  __syncthreads();
+  const float mean = total / static_cast<float>(columns);
+
+  sum = 0;
+  for (int i = threadIdx.x; i < columns; i += 256) sum += (x[i] - mean) * (x[i] - mean);
+  sum = reduce(storage).Sum(sum);
+  if (threadIdx.x == 0) total = sum;
+  __syncthreads();
+  const float variance = total / static_cast<float>(columns);
+
+  const float scale = rsqrtf(variance + 1e-5F);
+  for (int i = threadIdx.x; i < columns; i += 256) y[i] = (x[i] - mean) * scale * gain[i] + bias[i];
+}
+// [end]
 
 static __global__ void __launch_bounds__(256)
     transposition(const float* __restrict__ in, float* __restrict__ out, unsigned n) {

@@ -1,9 +1,11 @@
 #pragma once
 
-// The suite's kernels as functors. The two products are in examples/kernels. NVRTC compiles this
-// file too. It comes after "problems.hpp", and after echelon is imported or included.
+// The suite's kernels as functors. The two products and the layer norm are in examples/kernels.
+// NVRTC compiles this file too. It comes after "problems.hpp", and after the collectives are
+// imported or included.
 
-/// A warp for each row. The block is whole warps.
+// [softmax]
+/// A warp for each row.
 struct softmax {
   static constexpr bool restrict_pointers = true;
 
@@ -17,16 +19,16 @@ struct softmax {
 
     float most = -3.4e38F;
     for (const int i : mine) most = fmaxf(most, x[i]);
-    for (int by = 16; by > 0; by /= 2) most = fmaxf(most, __shfl_xor_sync(~0U, most, by));
+    most = echelon::reduce(h, echelon::warp, most, echelon::maximum{});
 
     float sum = 0;
     for (const int i : mine) sum += __expf(x[i] - most);
-    for (int by = 16; by > 0; by /= 2) sum += __shfl_xor_sync(~0U, sum, by);
+    const float scale = __fdividef(1, echelon::reduce(h, echelon::warp, sum));
 
-    const float scale = __fdividef(1, sum);
     for (const int i : mine) y[i] = __expf(x[i] - most) * scale;
   }
 };
+// [end]
 
 /// `in` has a border of `radius` cells. Each thread takes `column` results, one below the other.
 struct wide_stencil {

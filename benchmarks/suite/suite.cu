@@ -3,6 +3,8 @@
 
 #include "handwritten.cuh"
 #include "hopper_source.embedded.hpp"
+#include "norm_source.embedded.hpp"
+#include "normalized.hpp"
 #include "ported_source.embedded.hpp"
 #include "problems_source.embedded.hpp"
 #include "products.hpp"
@@ -11,11 +13,14 @@
 #include "tma_source.embedded.hpp"
 
 #ifdef ECHELON_IMPORT
+import echelon.collectives;
 import echelon.jit;
 #else
+#include <echelon/collectives.hpp>
 #include <echelon/jit.hpp>
 #endif
 
+#include "kernels/layer_norm.cuh"
 #include "kernels/tiled_product.cuh"
 #include "kernels/tma_product.cuh"
 #include "ported.cuh"
@@ -29,11 +34,11 @@ namespace {
 
 ec::jit::program ported_program() {
   ec::jit::program program(
-      "#include <hopper>\n#include <problems>\n#include <tiled>\n#include <tma>\n#include "
-      "<ported>\n");
+      "#include <echelon/collectives.hpp>\n#include <hopper>\n#include <problems>\n"
+      "#include <tiled>\n#include <tma>\n#include <norm>\n#include <ported>\n");
   program.add_header("hopper", hopper_source).add_header("problems", problems_source);
   program.add_header("tiled", tiled_source).add_header("tma", tma_source);
-  return program.add_header("ported", ported_source);
+  return program.add_header("norm", norm_source).add_header("ported", ported_source);
 }
 
 struct builder : row {
@@ -141,7 +146,7 @@ row softmax_row() {
   builder made(scores.size());
   const float* in = made.input(scores);
   made.by_hand(handwritten::softmax, (rows + 7) / 8, 256, 0, in, made.out->data(), rows, columns);
-  made.ported<softmax>(ec::block_dims<256>() & ec::cover(rows).per_block(8), in, made.out->data(),
+  made.ported<softmax>(ec::block_dims<256>() & ec::cover(rows).per(ec::warp), in, made.out->data(),
                        rows, columns);
   made.is_right = [=](const std::vector<float>& got) {
     for (size_t start = 0; start < scores.size(); start += columns) {
@@ -152,6 +157,26 @@ row softmax_row() {
       }
     }
     return true;
+  };
+  return made;
+}
+
+row layer_norm_row() {
+  constexpr int rows = 20'001;
+  constexpr int columns = 1536;
+  const auto values = sample<float>(size_t{rows} * columns, 97);
+  const auto gains = sample<float>(columns, 5);
+  const auto biases = sample<float>(columns, 3);
+  builder made(values.size());
+  const float* in = made.input(values);
+  const float* gain = made.input(gains);
+  const float* bias = made.input(biases);
+  float* out = made.out->data();
+  made.by_hand(handwritten::layer_norm, rows, 256, 0, in, gain, bias, out, columns);
+  made.ported<layer_norm>(ec::block_dims<256>() & ec::cover(rows).per(ec::block), in, gain, bias,
+                          out, columns);
+  made.is_right = [=](const auto& got) {
+    return common::is_layer_norm(values, gains, biases, got);
   };
   return made;
 }
@@ -194,8 +219,8 @@ row sparse_row() {
   float* y = made.out->data();
   made.by_hand(handwritten::sparse_product, (rows + 7) / 8, 256, 0, starts, columns, values, x, y,
                rows);
-  made.ported<sparse_product>(ec::block_dims<256>() & ec::cover(rows).per_block(8), starts, columns,
-                              values, x, y, rows);
+  made.ported<sparse_product>(ec::block_dims<256>() & ec::cover(rows).per(ec::warp), starts,
+                              columns, values, x, y, rows);
   made.expect(std::move(expected));
   return made;
 }
@@ -260,13 +285,10 @@ bool row::passes(const form& tried) const {
 }
 
 std::vector<std::pair<std::string, row (*)()>> kernels() {
-  return {{"tiled_product", tiled_row},
-          {"tma_product", tma_row},
-          {"wide_stencil", stencil_row},
-          {"softmax", softmax_row},
-          {"transposition", transposition_row},
-          {"sparse_product", sparse_row},
-          {"scaled_sum", sum_row},
+  return {{"tiled_product", tiled_row},   {"tma_product", tma_row},
+          {"wide_stencil", stencil_row},  {"softmax", softmax_row},
+          {"layer_norm", layer_norm_row}, {"transposition", transposition_row},
+          {"sparse_product", sparse_row}, {"scaled_sum", sum_row},
           {"table_filter", table_row}};
 }
 

@@ -22,7 +22,7 @@ struct stencil {
       const int y = top + i / (width + 2) - 1;
       tile.data()[i] = x >= 0 && x < nx && y >= 0 && y < ny ? in[y * nx + x] : 0;
     }
-    __syncthreads();
+    h.sync(echelon::block);
 
     const int x = left + static_cast<int>(me.x);
     const int y = top + static_cast<int>(me.y);

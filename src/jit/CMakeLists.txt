@@ -10,9 +10,10 @@ endif()
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB device_headers CONFIGURE_DEPENDS
-  "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp")
-foreach(header linkage hierarchy local_accessor launch/callable launch/declaration launch/entry
-    launch/mutable_members launch/overloads
+  "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp"
+  "${include}/echelon/collectives/*.hpp")
+foreach(header linkage hierarchy local_accessor collectives launch/callable launch/declaration
+    launch/entry launch/mutable_members launch/overloads launch/shared_storage
     jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")
 endforeach()

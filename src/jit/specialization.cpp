@@ -32,14 +32,18 @@ const specialization_state::compiled& specialization_state::compile_once(
                .least_architecture = shape.clustered ? cluster_architecture : 0,
                .least_because = "a cluster",
                .stream = request.stream})));
-  slot.kernel.store(&code_access::of(code)->kernel(kernel_name(functor_)),
-                    std::memory_order_release);
+  loaded_code& loaded = *code_access::of(code);
+  if (const auto& kernels = loaded.code.facts.kernels)
+    slot.storage_bytes = storage_bytes_among(*kernels);
+  slot.kernel.store(&loaded.kernel(kernel_name(functor_)), std::memory_order_release);
   return slot;
 }
 
 kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
-                                 size_t type_count, const launch_request& request) {
-  return *state.at(key, type_count, request).kernel.load(std::memory_order_relaxed);
+                                 size_t type_count, launch_request& request) {
+  const specialization_state::compiled& form = state.at(key, type_count, request);
+  request.storage_bytes = form.storage_bytes;
+  return *form.kernel.load(std::memory_order_relaxed);
 }
 
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,

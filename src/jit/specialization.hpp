@@ -13,7 +13,8 @@ class specialization_state {
   struct compiled {
     std::mutex compiling;
     std::optional<jit::object_code> code;
-    std::atomic<kernel_state*> kernel{nullptr};  // set after `code`
+    u64 storage_bytes = 0;
+    std::atomic<kernel_state*> kernel{nullptr};  // set last
   };
 
   specialization_state(std::shared_ptr<const program_text> text, std::string functor)

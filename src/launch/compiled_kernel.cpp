@@ -40,6 +40,14 @@ class compiled_state final : public kernel_state {
     return owner == nullptr ? status : driver().symbol_kernel(kernel, symbol_, owner);
   }
 
+  std::string explain_load(CUresult status, const device_facts& device) override {
+    const bool is_unknown = status == CUDA_ERROR_NOT_FOUND ||
+                            static_cast<int>(status) == cudaErrorInvalidDeviceFunction;
+    if (callable_ == nullptr || !is_unknown) return explain_load_failure(status, device);
+    return "the device code lacks the kernel that the host expects. Keep its shared_storage, and "
+           "the launch itself, the same whatever __CUDA_ARCH__ is";
+  }
+
   const void* symbol_;
   const char* callable_;
 };

@@ -30,13 +30,18 @@ fault find_thread_fault(u64 threads, const kernel_facts& kernel, const device_fa
                 " threads, or make the block static so the compiler can budget for it");
 }
 
-fault find_shared_fault(u64 bytes, const kernel_facts& kernel, const device_facts& device) {
+fault find_shared_fault(const launch_request& request, const kernel_facts& kernel,
+                        const device_facts& device) {
+  const u64 bytes = request.shared_bytes;
   const int room = device.most_shared_per_block - kernel.static_shared;
   if (bytes <= static_cast<u64>(room)) return {};
+  const bool has_storage = request.storage_bytes != 0;
   return concat("it needs ", bytes == shared_layout::overflow ? "at least " : "", bytes,
-                " bytes of dynamic shared memory per block beside ", kernel.static_shared,
-                " static, but ", device.name, " has ", device.most_shared_per_block,
-                ". Keep accessors and shared_bytes within ", room, " bytes");
+                " bytes of dynamic shared memory per block",
+                has_storage ? concat(" (", request.storage_bytes, " for its shared_storage)") : "",
+                " beside ", kernel.static_shared, " static, but ", device.name, " has ",
+                device.most_shared_per_block, ". Keep ", has_storage ? "shared_storage, " : "",
+                "accessors and shared_bytes within ", room, " bytes");
 }
 
 std::optional<coordinates<u64>> required_cluster(const kernel_facts& kernel) {
@@ -101,7 +106,7 @@ std::optional<coordinates<u64>> cluster_of(const launch_shape& shape, const kern
 fault find_resource_fault(const launch_request& request, const kernel_facts& kernel,
                           const device_facts& device) {
   if (fault found = find_thread_fault(elements(request.shape.block), kernel, device)) return found;
-  if (fault found = find_shared_fault(request.shared_bytes, kernel, device)) return found;
+  if (fault found = find_shared_fault(request, kernel, device)) return found;
   if (fault found = find_cluster_fault(request.shape, kernel, device)) return found;
   if (kernel.may_declare_block && elements(request.shape.block) == 1) {
     // The driver refuses any other block that differs, and takes this one for "as declared".

@@ -17,9 +17,12 @@ list(TRANSFORM kernels REPLACE "^KERNEL ([a-z0-9_]+)_echelon.*" "\\1")
 # A stride cannot overflow, as these twins can. That costs instructions or registers outside the loop.
 set(spare_instructions_block_stride 2)
 set(spare_instructions_fixed_stride 1)
+set(spare_instructions_lanes_stride 5)
+set(spare_instructions_plane_stride 5)
 set(spare_instructions_warp_stride 5)
 set(spare_registers_fixed_stride 2)
 set(spare_registers_int_stride 2)
+set(spare_registers_plane_stride 4)
 
 foreach(kernel IN LISTS kernels)
   add_script_test(codegen.${kernel} compare.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
@@ -28,8 +31,8 @@ foreach(kernel IN LISTS kernels)
 endforeach()
 
 if(TARGET suite)
-  foreach(kernel tiled_product tma_product wide_stencil softmax transposition sparse_product
-      scaled_sum table_filter member_filter)
+  foreach(kernel tiled_product tma_product wide_stencil softmax layer_norm transposition
+      sparse_product scaled_sum table_filter member_filter)
     string(REPLACE member table twin ${kernel})
     add_script_test(codegen.suite.${kernel} compare.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
       "-DOBJECT=$<TARGET_OBJECTS:suite>" -DECHELON=entry[A-Za-z0-9_]*${kernel} -DTWIN=handwritten[A-Za-z0-9_]*${twin})

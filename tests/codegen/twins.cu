@@ -112,6 +112,87 @@ KERNEL fixed_stride_twin(float* x) {
   for (int i = static_cast<int>(threadIdx.x); i < 1000; i += 256) x[i] = static_cast<float>(i % 36);
 }
 
+KERNEL sub_groups_echelon(line h, unsigned* x) {
+  x[h.rank(ec::lanes<8>, ec::warpgroup)] =
+      h.rank(ec::thread, ec::lanes<8>) + h.rank(ec::warpgroup, ec::block);
+}
+KERNEL sub_groups_twin(unsigned* x) {
+  x[threadIdx.x % 128 / 8] = threadIdx.x % 8 + threadIdx.x / 128;
+}
+
+KERNEL is_first_echelon(plane h, unsigned* x) {
+  if (h.is_first(ec::thread, ec::warp)) x[0] = 1;
+  if (h.is_first()) x[2] = 1;
+}
+KERNEL is_first_twin(unsigned* x) {
+  if ((threadIdx.y * 32 + threadIdx.x) % 32 == 0) x[0] = 1;
+  if ((threadIdx.x | threadIdx.y | blockIdx.x | blockIdx.y) == 0) x[2] = 1;
+}
+
+KERNEL lanes_stride_echelon(line h, float* x, int n) {
+  for (const int i : h.stride(n, ec::thread, ec::lanes<8>)) x[i] *= 2;
+}
+KERNEL lanes_stride_twin(float* x, int n) {
+  for (int i = static_cast<int>(threadIdx.x % 8); i < n; i += 8) x[i] *= 2;
+}
+
+KERNEL plane_stride_echelon(plane h, float* cells, int nx, int ny) {
+  for (const auto [x, y] : h.stride({nx, ny})) cells[y * nx + x] *= 2;
+}
+KERNEL plane_stride_twin(float* cells, int nx, int ny) {
+  for (int y = int(blockIdx.y * 8 + threadIdx.y); y < ny; y += int(gridDim.y * 8)) {
+    for (int x = int(blockIdx.x * 32 + threadIdx.x); x < nx; x += int(gridDim.x * 32))
+      cells[y * nx + x] *= 2;
+  }
+}
+
+/// Something for a barrier to order.
+__device__ __forceinline__ void around(unsigned* x, auto barrier) {
+  x[threadIdx.x] = 1;
+  barrier();
+  x[threadIdx.x ^ 1] += 1;
+}
+
+KERNEL sync_lanes_echelon(line h, unsigned* x) {
+  around(x, [&] { h.sync(ec::lanes<8>); });
+}
+KERNEL sync_lanes_twin(unsigned* x) {
+  around(x, [] { __syncwarp(0xFFU << (threadIdx.x & 24)); });
+}
+
+KERNEL sync_warp_echelon(line h, unsigned* x) {
+  around(x, [&] { h.sync(ec::warp); });
+}
+KERNEL sync_warp_twin(unsigned* x) {
+  around(x, [] { __syncwarp(); });
+}
+
+KERNEL sync_warps_echelon(line h, unsigned* x) {
+  around(x, [&] { h.sync(ec::warpgroup); });
+}
+KERNEL sync_warps_twin(unsigned* x) {
+  around(x, [] { asm volatile("bar.sync %0, 128;" : : "r"(1 + threadIdx.x / 128) : "memory"); });
+}
+
+KERNEL sync_block_echelon(any_line h, unsigned* x) {
+  around(x, [&] { h.sync(ec::block); });
+}
+KERNEL sync_block_twin(unsigned* x) {
+  around(x, [] { __syncthreads(); });
+}
+
+KERNEL sync_cluster_echelon(clusters h, unsigned* x) {
+  around(x, [&] { h.sync(ec::cluster); });
+}
+KERNEL sync_cluster_twin(unsigned* x) {
+  around(x, [] {
+#ifdef __CUDA_ARCH__
+    __cluster_barrier_arrive();
+    __cluster_barrier_wait();
+#endif
+  });
+}
+
 // The twins of accessors carve up dynamic shared memory at an offset that the host works out.
 
 KERNEL static_tile_echelon(plane h, float* x, ec::local_accessor<float, 8, 33> tile) {

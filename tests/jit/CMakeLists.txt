@@ -68,7 +68,9 @@ endif()
 
 add_test_program(jit_allocation_tests LIBRARIES echelon::jit
   SOURCES load/allocation.cpp ../support/allocations.cpp)
-add_test_program(jit_gpu_tests LIBRARIES echelon::jit suite SOURCES load/gpu.cu load/suite.cpp)
+add_test_program(jit_gpu_tests LIBRARIES echelon::collectives echelon::jit suite
+  SOURCES load/gpu.cu load/in_kernel.cu load/suite.cpp)
+echelon_embed_source(jit_gpu_tests exercise_source ../collectives/exercise.cuh)
 
 foreach(subject directives flags record)
   add_executable(fuzz_${subject} EXCLUDE_FROM_ALL fuzz/${subject}.cpp)

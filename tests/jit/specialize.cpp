@@ -166,3 +166,49 @@ TEST_CASE_METHOD(fresh_cache, "a specialisation launches, and answers questions,
   CHECK(model.launches.at(0).config.gridDimX == 8 * model_driver::multiprocessors);
   CHECK(model.launches.at(0).config.blockDimX == 256);
 }
+
+TEST_CASE_METHOD(fresh_cache,
+                 "the host learns the size of shared_storage, however the code is made") {
+  constexpr auto stored = R"(
+#include <echelon/hierarchy.hpp>
+struct keeps {
+  template <class H>
+  struct shared_storage { int cells[H::static_count(echelon::thread, echelon::block)][100]; };
+  __device__ void operator()(auto, auto& own, int* out) const { *out = own.cells[1][2]; }
+};)";
+  model_driver model;
+  model.parameter_sizes = {4, 8};
+  const auto reserved = [&](const jit::program_options& options, int threads) {
+    const auto h = ec::grid_dims(1) & ec::block_dims(threads);
+    ec::launch(nullptr, ec::make_config(h, {.shared_bytes = 1}),
+               jit::program(stored, options).specialize("keeps"), out);
+    return model.launches.back().config.sharedMemBytes;
+  };
+  for (int run = 0; run < 2; ++run) {
+    forget_memory();
+    CHECK(reserved({}, 3) == 1216);
+    CHECK(reserved({}, 256) == 102416);
+    CHECK(reserved({.link_time_optimization = true}, 3) == 1216);
+    CHECK(reserved({.relocatable_device_code = true}, 3) == 1216);
+    CHECK_THROWS_WITH(reserved({}, 1000), says("400000 for its shared_storage", "232448"));
+  }
+}
+
+TEST_CASE_METHOD(fresh_cache, "a specialisation's run-time block gets the static collectives") {
+  constexpr auto sums = R"(
+#include <echelon/collectives.hpp>
+struct sum {
+  __device__ void operator()(auto h, int* out) const {
+    h.sync(echelon::warps<2>);
+    *out = echelon::exclusive_scan(h, echelon::cluster, echelon::reduce(h, echelon::block, 1.F * *out));
+  }
+};)";
+  for (const char* arch : {"sm_80", "sm_90"}) {
+    const jit::program program(sums, {.arch = arch, .ptxas_options = {"-v"}});
+    const std::string log(program.specialize("sum").compile(ec::block_dims(128), out).log());
+    CAPTURE(log);
+    // A run-time block would need room for 1024 threads.
+    const std::size_t end = log.find(" bytes smem");
+    CHECK(std::stoi(log.substr(log.rfind(' ', end - 1))) < 1024);
+  }
+}

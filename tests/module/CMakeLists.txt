@@ -1,6 +1,7 @@
 # Each header is a file's only include, under a plain C++ compiler.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
   "${PROJECT_SOURCE_DIR}/include/*.hpp")
+list(FILTER headers EXCLUDE REGEX "^echelon/collectives") # They are device code.
 if(NOT TARGET echelon::jit)
   list(FILTER headers EXCLUDE REGEX "^echelon/jit")
 endif()

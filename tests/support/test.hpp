@@ -13,6 +13,7 @@
 #include <climits>
 #include <cstdint>
 #include <initializer_list>
+#include <new>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -47,6 +48,10 @@ inline void need_gpu(int generation = 1) {
   SKIP("there is no GPU for this test");
 }
 
+#if defined(TEST_COLLECTIVES) && !defined(ECHELON_IMPORT)
+#include <echelon/collectives.hpp>
+#endif
+
 #if defined(ECHELON_IMPORT) && !defined(TEST_INTERNALS) && defined(TEST_JIT)
 import echelon.jit;
 #elif defined(ECHELON_IMPORT) && !defined(TEST_INTERNALS)
@@ -55,6 +60,10 @@ import echelon;
 #include <echelon/jit.hpp>
 #else
 #include <echelon/echelon.hpp>
+#endif
+
+#if defined(TEST_COLLECTIVES) && defined(ECHELON_IMPORT)
+import echelon.collectives;
 #endif
 
 namespace ec = echelon;

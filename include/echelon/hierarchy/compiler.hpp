@@ -55,6 +55,13 @@
 #define ECHELON_SM_90 0
 #endif
 
+// PTX 8.6 came with CUDA 12.8. Clang follows the toolkit, whose version it knows from <cuda.h>.
+#if ECHELON_CLANG_CUDA
+#define ECHELON_PTX_8_6 (CUDA_VERSION >= 12080)
+#else
+#define ECHELON_PTX_8_6 (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208)
+#endif
+
 // Nobody passes NDEBUG to NVRTC, so there a debug build is one with the `debug` option.
 #if defined(__CUDA_ARCH__) && !defined(NDEBUG) && \
     (!defined(__CUDACC_RTC__) || defined(__CUDACC_DEBUG__))
@@ -63,4 +70,11 @@
 #else
 #define ECHELON_DEVICE_CHECKS 0
 #define ECHELON_DEVICE_ASSERT(condition, message) static_cast<void>(0)
+#endif
+
+// Ends the kernel as a failed assertion does, in every kind of build.
+#if defined(__CUDACC_RTC__) || ECHELON_CLANG_CUDA
+#define ECHELON_STOP(message) __assertfail(message, __FILE__, __LINE__, __func__, sizeof(char))
+#else
+#define ECHELON_STOP(message) __assert_fail(message, __FILE__, __LINE__, __func__)
 #endif

@@ -18,16 +18,17 @@ ECHELON_HOST_DEVICE constexpr T volume(coordinates<T> extents) {
   return detail::times(extents.x, detail::times(extents.y, extents.z));
 }
 
-template <class T>
-ECHELON_HOST_DEVICE constexpr T warps_for(T threads) {
+/// The sub-groups of `Size` threads that hold `threads`.
+template <u32 Size, class T>
+ECHELON_HOST_DEVICE constexpr T groups_for(T threads) {
   if constexpr (cuda::std::is_same_v<T, static_size>) {
-    return {threads.value == dynamic ? dynamic : detail::warps_for(threads.value)};
+    return {threads.value == dynamic ? dynamic : detail::groups_for<Size>(threads.value)};
   } else {
 #ifdef __CUDA_ARCH__
     // A block that is running is too small for the sum to wrap.
-    return (threads + (threads_per_warp - 1)) / threads_per_warp;
+    return (threads + (Size - 1)) / Size;
 #else
-    return static_cast<T>(divide_up(threads, threads_per_warp));
+    return static_cast<T>(divide_up(threads, Size));
 #endif
   }
 }
@@ -60,10 +61,10 @@ template <class T, int Low, int High, class Unit, class... Dims>
 ECHELON_HOST_DEVICE constexpr coordinates<T> extents_between(
     [[maybe_unused]] const shape<Unit, Dims...>* h) {
   coordinates<T> product{T{1}, T{1}, T{1}};
-  if constexpr (Low == thread_height && High == warp_height) {
-    product.x = T{threads_per_warp};
-  } else if constexpr (Low == warp_height && High >= block_height) {
-    product.x = detail::warps_for(
+  if constexpr (is_sub_group<High> && threads_at<Low> != 0) {
+    product.x = T{threads_at<High> / threads_at<Low>};
+  } else if constexpr (is_sub_group<Low> && High >= block_height) {
+    product.x = detail::groups_for<threads_at<Low>>(
         detail::volume(detail::extents_between<T, thread_height, block_height>(h)));
     product = detail::times(product, detail::extents_between<T, block_height, High>(h));
   } else {

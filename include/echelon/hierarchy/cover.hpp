@@ -8,10 +8,12 @@ namespace ECHELON_DETAIL {
 /// A grid that shrinks: each level that joins it from below divides its extents, rounding up.
 /// Since ceil(ceil(n / a) / b) is ceil(n / (a b)), the order in which they join does not matter.
 /// It starts as the problem's size, in 64 bits, and has 32 from when it counts blocks.
-template <class Extents, bool PerBlock>
+/// Each element of the problem gets one `Unit`.
+template <class Extents, class Unit>
 struct covering_grid : level_dimensions<grid_level, Extents> {
   using traits = extents_traits<Extents>;
   static constexpr bool counts_blocks = sizeof(typename traits::index_type) == sizeof(u32);
+  static constexpr bool is_unsettled = !counts_blocks && height<Unit> == thread_height;
 
   constexpr covering_grid() = default;
   ECHELON_HOST_DEVICE constexpr covering_grid(const level_dimensions<grid_level, Extents>& level)
@@ -19,15 +21,24 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
 
   /// Names the tile that one block covers, when it is not the block itself. Omitted axes are 1.
   template <integer X, integer Y = int, integer Z = int>
-    requires(!counts_blocks)
+    requires(is_unsettled)
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto per_block(X x, Y y = 1, Z z = 1) const {
     constexpr quantity side{"an extent of per_block", 1, largest<u64>};
-    return divided<true, true>({detail::narrow<u64, 1>(x, side), detail::narrow<u64, 1>(y, side),
-                                detail::narrow<u64, 1>(z, side)});
+    return divided<true, block_level>({detail::narrow<u64, 1>(x, side),
+                                       detail::narrow<u64, 1>(y, side),
+                                       detail::narrow<u64, 1>(z, side)});
+  }
+
+  /// Gives each element one such unit, as in `per(warp)`, in place of a thread.
+  template <level_tag Other>
+    requires(is_unsettled)
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid<Extents, Other> per(Other = {}) const {
+    static_assert(height<Other> < grid_height, "echelon: the unit of a cover is below the grid");
+    return {*this};
   }
 
   /// A divisor of 0 comes from a level that the launch refuses, by the kernel's name.
-  template <bool IntoBlocks, bool NewPerBlock = PerBlock>
+  template <bool IntoBlocks, class NewUnit = Unit>
   ECHELON_HOST_DEVICE constexpr auto divided(coordinates<u64> by) const {
     const auto now = traits::read(this->dims);
     const coordinates<u64> next{divide_up(now.x, by.x == 0 ? 1 : by.x),
@@ -35,7 +46,7 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
                                 divide_up(now.z, by.z == 0 ? 1 : by.z)};
     if constexpr (IntoBlocks || counts_blocks) {
       using blocks = typename traits::template with_index_type<u32>;
-      return covering_grid<blocks, NewPerBlock>(
+      return covering_grid<blocks, NewUnit>(
           detail::checked_level<grid_level, blocks>(next.x, next.y, next.z));
     } else {
       return covering_grid(level_dimensions<grid_level, Extents>(traits::make(next)));
@@ -47,15 +58,17 @@ template <class Dims>
 struct cover_traits {
   static constexpr bool is_cover = false;
   static constexpr bool lacks_block = false;
+  using unit = thread_level;
   using settled = Dims;
 };
 
-template <class Extents, bool PerBlock>
-struct cover_traits<covering_grid<Extents, PerBlock>> {
+template <class Extents, class Unit>
+struct cover_traits<covering_grid<Extents, Unit>> {
   static constexpr bool is_cover = true;
-  static constexpr bool lacks_block = !covering_grid<Extents, PerBlock>::counts_blocks;
+  static constexpr bool lacks_block = !covering_grid<Extents, Unit>::counts_blocks;
   /// Levels above this height divide the grid.
-  static constexpr int counts_from = PerBlock ? block_height : thread_height;
+  static constexpr int counts_from = height<Unit>;
+  using unit = Unit;
   /// The same grid, no longer shrinking.
   using settled = level_dimensions<grid_level, Extents>;
 };
@@ -69,13 +82,14 @@ ECHELON_HOST_DEVICE constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
   using extents = problem_extents<Given>;
   const level_dimensions<grid_level, extents> problem = extents_traits<extents>::make(
       {detail::narrow<u64>(x, side), detail::narrow<u64>(y, side), detail::narrow<u64>(z, side)});
-  return covering_grid<extents, false>(problem);
+  return covering_grid<extents, thread_level>(problem);
 }
 
 }  // namespace ECHELON_DETAIL
 
 /// Stands for the smallest grid of whole blocks and clusters that has a thread for each element of
-/// a problem of one to three extents. `.per_block(x, y, z)` gives each block a tile instead.
+/// a problem of one to three extents. `.per(unit)` gives each element that unit instead, and
+/// `.per_block(x, y, z)` gives each block a tile.
 template <detail::integer... Sizes>
   requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {

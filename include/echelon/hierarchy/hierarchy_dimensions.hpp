@@ -1,7 +1,7 @@
 #pragma once
 
-#include <echelon/hierarchy/registers.hpp>
-#include <echelon/hierarchy/stride.hpp>
+#include <echelon/hierarchy/barriers.hpp>
+#include <echelon/hierarchy/stride_positions.hpp>
 
 namespace echelon {
 
@@ -89,15 +89,54 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
         checked(), detail::read_position<Unit>());
   }
 
+  /// Whether the calling thread's unit has rank 0 within its level.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  [[nodiscard]] ECHELON_DEVICE bool is_first(Unit = {}, Level = {}) const {
+    using s = span<Unit, Level>;
+    return detail::is_first_between<s::low, s::high>(checked(), detail::read_position<Unit>());
+  }
+
   /// The calling unit's share of `[0, n)`: its rank, then every `count`-th value. The values have
-  /// the type of `n`, and do not wrap for any `n` below 2^63. A block's last warp shares them
-  /// among the threads that it has.
+  /// the type of `n`, and do not wrap for any `n` below 2^63. A block's last sub-group shares
+  /// them among the units that it has.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer N>
   ECHELON_DEVICE_QUERY auto stride(N n, Unit = {}, Level = {}) const {
-    using value = cuda::std::conditional_t<cuda::std::is_integral_v<N>, N, decltype(+n)>;
     using s = span<Unit, Level>;
-    return detail::stride_between<value, s::low, s::high>(checked(), detail::read_position<Unit>(),
-                                                          n);
+    return detail::stride_between<detail::stride_value<N>, s::low, s::high>(
+        checked(), detail::read_position<Unit>(), n);
+  }
+
+  /// The calling unit's share of the positions within two or three extents, as in
+  /// `for (auto [x, y] : h.stride({nx, ny}))`. Each goes to one unit, and x varies fastest.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer N,
+            detail::size_t Axes>
+  ECHELON_DEVICE_QUERY auto stride(const N (&extents)[Axes], Unit = {}, Level = {}) const {
+    static_assert(Axes == 2 || Axes == 3,
+                  "echelon: the braces of stride hold two or three extents");
+    using s = span<Unit, Level>;
+    using value = detail::stride_value<N>;
+    return detail::positions_between<Axes, s::low, s::high>(
+        checked(), detail::read_position<Unit>(),
+        coordinates<value>{extents[0], extents[1], extents[Axes - 1]});
+  }
+
+  /// The same for two extents of different types. The positions are `long long`.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  ECHELON_DEVICE_QUERY auto stride(detail::mixed_extents<2> extents, Unit = {}, Level = {}) const {
+    return stride<Unit, Level>(extents.values);
+  }
+
+  /// The same for three.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
+  ECHELON_DEVICE_QUERY auto stride(detail::mixed_extents<3> extents, Unit = {}, Level = {}) const {
+    return stride<Unit, Level>(extents.values);
+  }
+
+  /// Waits for every thread of the caller's sub-group, block, cluster or grid. Each then sees what
+  /// the others wrote before. For the grid, a launch that is not cooperative is stopped.
+  template <detail::level_tag Level>
+  ECHELON_DEVICE void sync(Level = {}) const {
+    detail::meet<detail::meeting<base, Level>::height>(detail::meeting<base, Level>::checked(this));
   }
 
   /// A copy of one level, in the type it was given in. A reference, if it cannot be copied.
@@ -118,8 +157,8 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto fragment(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
     static_assert(
-        s::low != s::high && s::low != detail::warp_height && s::high != detail::warp_height,
-        "echelon: a fragment holds at least one stored level, and is not cut at warps");
+        s::low != s::high && !detail::is_sub_group<s::low> && !detail::is_sub_group<s::high>,
+        "echelon: a fragment holds at least one stored level, and is not cut at warps or lanes");
     return select<Unit>(
         typename detail::sorted_tags<s::low, s::high, typename Levels::level_type...>::type{});
   }

@@ -20,7 +20,8 @@ ECHELON_HOST_DEVICE constexpr bool launchable() {
     // Levels that each keep their limits can break them together.
     using threads = static_extents<typename traits::shape_type, thread_height, block_height>;
     using blocks = static_extents<typename traits::shape_type, block_height, grid_height>;
-    return span<typename traits::shape_type, thread_level, grid_level>::ordered &&
+    using unit = typename cover_traits<stored_type<grid_level, H>>::unit;
+    return span<typename traits::shape_type, unit, grid_level>::ordered &&
            static_limits<block_height, threads::x, threads::y, threads::z>::hold &&
            static_limits<grid_height, blocks::x, blocks::y, blocks::z>::hold;
   } else {

@@ -23,9 +23,8 @@ struct level_dimensions {
   using extents_type = Extents;
 
   static_assert(detail::level_tag<Level>, "echelon: a level derives from hierarchy_level");
-  static_assert(!cuda::std::is_same_v<Level, thread_level> &&
-                    !cuda::std::is_same_v<Level, warp_level>,
-                "echelon: threads and warps have no extents of their own; give block_dims");
+  static_assert(detail::threads_at<detail::height<Level>> == 0,
+                "echelon: threads, lanes and warps have no extents of their own; give block_dims");
   static_assert(detail::static_limits<detail::height<Level>, detail::extents_traits<Extents>::x,
                                       detail::extents_traits<Extents>::y,
                                       detail::extents_traits<Extents>::z>::hold);

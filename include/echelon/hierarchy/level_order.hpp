@@ -9,10 +9,29 @@ namespace echelon::ECHELON_DETAIL {
 
 // The gaps leave room for users' levels.
 inline constexpr int thread_height = 0;
+inline constexpr int lanes_height = 50;  // plus N
 inline constexpr int warp_height = 100;
+inline constexpr int warps_height = 150;  // plus N
 inline constexpr int block_height = 200;
 inline constexpr int cluster_height = 300;
 inline constexpr int grid_height = 400;
+
+inline constexpr u32 threads_per_warp = 32;
+
+ECHELON_HOST_DEVICE constexpr int threads_in(int height) {
+  if (height == thread_height) return 1;
+  if (height > lanes_height && height <= lanes_height + 16) return height - lanes_height;
+  if (height == warp_height) return 32;
+  if (height > warps_height && height <= warps_height + 32) return (height - warps_height) * 32;
+  return 0;
+}
+
+/// The threads in a whole sub-group: `lanes<N>`, `warp` or `warps<N>`. 1 for `thread`, else 0.
+template <int Height>
+inline constexpr u32 threads_at = static_cast<u32>(threads_in(Height));
+
+template <int Height>
+inline constexpr bool is_sub_group = threads_at<Height> > 1;
 
 template <class... Below>
 ECHELON_HOST_DEVICE constexpr int height_over(allowed_levels<Below...>);
@@ -24,6 +43,10 @@ template <>
 inline constexpr int height<thread_level> = thread_height;
 template <>
 inline constexpr int height<warp_level> = warp_height;
+template <u32 N>
+inline constexpr int height<lanes_level<N>> = N == 32 ? warp_height : lanes_height + int{N};
+template <u32 N>
+inline constexpr int height<warps_level<N>> = N == 1 ? warp_height : warps_height + int{N};
 template <>
 inline constexpr int height<block_level> = block_height;
 template <>

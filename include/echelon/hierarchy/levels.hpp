@@ -64,6 +64,28 @@ struct warp_level : detail::hardware_level<warp_level> {
   using allowed_below = allowed_levels<thread_level>;
 };
 
+/// The type of `lanes<N>`. Like a warp, it follows from the block.
+template <detail::u32 N>
+struct lanes_level : detail::hardware_level<lanes_level<N>> {
+  static_assert(N == 2 || N == 4 || N == 8 || N == 16 || N == 32,
+                "echelon: lanes<N> divides a warp, so N is 2, 4, 8, 16 or 32");
+  using product_type = detail::u32;
+  using allowed_above = allowed_levels<block_level>;
+  using allowed_below = allowed_levels<thread_level>;
+};
+
+/// The type of `warps<N>`. Like a warp, it follows from the block.
+template <detail::u32 N>
+struct warps_level : detail::hardware_level<warps_level<N>> {
+  static_assert(N >= 1 && N <= 32, "echelon: warps<N> is part of a block, so N is from 1 to 32");
+  using product_type = detail::u32;
+  using allowed_above = allowed_levels<block_level>;
+  using allowed_below = allowed_levels<thread_level>;
+};
+
+/// The type of `warpgroup`.
+using warpgroup_level = warps_level<4>;
+
 /// The type of `block`.
 struct block_level : detail::hardware_level<block_level> {
   using product_type = detail::u32;
@@ -87,8 +109,16 @@ struct grid_level : detail::hardware_level<grid_level> {
 
 /// One thread.
 ECHELON_CONSTANT thread_level thread{};
-/// 32 consecutive threads of a block.
+/// `N` consecutive threads of a warp. A block's last such group may have fewer.
+template <detail::u32 N>
+ECHELON_CONSTANT lanes_level<N> lanes{};
+/// 32 consecutive threads of a block. Its last warp may have fewer.
 ECHELON_CONSTANT warp_level warp{};
+/// `N` consecutive warps of a block. Its last such group may have fewer.
+template <detail::u32 N>
+ECHELON_CONSTANT warps_level<N> warps{};
+/// `warps<4>`, which Hopper's matrix instructions work in.
+ECHELON_CONSTANT warpgroup_level warpgroup{};
 /// The threads that share a multiprocessor's shared memory.
 ECHELON_CONSTANT block_level block{};
 /// The blocks that can reach each other's shared memory. Needs sm_90.

@@ -6,7 +6,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-inline constexpr u32 threads_per_warp = 32;
 inline constexpr u32 max_block_threads = 1024;
 inline constexpr u32 max_block_z = 64;
 inline constexpr u32 max_grid_x = 2147483647;

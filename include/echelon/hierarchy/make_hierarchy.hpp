@@ -32,6 +32,10 @@ ECHELON_HOST_DEVICE constexpr auto joined_level(Own& own, [[maybe_unused]] Other
     return detail::joined_level<Level>(other, own);
   } else if constexpr (cover_traits<stored_type<Level, Own>>::is_cover) {
     using cover = cover_traits<stored_type<Level, Own>>;
+    static_assert(!is_sub_group<cover::counts_from> ||
+                      shape_traits<Other>::template has<block_level> ||
+                      height<typename shape_traits<Other>::unit> >= block_height,
+                  "echelon: join the levels within a block before a cover per warp or lanes");
     return detail::stored<Level>(own)
         .template divided<shape_traits<Other>::template has<block_level>>(
             detail::extents_between<u64, cover::counts_from, grid_height>(&other));
@@ -84,7 +88,7 @@ ECHELON_HOST_DEVICE constexpr auto finish(shape<OwnUnit, Dims...> levels) {
   static_assert(levels_stack<typename Dims::level_type..., unit>,
                 "echelon: neighbouring levels must list each other in allowed_above or "
                 "allowed_below");
-  static_assert(!cuda::std::is_same_v<unit, warp_level>,
+  static_assert(!is_sub_group<height<unit>>,
                 "echelon: a hierarchy counts threads, not warps; warps follow from the block");
   return hierarchy_dimensions<unit, Dims...>(detail::taken<typename Dims::level_type>(levels)...);
 }

@@ -53,9 +53,10 @@ ECHELON_HOST_DEVICE constexpr coordinates<T> index_between([[maybe_unused]] cons
     coordinates<u32> index{};
     if constexpr (Low == High) {
       index = {0, 0, 0};
-    } else if constexpr (Low == warp_height || High == warp_height) {
-      const u32 rank = detail::rank_between<u32, thread_height, block_height>(h, at);
-      index.x = Low == warp_height ? rank / threads_per_warp : rank % threads_per_warp;
+    } else if constexpr (is_sub_group<Low> || is_sub_group<High>) {
+      index.x = detail::rank_between<u32, thread_height, block_height>(h, at);
+      if constexpr (is_sub_group<High>) index.x %= threads_at<High>;
+      if constexpr (is_sub_group<Low>) index.x /= threads_at<Low>;
     } else if constexpr (Low == block_height && High == cluster_height) {
       index = at.block_in_cluster;
     } else if constexpr (Low == cluster_height && High == grid_height) {
@@ -88,6 +89,43 @@ ECHELON_HOST_DEVICE constexpr T rank_between([[maybe_unused]] const Shape* h, co
     }
     const u32 row = index.z * size.y + index.y;
     return static_cast<T>(row) * static_cast<T>(size.x) + static_cast<T>(index.x);
+  }
+}
+
+/// Whether the rank is 0, without its products.
+template <int Low, int High, class Shape>
+ECHELON_HOST_DEVICE constexpr bool is_first_between([[maybe_unused]] const Shape* h,
+                                                    const position& at) {
+  if constexpr (Low < block_height && block_height < High) {
+    return detail::is_first_between<block_height, High>(h, at) &&
+           detail::is_first_between<Low, block_height>(h, at);
+  } else if constexpr (Low == block_height && High == cluster_height) {
+    return at.block_rank_in_cluster == 0;
+  } else {
+    const auto index = detail::index_between<u32, Low, High>(h, at);
+    return (index.x | index.y | index.z) == 0;
+  }
+}
+
+/// Whether the type tells that a block is whole sub-groups of `Size` threads.
+template <class Shape, u32 Size>
+ECHELON_HOST_DEVICE constexpr bool divides_block() {
+  using known = static_extents<Shape, thread_height, block_height>;
+  using least = static_limits<block_height, known::x, known::y, known::z>;
+  return least::x * least::y * least::z % Size == 0;
+}
+
+/// The threads of the caller's sub-group, of which a block's last may have fewer than the others.
+template <int Height, class Shape>
+ECHELON_HOST_DEVICE constexpr u32 threads_in_group([[maybe_unused]] const Shape* h,
+                                                   [[maybe_unused]] const position& at) {
+  constexpr u32 whole = threads_at<Height>;
+  if constexpr (detail::divides_block<Shape, whole>()) {
+    return whole;
+  } else {
+    const u32 left = detail::count_between<u32, thread_height, block_height>(h) -
+                     detail::rank_between<u32, Height, block_height>(h, at) * whole;
+    return left < whole ? left : whole;
   }
 }
 

@@ -15,12 +15,12 @@ struct span {
       cuda::std::is_same_v<Tag, cluster_level> && !traits::template knows<cluster_level> &&
       traits::template knows<block_level>;
   template <class Tag>
-  static constexpr bool implied_warp =
-      cuda::std::is_same_v<Tag, warp_level> && traits::template knows<thread_level> &&
+  static constexpr bool implied_group =
+      is_sub_group<height<Tag>> && traits::template knows<thread_level> &&
       traits::template has<block_level>;
   template <class Tag>
   static constexpr bool usable =
-      traits::template knows<Tag> || implied_cluster<Tag> || implied_warp<Tag>;
+      traits::template knows<Tag> || implied_cluster<Tag> || implied_group<Tag>;
 
   static constexpr bool ordered = height<Unit> <= height<Level>;
   static constexpr int low = implied_cluster<Unit> ? block_height : height<Unit>;
@@ -31,9 +31,12 @@ struct span {
                 "count(thread, block)");
   static_assert(!ordered || (usable<Unit> && usable<Level>),
                 "echelon: the hierarchy lacks a level that the query names");
-  static_assert(!(high == warp_height && low != thread_height && low != warp_height) &&
-                    !(low == warp_height && high != warp_height && high < block_height),
-                "echelon: warps relate only to threads, and to the block and the levels above it");
+  static_assert(!(is_sub_group<high> && threads_at<low> == 0) &&
+                    !(is_sub_group<low> && threads_at<high> == 0 && high < block_height),
+                "echelon: lanes and warps relate only to threads, to each other, and to the block "
+                "and the levels above it");
+  static_assert(!ordered || threads_at<high> % (is_sub_group<low> ? threads_at<low> : 1) == 0,
+                "echelon: warps<M> is a unit of warps<N> only if M divides N");
   static_assert(traits::stacks,
                 "echelon: neighbouring levels must list each other in allowed_above or "
                 "allowed_below");

@@ -12,8 +12,15 @@ inline constexpr bool fits_int = largest<T> <= largest<int>;
 /// No `int` is this far from another that is not negative, so a longer step may be cut to it.
 inline constexpr u32 longest_int_step = u32{1} << 31;
 
+struct stride_end {};
+
+/// The type of the values of a stride up to an `N`.
+template <class N>
+using stride_value =
+    cuda::std::conditional_t<cuda::std::is_integral_v<N>, N, decltype(+cuda::std::declval<N>())>;
+
 /// The values `first`, `first + step`, ... below `end`, as `T`. No `Counter` overflows:
-/// - `int` is for a `T` that fits one, and a step as small as a cluster. It runs one step behind
+/// - `int` is for a `T` that fits one, and a start and a step that do too. It runs one step behind
 ///   the value. Compilers unroll that as they do the plain loop, but not a clamped or unsigned one.
 /// - `u32` is for such a `T` and a step of at most 2^31, and `u64` for any `T`.
 template <class T, class Counter>
@@ -22,8 +29,6 @@ class strided_range {
   using bits = cuda::std::conditional_t<lags, u32, Counter>;
 
  public:
-  struct sentinel {};
-
   class iterator {
    public:
     using value_type = T;
@@ -43,7 +48,7 @@ class strided_range {
     }
     ECHELON_HOST_DEVICE constexpr void operator++(int) { ++*this; }
 
-    ECHELON_HOST_DEVICE constexpr bool operator==(sentinel) const { return !more_; }
+    ECHELON_HOST_DEVICE constexpr bool operator==(stride_end) const { return !more_; }
 
    private:
     friend strided_range;
@@ -67,13 +72,13 @@ class strided_range {
   }
 
   ECHELON_HOST_DEVICE constexpr iterator begin() const { return begin_; }
-  ECHELON_HOST_DEVICE constexpr sentinel end() const { return {}; }
+  ECHELON_HOST_DEVICE constexpr stride_end end() const { return {}; }
 
  private:
   iterator begin_;
 };
 
-/// `Rank` is `u32` up to a cluster, else `u64`.
+/// `Rank` is `u32` only if `first` and `step` fit an `int`, and else `u64`.
 template <class T, class Rank>
 ECHELON_HOST_DEVICE constexpr auto strided(Rank first, Rank step, T end) {
   if constexpr (fits_int<T> && sizeof(Rank) == sizeof(int)) {
@@ -102,19 +107,19 @@ ECHELON_HOST_DEVICE constexpr auto strided_in_line(u32 block, u32 blocks, u32 un
                                in_reach && below);
 }
 
-/// The threads of the caller's warp: fewer than 32 in the last one of some blocks.
-template <class Shape>
-ECHELON_HOST_DEVICE constexpr u32 threads_in_warp([[maybe_unused]] const Shape* h,
-                                                  [[maybe_unused]] const position& at) {
-  using known = static_extents<Shape, thread_height, block_height>;
-  using least = static_limits<block_height, known::x, known::y, known::z>;
-  if constexpr (least::x * least::y * least::z % threads_per_warp == 0) {
-    return threads_per_warp;
-  } else {
-    const u32 left = detail::count_between<u32, thread_height, block_height>(h) -
-                     detail::rank_between<u32, warp_height, block_height>(h, at) * threads_per_warp;
-    return left < threads_per_warp ? left : threads_per_warp;
-  }
+/// A rank or a count that a stride starts from.
+template <int High>
+using stride_rank =
+    cuda::std::conditional_t<High <= block_height || High == cluster_height, u32, u64>;
+
+/// How many units share a stride with the caller's. In a partial sub-group, those that it has.
+template <int Low, int High, class Shape>
+ECHELON_HOST_DEVICE constexpr stride_rank<High> sharers(const Shape* h,
+                                                        [[maybe_unused]] const position& at) {
+  if constexpr (is_sub_group<High>)
+    return detail::groups_for<threads_at<Low>>(detail::threads_in_group<High>(h, at));
+  else
+    return detail::count_between<stride_rank<High>, Low, High>(h);
 }
 
 template <class Shape, int Low, int High>
@@ -130,18 +135,14 @@ ECHELON_HOST_DEVICE constexpr bool is_line_of_blocks() {
 
 template <class T, int Low, int High, class Shape>
 ECHELON_HOST_DEVICE constexpr auto stride_between(const Shape* h, const position& at, T end) {
-  if constexpr (Low == thread_height && High == warp_height) {
-    return detail::strided(detail::rank_between<u32, Low, High>(h, at),
-                           detail::threads_in_warp(h, at), end);
-  } else if constexpr (fits_int<T> && detail::is_line_of_blocks<Shape, Low, High>()) {
+  if constexpr (fits_int<T> && detail::is_line_of_blocks<Shape, Low, High>()) {
     return detail::strided_in_line<u32{static_count_between<Shape, Low, block_height>}>(
         detail::rank_between<u32, block_height, High>(h, at),
         detail::count_between<u32, block_height, High>(h),
         detail::rank_between<u32, Low, block_height>(h, at), end);
   } else {
-    using rank = cuda::std::conditional_t<High <= block_height || High == cluster_height, u32, u64>;
-    return detail::strided(detail::rank_between<rank, Low, High>(h, at),
-                           detail::count_between<rank, Low, High>(h), end);
+    return detail::strided(detail::rank_between<stride_rank<High>, Low, High>(h, at),
+                           detail::sharers<Low, High>(h, at), end);
   }
 }
 

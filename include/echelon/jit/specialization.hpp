@@ -18,8 +18,9 @@ struct specialization_key {
   bool operator==(const specialization_key&) const = default;
 };
 
+/// Also sets the request's `storage_bytes`, which only the compiled code knows.
 kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
-                                 size_t type_count, const launch_request& request);
+                                 size_t type_count, launch_request& request);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
                                   size_t type_count, const launch_request& request);
 
@@ -60,7 +61,7 @@ coordinates<u32> own_extents([[maybe_unused]] const H& h) {
 }
 
 template <class H, class... Args>
-decltype(auto) specialize_for(auto find, specialization_state& state, const launch_request& request,
+decltype(auto) specialize_for(auto find, specialization_state& state, launch_request& request,
                               const H& h, const Args&... args) {
   using in_kernel = decltype(detail::kernel_hierarchy(h));
   const type_list types = describe_types<in_kernel, std::decay_t<const Args>...>();
@@ -102,9 +103,9 @@ class specialization {
   object_code compile(const Config& config, Args&&... args) const {
     const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
     static_assert(detail::launchable<std::remove_const_t<decltype(h)>>());
+    detail::launch_request request = detail::make_request(nullptr, h, detail::options_of(config));
     return detail::specialize_for(
-        detail::specialized_code, *state_,
-        detail::make_request(nullptr, h, detail::options_of(config)), h,
+        detail::specialized_code, *state_, request, h,
         detail::kernel_form(CU_STREAM_LEGACY, static_cast<Args&&>(args))...);
   }
 

@@ -58,6 +58,17 @@ struct declared_parameters<Callable, H> {
   using type = decltype(detail::parameters_of(&Callable::template operator()<H>));
 };
 
+/// The parameters that follow the `shared_storage`, if the launch supplies one.
+template <class Supplied, class Params>
+struct after_storage {
+  using type = Params;
+};
+
+template <class Storage, class First, class... Rest>
+struct after_storage<tag_list<Storage>, tag_list<First, Rest...>> {
+  using type = tag_list<Rest...>;
+};
+
 template <class Arg, class Param>
 using passed_as =
     cuda::std::conditional_t<cuda::std::is_scalar_v<Arg> &&
@@ -65,18 +76,19 @@ using passed_as =
                                  cuda::std::is_convertible_v<Arg&, Param>,
                              cuda::std::remove_cvref_t<Param>, Arg>;
 
-template <class Callable, class H, class... Params, class... Args>
+template <class Callable, class H, class... Storage, class... Params, class... Args>
 #if ECHELON_CLANG_CUDA
 // Its overload resolution sees an operator() as the kernel will only from within device code.
 __device__
 #endif
-    auto convert_declared(tag_list<Params...>, tag_list<Args...> given) {
+    auto convert_declared(tag_list<Storage...>, tag_list<Params...>, tag_list<Args...> given) {
   if constexpr (sizeof...(Params) !=
                 sizeof...(Args)) {  // NOLINT(bugprone-branch-clone): each test needs the one before
     return given;
   } else if constexpr ((cuda::std::is_same_v<passed_as<Args, Params>, Args> && ...)) {
     return given;
-  } else if constexpr (picks_added<const with_twin<Callable, H, Params...>, H, Args...>) {
+  } else if constexpr (picks_added<const with_twin<Callable, H, Storage&..., Params...>, H,
+                                   Storage..., Args...>) {
     return tag_list<passed_as<Args, Params>...>{};
   } else {
     return given;
@@ -89,8 +101,10 @@ ECHELON_HOST_DEVICE auto entry_parameters() {
   if constexpr (is_wrapped_lambda<Callable> || !can_be_base<Callable>) {
     return tag_list<Args...>{};
   } else {
+    using supplied = supplied_to<Callable, H, Args...>;
+    using all = typename declared_parameters<Callable, H>::type;
     return decltype(detail::convert_declared<Callable, H>(
-        typename declared_parameters<Callable, H>::type{}, tag_list<Args...>{})){};
+        supplied{}, typename after_storage<supplied, all>::type{}, tag_list<Args...>{})){};
   }
 }
 

@@ -19,11 +19,13 @@ launch_request make_request(CUstream stream, const H& h, const launch_options& o
   return {stream, detail::shape_of(h), &options, options.shared_bytes.value_or(0), has_attributes};
 }
 
-/// Places the accessors among `values`, which are the kernel's parameters exactly.
+/// Places the accessors among `values`, which are the kernel's parameters exactly, and after them
+/// any `shared_storage`.
 template <class Action, class... Params>
 auto pass(Action action, kernel_state& kernel, launch_request& request, Params&&... values) {
   shared_layout layout(request.shared_bytes);
   (accessor_placement::place(values, layout), ...);
+  if (request.storage_bytes != 0) layout.reserve(request.storage_bytes);
   request.shared_bytes = layout.size();
   void* arguments[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(values)))...,
                        nullptr};
@@ -110,27 +112,31 @@ struct callable_binder {
                         [[maybe_unused]] const Callable& callable, launch_request& request,
                         [[maybe_unused]] const H& h, as_declared<Params>... values) {
     constexpr bool objects = (is_object<Params> || ...);
+    constexpr u64 storage = storage_bytes<supplied_to<Callable, H, Params...>>;
+    request.storage_bytes = storage;
     if constexpr (!objects && is_stateless<Callable, H>)
-      return through<Callable>(reinterpret_cast<const void*>(&entry<Callable, H, Params...>),
-                               action, request, values...);
+      return through<Callable>(
+          reinterpret_cast<const void*>(&entry<Callable, H, storage, Params...>), action, request,
+          values...);
     else if constexpr (!objects)
       return through<Callable>(
-          reinterpret_cast<const void*>(&stateful_entry<Callable, H, Params...>), action, request,
-          callable, h, values...);
+          reinterpret_cast<const void*>(&stateful_entry<Callable, H, storage, Params...>), action,
+          request, callable, h, values...);
 #ifdef __NVCC__
     else if constexpr (restricts<Callable> && !has_no_pointer<Params...>)
-      return through<Callable>(
-          reinterpret_cast<const void*>(&restricted_entry_with_objects<Callable, H, Params...>),
-          action, request, values..., detail::pointer_in(values)..., callable, h);
+      return through<Callable>(reinterpret_cast<const void*>(
+                                   &restricted_entry_with_objects<Callable, H, storage, Params...>),
+                               action, request, values..., detail::pointer_in(values)..., callable,
+                               h);
 #endif
     else if constexpr (is_stateless<Callable, H>)
       return through<Callable>(
-          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, Params...>), action,
-          request, values...);
+          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, storage, Params...>),
+          action, request, values...);
     else
-      return through<Callable>(
-          reinterpret_cast<const void*>(&stateful_entry_with_objects<Callable, H, Params...>),
-          action, request, callable, h, values...);
+      return through<Callable>(reinterpret_cast<const void*>(
+                                   &stateful_entry_with_objects<Callable, H, storage, Params...>),
+                               action, request, callable, h, values...);
   }
 
   template <class Callable, class Action, class... Params>

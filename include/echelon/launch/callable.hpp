@@ -4,7 +4,7 @@
 // parameter space, and the rest is copied. NVRTC compiles this file too.
 
 #include <echelon/launch/mutable_members.hpp>
-#include <echelon/launch/overloads.hpp>
+#include <echelon/launch/shared_storage.hpp>
 
 #ifdef __CUDACC__
 
@@ -72,23 +72,30 @@ ECHELON_DEVICE constexpr size_t wrong_argument(cuda::std::index_sequence<Indices
   return found;
 }
 
-template <class Callable, class H, class... Args, size_t... Indices>
-__device__ __forceinline__ void call([[maybe_unused]] cuda::std::index_sequence<Indices...> all,
+/// `Storage` is the callable's `shared_storage`, or nothing.
+template <class Callable, class H, class... Storage, class... Args, size_t... Indices>
+__device__ __forceinline__ void call(tag_list<Storage...>, cuda::std::index_sequence<Indices...>,
                                      [[maybe_unused]] Callable& callable, [[maybe_unused]] H& h,
                                      [[maybe_unused]] const Args&... args) {
-  if constexpr (takes<Callable&, H&, Args&...>) {
+  using all = cuda::std::index_sequence_for<Storage..., Args...>;
+  constexpr size_t supplied = sizeof...(Storage);
+  if constexpr (takes<Callable&, H&, Storage&..., Args&...>) {
+    static_assert(!(misses_storage<Callable, H, Storage, Args...> || ...),
+                  "echelon: operator() takes its shared_storage by a reference that is not const");
 #if ECHELON_CLANG_CUDA
     // Left to itself, clang calls a long operator() with a stack and generic addresses.
     [[clang::always_inline]]
 #endif
     static_cast<void>(callable(
-        h,
+        h, detail::storage_of_block<Storage>()...,
         handed<Args,
-               detail::only_reads<parameter<Indices, decltype(all), Callable, H, Args...>, Args>()>(
+               detail::only_reads<
+                   parameter<supplied + Indices, all, Callable, H, Storage..., Args...>, Args>()>(
             args)
             .get()...));
   } else {
-    constexpr size_t wrong = detail::wrong_argument<Callable, H, Args...>(decltype(all){});
+    constexpr size_t wrong =
+        detail::wrong_argument<Callable, H, Storage..., Args...>(all{}) - supplied;
 #define ECHELON_BLAME(n)                \
   static_assert(wrong != (n),           \
                 "echelon: argument " #n \
@@ -106,10 +113,10 @@ __device__ __forceinline__ void call([[maybe_unused]] cuda::std::index_sequence<
     ECHELON_BLAME(11);
     ECHELON_BLAME(12);
 #undef ECHELON_BLAME
-    static_assert(
-        wrong >= 1 && wrong <= 12,
-        "echelon: a callable needs a __device__ operator() that takes the hierarchy, then "
-        "the launch's arguments");
+    static_assert(wrong >= 1 && wrong <= 12,
+                  "echelon: a callable needs a __device__ operator() that takes the hierarchy, "
+                  "then any public shared_storage by reference, then "
+                  "the launch's arguments");
   }
 }
 

@@ -45,9 +45,14 @@ __device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
   ECHELON_ASSUME(y);
   ECHELON_ASSUME(z);
 #undef ECHELON_ASSUME
-  detail::call(cuda::std::index_sequence_for<Args...>{}, callable, handed<H, false>(h).get(),
-               args...);
+  detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
+               callable, handed<H, false>(h).get(), args...);
 #endif
+}
+
+template <class Callable, class H, class... Args, class... Storage>
+ECHELON_DEVICE constexpr bool stays_in_place(tag_list<Storage...>) {
+  return never_changes<Callable, H, Storage..., Args...>;
 }
 
 template <bool Range, class H, class Callable, class... Args>
@@ -55,7 +60,8 @@ __device__ __forceinline__ void run_passed([[maybe_unused]] const H& h,
                                            [[maybe_unused]] const Callable& callable,
                                            [[maybe_unused]] const Args&... args) {
 #ifdef __CUDA_ARCH__
-  constexpr bool in_place = never_changes<Callable, H, Args...>;
+  constexpr bool in_place =
+      detail::stays_in_place<Callable, H, Args...>(supplied_to<Callable, H, Args...>{});
   detail::run_callable<Range>(h, handed<Callable, in_place>(callable).get(), args...);
 #endif
 }
@@ -107,10 +113,11 @@ template <class... Args>
 inline constexpr bool has_no_pointer = !(cuda::std::is_pointer_v<Args> || ...);
 
 // Each has two forms, since a pack's parameters are all ECHELON_PARAMETER or none, and numbers and
-// pointers give the best code without it.
+// pointers give the best code without it. `StorageBytes` is in the name, so that a launch finds no
+// kernel if the host and the device disagree on it.
 
 #define ECHELON_ENTRY                                                   \
-  template <class Callable, class H, class... Args>                     \
+  template <class Callable, class H, u64 StorageBytes, class... Args>   \
   ECHELON_PER_BINARY __global__ void __launch_bounds__(thread_bound<H>, \
                                                        block_bound<Callable, H>())
 

@@ -10,7 +10,7 @@ struct kernel_report {
   int registers;
   /// For each thread: its stack, spilled registers, and arrays that are indexed at run time.
   int local_bytes;
-  /// For each block: its `__shared__` variables. Accessors are not among them.
+  /// For each block: its `__shared__` variables. Accessors and `shared_storage` are not among them.
   int static_shared_bytes;
   /// The largest block that its registers and launch bounds allow.
   int max_threads;

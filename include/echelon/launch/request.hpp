@@ -32,8 +32,9 @@ struct launch_request {
   CUstream stream;
   launch_shape shape;
   const launch_options* options;
-  u64 shared_bytes;            // all that is dynamic: the option's and the accessors'
+  u64 shared_bytes;  // all that is dynamic: the option's, the accessors' and the storage's
   bool has_attributes = true;  // if false, the options need none, and a launch need not read them
+  u64 storage_bytes = 0;       // for the callable's `shared_storage`
 };
 
 /// What is known of one kernel on each device.

@@ -7,6 +7,11 @@ namespace echelon::ECHELON_DETAIL {
 /// What CUDA guarantees for the start of dynamic shared memory.
 inline constexpr u32 shared_base_alignment = 16;
 
+/// A type that is aligned more strictly gets slack, within which the kernel rounds its address up.
+ECHELON_HOST_DEVICE constexpr u64 slack_for(u64 alignment) {
+  return alignment > shared_base_alignment ? alignment - shared_base_alignment : 0;
+}
+
 /// Hands out a launch's dynamic shared memory. Sizes saturate, so one that overflows is refused
 /// like any other that is too large.
 class shared_layout {
@@ -15,13 +20,16 @@ class shared_layout {
 
   ECHELON_HOST_DEVICE constexpr explicit shared_layout(u64 taken) : size_(taken) {}
 
-  /// Returns the offset of an array, which is aligned as the base is, so that the kernel can use
-  /// vector loads. One that needs more gets slack, within which the kernel rounds its address up.
-  ECHELON_HOST_DEVICE constexpr u32 place(u64 element_size, u64 alignment, u32 n, u32 m, u32 k) {
+  /// Returns an offset that is aligned as the base is, so that the kernel can use vector loads.
+  ECHELON_HOST_DEVICE constexpr u32 reserve(u64 bytes) {
     const u64 offset = add(size_, (0 - size_) & (shared_base_alignment - 1));
-    const u64 slack = alignment > shared_base_alignment ? alignment - shared_base_alignment : 0;
-    size_ = add(add(offset, slack), multiply(multiply(u64{n} * m, k), element_size));
+    size_ = add(offset, bytes);
     return static_cast<u32>(offset);
+  }
+
+  /// `reserve` for an array.
+  ECHELON_HOST_DEVICE constexpr u32 place(u64 element_size, u64 alignment, u32 n, u32 m, u32 k) {
+    return reserve(add(slack_for(alignment), multiply(multiply(u64{n} * m, k), element_size)));
   }
 
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr u64 size() const { return size_; }

@@ -61,9 +61,16 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
                 "__launch_bounds__(echelon::detail::thread_bound<echelon_type_0>,\n",
                 "  (echelon::detail::block_bound<echelon_functor, echelon_type_0>()))\n",
                 kernel_name(functor), '(', join(parameters, ", "), ") {\n",
-                "  echelon_functor echelon_callable{};\n",
-                "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments,
+                "  echelon::detail::run_specialized<echelon_functor>(echelon_0", arguments,
                 ");\n}\n");
+}
+
+u64 storage_bytes_among(const std::vector<std::string>& kernels) {
+  for (std::string_view symbol : kernels) {
+    if (consume(symbol, "_Z22echelon_shared_storageILy"))
+      return read_number<u64>(symbol.substr(0, symbol.find('E'))).value_or(0);
+  }
+  return 0;
 }
 
 std::string functor_name(std::string_view name, const std::vector<std::string>& arguments) {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <echelon/collectives/cluster.hpp>
+#include <echelon/collectives/in_warp.hpp>
+
+namespace echelon {
+namespace ECHELON_DETAIL {
+
+template <class V>
+struct broadcast_scratch {
+  V value;
+};
+
+struct unused_operation {
+  template <class V>
+  __device__ V operator()(V only, V) const {
+    return only;
+  }
+};
+
+}  // namespace ECHELON_DETAIL
+
+/// The `value` of the level's thread of that `rank`. All give the same rank, and a debug build
+/// asserts that the level has it.
+template <detail::hierarchy_value H, detail::level_tag Level, class T, detail::integer Rank = int>
+[[nodiscard]] __device__ __forceinline__ T broadcast(H h, Level, T value, Rank rank = 0) {
+  using namespace detail;
+  using level = gathering<H, Level>;
+  const auto team = level::team_of(h);
+  const auto source = static_cast<u32>(rank);
+  const carried<T> packed = detail::pack(value);
+  ECHELON_DEVICE_ASSERT(static_cast<u64>(+rank) <
+                            (level::spans_blocks ? h.count(thread_level{}, Level{}) : team.size()),
+                        "echelon: the level has no thread of the rank to broadcast from");
+  if constexpr (level::spans_blocks) {
+    return detail::unpack<T>(detail::from_blocks(team, team.rank() == source % team.size(), packed,
+                                                 source / team.size(), 1, unused_operation{}));
+  } else if constexpr (level::height <= warp_height) {
+    return detail::unpack<T>(detail::from_lane(team, packed, source));
+  } else {
+    auto& scratch = team.template scratch<broadcast_scratch<carried<T>>>();
+    team.sync();
+    if (team.rank() == source) scratch.value = packed;
+    team.sync();
+    return detail::unpack<T>(scratch.value);
+  }
+}
+
+}  // namespace echelon

@@ -1,0 +1,122 @@
+#pragma once
+
+// The algorithms for a team within a warp. A block's last one may lack lanes. The hardware takes
+// those for ended, so a mask may name them, but what is shuffled from them must go unused.
+
+#include <cub/warp/warp_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
+#include <echelon/collectives/carried.hpp>
+#include <echelon/collectives/team.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+enum class shuffle : unsigned char { from_lane, down };
+
+template <shuffle How, u32 Lanes, class V>
+__device__ __forceinline__ V shuffled(V value, u32 mask, u32 operand) {
+  if constexpr (!cuda::std::is_arithmetic_v<V>) {
+#pragma unroll
+    for (u32& word : value.at) word = detail::shuffled<How, Lanes>(word, mask, operand);
+    return value;
+  } else if constexpr (How == shuffle::down) {
+    return __shfl_down_sync(mask, value, operand, int{Lanes});
+  } else {
+    return __shfl_sync(mask, value, static_cast<int>(operand), int{Lanes});
+  }
+}
+
+template <class Team, class V>
+__device__ __forceinline__ V from_lane(const Team& team, V value, u32 lane) {
+  return detail::shuffled<shuffle::from_lane, Team::most>(value, team.mask(), lane);
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+/// Whether one instruction reduces a warp, whole or not.
+template <class V, class Op>
+inline constexpr bool has_instruction =
+    commutes<Op> && (cuda::std::is_same_v<V, int> || cuda::std::is_same_v<V, u32>);
+#else
+template <class V, class Op>
+inline constexpr bool has_instruction = false;
+#endif
+
+/// In PTX, since CUB does not find the instruction under clang, or use it in a partial warp.
+template <class V, class Op>
+__device__ __forceinline__ V reduce_by_instruction(V value, Op) {
+#define ECHELON_REDUX(form) asm volatile("redux.sync." form " %0, %0, 0xffffffff;" : "+r"(value))
+  constexpr bool is_signed = cuda::std::is_signed_v<V>;
+  if constexpr (cuda::std::is_same_v<Op, number_sum>)
+    ECHELON_REDUX("add.s32");
+  else if constexpr (cuda::std::is_same_v<Op, minimum> && is_signed)
+    ECHELON_REDUX("min.s32");
+  else if constexpr (cuda::std::is_same_v<Op, minimum>)
+    ECHELON_REDUX("min.u32");
+  else if constexpr (is_signed)
+    ECHELON_REDUX("max.s32");
+  else
+    ECHELON_REDUX("max.u32");
+#undef ECHELON_REDUX
+  return value;
+}
+
+/// The steps of a reduce from runs of `From` lanes to runs of `To`, each into its first lane. The
+/// whole warp takes part, and there are `ahead` values from the caller's on.
+template <u32 From, u32 To, class V, class Op>
+__device__ __forceinline__ V reduce_downwards(V value, int ahead, Op op) {
+#pragma unroll
+  for (u32 distance = From; distance < To; distance *= 2) {
+    const V next = detail::shuffled<shuffle::down, threads_per_warp>(value, ~0U, distance);
+    if (static_cast<int>(distance) < ahead) value = op(value, next);
+  }
+  return value;
+}
+
+/// Neighbours, then pairs, and so on swap their results, so no broadcast has to follow.
+template <class Team, class V, class Op>
+__device__ __forceinline__ V reduce_crosswise(const Team& team, V value, Op op) {
+#pragma unroll
+  for (int distance = 1; distance < int{Team::most}; distance *= 2)
+    value = op(value, __shfl_xor_sync(team.mask(), value, distance));
+  return value;
+}
+
+template <class Team, class V, class Op>
+__device__ __forceinline__ V reduce_in_warp(const Team& team, V value, Op op) {
+  if constexpr (has_instruction<V, Op> && Team::height == warp_height) {
+    return detail::reduce_by_instruction(value, op);
+  } else {
+    if constexpr (commutes<Op>) {
+      // A question about the block, since a branch that may split a warp would slow each shuffle.
+      if (Team::is_fixed || team.template as<block_height>().size() % Team::most == 0)
+        return detail::reduce_crosswise(team, value, op);
+    }
+    using algorithm = cub::WarpReduce<V, Team::most>;
+    typename algorithm::TempStorage unused;
+    if constexpr (Team::is_fixed)
+      value = algorithm(unused).Reduce(value, op);
+    else
+      value = algorithm(unused).Reduce(value, op, static_cast<int>(team.size()));
+    return detail::from_lane(team, value, 0);
+  }
+}
+
+template <class V>
+struct scanned {
+  V inclusive;
+  V exclusive;  // of no use in the first thread
+};
+
+/// A lane reads only those before it, so missing ones do not matter.
+template <u32 Lanes, bool Exclusive, class V, class Op>
+__device__ __forceinline__ scanned<V> scan_in_warp(V value, Op op) {
+  using algorithm = cub::WarpScan<V, Lanes>;
+  typename algorithm::TempStorage unused;
+  scanned<V> result{value, value};
+  if constexpr (Exclusive)
+    algorithm(unused).Scan(value, result.inclusive, result.exclusive, op);
+  else
+    algorithm(unused).InclusiveScan(value, result.inclusive, op);
+  return result;
+}
+
+}  // namespace echelon::ECHELON_DETAIL

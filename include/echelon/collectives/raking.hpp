@@ -1,0 +1,76 @@
+#pragma once
+
+// A reduce for any team of several warps. CUB's needs the size as a constant.
+//
+// Shuffles are slow when all warps make them, so the threads write their values to rows in shared
+// memory, and a warp or two rake those up, a row to a lane. A few lanes first combine their values
+// into one cell, since a run-time block needs room for 1024 threads.
+
+#include <echelon/collectives/in_warp.hpp>
+#include <echelon/collectives/row.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// The lanes for each cell, so that a block's cells take at most 8 KiB if they can.
+ECHELON_HOST_DEVICE constexpr u32 lanes_per_cell(size_t bytes_of_block) {
+  u32 lanes = 2;
+  while (lanes < threads_per_warp && bytes_of_block / lanes > 8192) lanes *= 2;
+  return lanes;
+}
+
+template <class Team, class V>
+struct rake_scratch {
+  static constexpr u32 cell_threads = lanes_per_cell(Team::block::most_threads * sizeof(V));
+  static constexpr u32 row_threads = cell_threads < 16 ? 16 : cell_threads;
+  static constexpr u32 cells = row_threads / cell_threads;
+  static constexpr u32 most_rows = detail::groups_for<row_threads>(Team::most);
+  static constexpr u32 most_rakes = detail::groups_for<threads_per_warp>(most_rows);
+
+  /// An odd number of vectors long, so that the lanes read from different banks.
+  union padded_row {
+    row<V, cells> values;
+    char bytes[(sizeof(row<V, cells>) / 16 | 1) * 16];
+  };
+
+  padded_row rows[most_rows];
+  row<V, most_rakes> raked;
+};
+
+template <class Team, class V, class Op>
+__device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) {
+  using layout = rake_scratch<Team, V>;
+  constexpr u32 cell_threads = layout::cell_threads;
+  constexpr u32 row_threads = layout::row_threads;
+  constexpr u32 rake_threads = row_threads * threads_per_warp;
+  layout& scratch = team.template scratch<layout>();
+  const u32 rank = team.rank();
+  const u32 size = team.size();
+
+  value = detail::reduce_downwards<1, cell_threads>(value, static_cast<int>(size - rank), op);
+  if (rank % cell_threads == 0)
+    scratch.rows[rank / row_threads].values.at[rank % row_threads / cell_threads] = value;
+  // A lane with no row of its own repeats the last, so that `op` meets only real values.
+  const u32 last_row = (size - 1) / row_threads;
+  const V* const cells = scratch.rows[rank < last_row ? rank : last_row].values.at;
+  const int rows_ahead = static_cast<int>(last_row + 1 - rank);
+  team.sync();
+
+  if (team.warp() * rake_threads < size) {
+    if (__builtin_expect(size % row_threads == 0, 1)) {
+      value = detail::fold<0, layout::cells - 1>(cells, layout::cells, op);
+    } else {
+      const u32 filled =
+          rank < last_row ? layout::cells : detail::groups_for<cell_threads>(size % row_threads);
+      value = cells[0];
+#pragma unroll 1
+      for (u32 cell = 1; cell < filled; ++cell) value = op(value, V(cells[cell]));
+    }
+    constexpr u32 lanes = layout::most_rakes > 1 ? threads_per_warp : layout::most_rows;
+    value = detail::reduce_downwards<1, lanes>(value, rows_ahead, op);
+    if (team.lane() == 0) scratch.raked.at[team.warp()] = value;
+  }
+  team.sync();
+  return detail::fold<0, layout::most_rakes - 1>(scratch.raked.at, (size - 1) / rake_threads, op);
+}
+
+}  // namespace echelon::ECHELON_DETAIL

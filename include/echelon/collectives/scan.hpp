@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cub/block/block_scan.cuh>
+#include <echelon/collectives/cluster.hpp>
+#include <echelon/collectives/in_warp.hpp>
+#include <echelon/collectives/row.hpp>
+
+namespace echelon {
+namespace ECHELON_DETAIL {
+
+/// Puts what precedes a part of the level ahead of a result within that part.
+template <bool Exclusive, class V, class Op>
+__device__ __forceinline__ V after(V before, V own, bool starts_part, Op op) {
+  return Exclusive && starts_part ? before : op(before, own);
+}
+
+template <class V, u32 Warps>
+struct scan_scratch {
+  row<V, Warps> totals;
+  V up_to[Warps];
+};
+
+/// The first warp's work: each lane gets the totals up to `last`, combined.
+template <class Team, class V, class Op>
+__device__ __forceinline__ V scan_totals(const Team& team, const V* totals, u32 last, Op op) {
+  // A few numbers take less time one after the other than five shuffles do.
+  constexpr u32 few = Team::most_warps < 12 ? Team::most_warps : 12;
+  if constexpr (sizeof(V) <= 4) {
+    if (team.warps() <= few) return detail::fold<0, few - 2>(totals, last, op);
+  }
+  return detail::scan_in_warp<threads_per_warp, false>(totals[last], op).inclusive;
+}
+
+/// CUB's scan in each warp, and then over their totals. Its BlockScan needs a static block, and
+/// beyond four warps it is slower.
+template <bool Exclusive, class Team, class V, class Op>
+__device__ __forceinline__ V scan_across_warps(const Team& team, V value, Op op) {
+  auto& scratch = team.template scratch<scan_scratch<V, Team::most_warps>>();
+  const u32 warp = team.warp();
+  const u32 lane = team.lane();
+  const scanned<V> own = detail::scan_in_warp<threads_per_warp, Exclusive>(value, op);
+  if (lane == threads_per_warp - 1) scratch.totals.at[warp] = own.inclusive;
+
+  V before = value;
+  if (__builtin_expect(team.size() <= 4 * threads_per_warp, 1)) {
+    team.sync();
+    before = detail::fold<0, (Team::most_warps < 4 ? Team::most_warps : 4) - 2>(
+        scratch.totals.at, warp == 0 ? 0 : warp - 1, op);
+    team.sync();
+  } else {
+    const u32 last = team.warps() - 2;
+    team.sync();
+    if (warp == 0) {
+      const V up_to = detail::scan_totals(team, scratch.totals.at, lane < last ? lane : last, op);
+      if (lane < Team::most_warps) scratch.up_to[lane] = up_to;
+    }
+    team.sync();
+    before = scratch.up_to[warp == 0 ? 0 : warp - 1];
+  }
+  value = Exclusive ? own.exclusive : own.inclusive;
+  return warp == 0 ? value : detail::after<Exclusive>(before, value, lane == 0, op);
+}
+
+template <bool Exclusive, class Team, class V, class Op>
+__device__ __forceinline__ V scan_by_cub(const Team& team, V value, Op op) {
+  using dims = typename Team::extents;
+  using algorithm =
+      cub::BlockScan<V, int{dims::x}, cub::BLOCK_SCAN_WARP_SCANS, int{dims::y}, int{dims::z}>;
+  algorithm scan(team.template scratch<typename algorithm::TempStorage>());
+  if constexpr (Exclusive)
+    scan.ExclusiveScan(value, value, op);
+  else
+    scan.InclusiveScan(value, value, op);
+  team.sync();
+  return value;
+}
+
+/// An exclusive result is of no use in the level's first thread.
+template <class Level, bool Exclusive, class Team, class V, class Op>
+__device__ __forceinline__ V scan_carried(const Team& team, V value, Op op) {
+  V own = value;
+  if constexpr (Team::height <= warp_height) {
+    const scanned<V> both = detail::scan_in_warp<Team::most, Exclusive>(value, op);
+    own = Exclusive ? both.exclusive : both.inclusive;
+  } else if constexpr (Team::is_static_block && Team::has_whole_warps && Team::most_warps <= 4) {
+    own = detail::scan_by_cub<Exclusive>(team, value, op);
+  } else {
+    own = detail::scan_across_warps<Exclusive>(team, value, op);
+  }
+  if constexpr (Level::spans_blocks) {
+    const bool is_first = team.rank() == 0;
+    const V up_to_here = Exclusive ? (is_first ? value : op(own, value)) : own;
+    const u32 block = detail::block_rank(team);
+    const V before =
+        detail::from_blocks(team, team.rank() == team.size() - 1, up_to_here, 0, block, op);
+    if (block != 0) own = detail::after<Exclusive>(before, own, is_first, op);
+  }
+  return own;
+}
+
+/// Of two numbers, the type that their sum would have, so that neither is narrowed.
+template <class T, class First>
+struct scan_type {
+  using type = T;
+};
+template <class T, class First>
+  requires(cuda::std::is_arithmetic_v<T> && cuda::std::is_arithmetic_v<First>)
+struct scan_type<T, First> : cuda::std::common_type<T, First> {};
+
+}  // namespace ECHELON_DETAIL
+
+/// The values of the level's threads up to and including the caller, combined in order.
+template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
+[[nodiscard]] __device__ __forceinline__ T inclusive_scan(H h, Level, T value, Op op = {}) {
+  using level = detail::gathering<H, Level>;
+  return detail::unpack<T>(detail::scan_carried<level, false>(
+      level::team_of(h), detail::pack(value), detail::carry<T>(op)));
+}
+
+/// `first`, combined with the values of the level's threads before the caller. If it and `value`
+/// are numbers of different types, the scan works in their common type.
+template <detail::hierarchy_value H, detail::level_tag Level, class T, class First = T,
+          class Op = plus, class Result = typename detail::scan_type<T, First>::type>
+[[nodiscard]] __device__ __forceinline__ Result exclusive_scan(H h, Level, T value,
+                                                               First first = {}, Op op = {}) {
+  static_assert(
+      cuda::std::is_convertible_v<First, Result>,
+      "echelon: exclusive_scan takes the value, then the first value, then the operation");
+  using level = detail::gathering<H, Level>;
+  const auto combine = detail::carry<Result>(op);
+  const auto before = detail::scan_carried<level, true>(
+      level::team_of(h), detail::pack(static_cast<Result>(value)), combine);
+  return detail::unpack<Result>(detail::after<true>(detail::pack(static_cast<Result>(first)),
+                                                    before, h.is_first(thread_level{}, Level{}),
+                                                    combine));
+}
+
+}  // namespace echelon

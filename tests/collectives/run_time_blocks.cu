@@ -1,0 +1,124 @@
+// Every call at every level against the host, in blocks and clusters of seeded random shapes.
+#include <cmath>
+#include <random>
+
+#define TEST_COLLECTIVES
+#include "support/test.hpp"
+// The kernels need the import.
+#include "collectives/agrees.hpp"
+
+namespace {
+
+using kinds::composition;
+using kinds::numbers;
+
+/// The sizes at which an algorithm changes, then random blocks of one to three dimensions.
+std::vector<dim3> blocks_of_at_most(unsigned most) {
+  std::vector<dim3> blocks{1,   2,   31,  32,  33,  64,  127,      128, 129,
+                           160, 384, 511, 512, 513, 544, most - 1, most};
+  std::mt19937 random(most);
+  const auto up_to = [&](unsigned limit) { return static_cast<unsigned>(1 + random() % limit); };
+  for (unsigned round = 0; round < 24; ++round) {
+    const unsigned z = round % 3 == 2 ? up_to(6) : 1;
+    const unsigned y = round % 3 != 0 ? up_to(20) : 1;
+    blocks.emplace_back(up_to(most / y / z), y, z);
+  }
+  return blocks;
+}
+
+template <class Kind, class... Levels>
+void check_in_any_block(Levels... levels) {
+  for (const dim3 block : blocks_of_at_most(1024))
+    (check_collectives<Kind>(levels, ec::grid_dims(3) & ec::block_dims(block)), ...);
+}
+
+struct float_sums {
+  __device__ void operator()(auto h, float* out) const {
+    const float x = 1 / static_cast<float>(scrambled(h.template rank_as<unsigned>(), 0) % 999 + 1);
+    out[h.rank()] = ec::reduce(h, ec::cluster, x);
+    out[h.count() + h.rank()] = ec::inclusive_scan(h, ec::cluster, x);
+  }
+};
+
+struct conversions {
+  __device__ void operator()(auto h, double* out) const {
+    const unsigned me = h.rank(ec::thread, ec::block);
+    const auto wide = ec::exclusive_scan(h, ec::block, 1U, 1ULL << 40);
+    const auto counted = ec::exclusive_scan(h, ec::block, me % 2 == 0, 0);
+    const auto halves = ec::exclusive_scan(h, ec::block, 0.5F, 0);
+    const float least =
+        ec::reduce(h, ec::block, me % 3 == 0 ? NAN : 9.F - float(me), ec::minimum{});
+    const unsigned last =
+        ec::reduce(h, ec::block, me, [](unsigned, unsigned right) { return right; });
+    if (me != 99) return;
+    out[0] = static_cast<double>(wide);
+    out[1] = counted;
+    out[2] = halves;
+    out[3] = least;
+    out[4] = last;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("an operation that does not commute is right at every level of any block", "[gpu]") {
+  need_gpu();
+  check_in_any_block<composition>(ec::lanes<2>, ec::lanes<16>, ec::warp, ec::warps<3>,
+                                  ec::warpgroup, ec::block);
+  for (const dim3 block : blocks_of_at_most(960))
+    check_collectives<composition>(ec::warps<2>, ec::grid_dims(2) & ec::block_dims(block));
+}
+
+TEST_CASE("numbers are right in any block, with each ready-made operation", "[gpu]") {
+  need_gpu();
+  check_in_any_block<numbers<int, ec::plus>>(ec::lanes<4>, ec::warp, ec::warps<8>, ec::block);
+  check_in_any_block<numbers<float, ec::plus>>(ec::lanes<8>, ec::warp, ec::block);
+  check_in_any_block<numbers<int, ec::maximum, -990>>(ec::warp, ec::block);
+  check_in_any_block<numbers<int, ec::minimum, -10>>(ec::warp);
+  check_in_any_block<numbers<unsigned, ec::maximum, -10>>(ec::warp);
+  check_in_any_block<numbers<unsigned, ec::minimum, -990>>(ec::block);
+  check_in_any_block<numbers<double, ec::minimum, 5>>(ec::warp, ec::block);
+  check_in_any_block<numbers<short, ec::plus>>(ec::block);
+}
+
+TEST_CASE("a value may have any size", "[gpu]") {
+  need_gpu();
+  check_in_any_block<kinds::splicing<3>>(ec::block);
+  check_in_any_block<kinds::splicing<22>>(ec::block);
+}
+
+TEST_CASE("a cluster of any size is right", "[gpu]") {
+  need_gpu(9);
+  const dim3 clusters[] = {1, 2, 3, {2, 2}, {1, 7}, {2, 2, 2}};
+  std::size_t turn = 0;
+  for (const dim3 block : blocks_of_at_most(1024)) {
+    const auto h =
+        ec::grid_dims(2) & ec::cluster_dims(clusters[turn++ % 6]) & ec::block_dims(block);
+    check_collectives<composition>(ec::cluster, h);
+    check_collectives<numbers<int, ec::plus>>(ec::cluster, h);
+  }
+  check_collectives<composition>(
+      ec::cluster, ec::grid_dims(2) & ec::cluster_dims(dim3(16)) & ec::block_dims(dim3(70)));
+}
+
+TEST_CASE("floating-point results are the same in every run, and in every thread", "[gpu]") {
+  need_gpu(9);
+  const auto h = ec::grid_dims(1) & ec::cluster_dims(4) & ec::block_dims(1000);
+  const auto run = [&] {
+    const device_array<float> out(2 * h.count());
+    ec::launch(nullptr, h, float_sums{}, out.data());
+    return out.to_host();
+  };
+  const std::vector<float> first = run();
+  CHECK(first[0] > 0);
+  CHECK(std::count(first.begin(), first.begin() + 4000, first[0]) == 4000);
+  for (int again = 0; again < 20; ++again) CHECK(run() == first);
+}
+
+TEST_CASE("a scan narrows neither its first value nor the others, and a minimum passes over NaN",
+          "[gpu]") {
+  need_gpu();
+  const device_array<double> out(5);
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(100), conversions{}, out.data());
+  CHECK(out.to_host() == std::vector{1099511627875.0, 50.0, 49.5, -89.0, 99.0});
+}
