@@ -105,7 +105,7 @@ struct warp_tiles {
   template <class T>
   __device__ __forceinline__ static T of(T x) {
     __shared__ T totals[32];
-    const operation<T, cg::plus<T>> op;
+    operation<T, cg::plus<T>> op;  // a const one would miss the special instructions
     const auto block = cg::this_thread_block();
     const auto tile = cg::tiled_partition<32>(block);
     const unsigned warp = tile.meta_group_rank();

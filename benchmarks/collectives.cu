@@ -26,6 +26,13 @@ __device__ __forceinline__ void chain(const T* in, T* out, int calls, Collective
 /// `Threads` is 0 for a run-time block.
 template <class Peer, int Threads, class T>
 __global__ void __launch_bounds__(Threads) by_peer(const T* in, T* out, int calls) {
+  // What echelon tells the compiler of a static block.
+  if constexpr (Threads != 0) {
+    const unsigned threads = blockDim.x;
+    const unsigned thread = threadIdx.x;
+    __builtin_assume(threads == Threads);
+    __builtin_assume(thread < Threads);
+  }
   chain(in, out, calls, [](T x) __attribute__((always_inline)) { return Peer::of(x); });
 }
 

@@ -189,3 +189,15 @@ TEST_CASE("groups of warps that may wait at once have barriers of their own") {
     }
   }
 }
+
+TEST_CASE("a grid's barrier is given up only if the missing blocks seem to wait for room") {
+  constexpr u64 second = 1'000'000'000;
+  CHECK(is_stuck({256, 1056 + 1, 1056, 132, 0}));
+  CHECK(is_stuck({1, 4224 + 1, 1, 132, 0}));
+  CHECK(is_stuck({700, 264 + 1, 1, 132, 0}));
+  CHECK(is_stuck({256, 1056, 660, 132, 11 * second}));
+  CHECK_FALSE(is_stuck({256, 1056, 660, 132, 9 * second}));
+  CHECK_FALSE(is_stuck({672, 396, 1, 132, 0}));
+  // One block of a cooperative grid works on, or waits for the host.
+  CHECK_FALSE(is_stuck({256, 1056, 1056 - 1, 132, 1000 * second}));
+}

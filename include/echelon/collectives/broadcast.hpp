@@ -33,16 +33,16 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, detail::i
                             (level::spans_blocks ? h.count(thread_level{}, Level{}) : team.size()),
                         "echelon: the level has no thread of the rank to broadcast from");
   if constexpr (level::spans_blocks) {
-    return detail::unpack<T>(detail::from_blocks(team, team.rank() == source % team.size(), packed,
+    return detail::recast<T>(detail::from_blocks(team, team.rank() == source % team.size(), packed,
                                                  source / team.size(), 1, unused_operation{}));
   } else if constexpr (level::height <= warp_height) {
-    return detail::unpack<T>(detail::from_lane(team, packed, source));
+    return detail::recast<T>(detail::from_lane(team, packed, source));
   } else {
     auto& scratch = team.template scratch<broadcast_scratch<carried<T>>>();
     team.sync();
     if (team.rank() == source) scratch.value = packed;
     team.sync();
-    return detail::unpack<T>(scratch.value);
+    return detail::recast<T>(scratch.value);
   }
 }
 

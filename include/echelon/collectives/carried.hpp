@@ -1,8 +1,8 @@
 #pragma once
 
 // How a value and an operation reach the algorithms. CUB makes and assigns values, which not every
-// trivially copyable type allows, and would shuffle a small alignment byte by byte. So all but
-// plain numbers travel as words.
+// trivially copyable type allows, and would shuffle a small alignment byte by byte. So most types
+// travel as words.
 
 #include <cuda/std/functional>
 #include <echelon/collectives/operations.hpp>
@@ -19,52 +19,58 @@ struct alignas(Count % 4 == 0   ? 16
 };
 
 template <class T>
+using words_of = words<(sizeof(T) + 3) / 4>;
+
+template <class T>
+inline constexpr bool is_number =
+    cuda::std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+template <class T>
 struct carriage {
   static_assert(cuda::std::is_trivially_copyable_v<T>,
                 "echelon: a collective copies bytes between threads, so its value must be "
                 "trivially copyable");
-  using type =
-      cuda::std::conditional_t<cuda::std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                               T, words<(sizeof(T) + 3) / 4>>;
+  /// What CUB handles as well as words goes as it is, since floats in words cost it moves.
+  static constexpr bool is_plain =
+      cuda::std::is_class_v<T> && cuda::std::is_trivially_default_constructible_v<T> &&
+      cuda::std::is_trivially_copy_constructible_v<T> &&
+      cuda::std::is_trivially_copy_assignable_v<T> && alignof(T) == alignof(words_of<T>);
+  using type = cuda::std::conditional_t<is_number<T> || is_plain, T, words_of<T>>;
 };
 
 template <class T>
 using carried = typename carriage<T>::type;
 
-template <class T>
-__device__ __forceinline__ carried<T> pack(const T& value) {
-  if constexpr (cuda::std::is_same_v<carried<T>, T>) {
-    return value;
+/// The bytes of `from` as a `To`, which may be larger or smaller by its padding.
+template <class To, class From>
+__device__ __forceinline__ To recast(const From& from) {
+  if constexpr (cuda::std::is_same_v<To, From>) {
+    return from;
   } else {
-    carried<T> packed{};
-    memcpy(&packed, static_cast<const void*>(__builtin_addressof(value)), sizeof(T));
-    return packed;
+    union unmade {
+      words_of<To> zeros;
+      To value;
+    } made{{}};
+    memcpy(static_cast<void*>(&made), static_cast<const void*>(__builtin_addressof(from)),
+           sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+    return static_cast<To&&>(made.value);
   }
 }
 
 template <class T>
-__device__ __forceinline__ T unpack(const carried<T>& packed) {
-  if constexpr (cuda::std::is_same_v<carried<T>, T>) {
-    return packed;
-  } else {
-    union unmade {
-      char none;
-      T value;
-    } made{0};
-    memcpy(static_cast<void*>(&made), &packed, sizeof(T));
-    return static_cast<T&&>(made.value);
-  }
+__device__ __forceinline__ carried<T> pack(const T& value) {
+  return detail::recast<carried<T>>(value);
 }
 
 template <class T, class Op>
 struct carried_operation {
   Op* op;
 
-  __device__ __forceinline__ carried<T> operator()(const carried<T>& left,
-                                                   const carried<T>& right) const {
-    T first = detail::unpack<T>(left);
-    T second = detail::unpack<T>(right);
-    return detail::pack(static_cast<T>((*op)(first, second)));
+  template <class V>
+  __device__ __forceinline__ V operator()(const V& left, const V& right) const {
+    T first = detail::recast<T>(left);
+    T second = detail::recast<T>(right);
+    return detail::recast<V>(static_cast<T>((*op)(first, second)));
   }
 };
 
@@ -75,11 +81,10 @@ using number_sum = cuda::std::plus<>;
 template <class T, class Op>
 __device__ __forceinline__ auto carry(Op& op) {
   using cuda::std::is_same_v;
-  constexpr bool is_number = is_same_v<carried<T>, T>;
-  if constexpr (is_number && (is_same_v<Op, plus> || is_same_v<Op, number_sum> ||
-                              is_same_v<Op, cuda::std::plus<T>>))
+  if constexpr (is_number<T> && (is_same_v<Op, plus> || is_same_v<Op, number_sum> ||
+                                 is_same_v<Op, cuda::std::plus<T>>))
     return number_sum{};
-  else if constexpr (is_number && (is_same_v<Op, minimum> || is_same_v<Op, maximum>))
+  else if constexpr (is_number<T> && (is_same_v<Op, minimum> || is_same_v<Op, maximum>))
     return op;
   else
     return carried_operation<T, Op>{&op};

@@ -15,9 +15,10 @@ enum class shuffle : unsigned char { from_lane, down };
 template <shuffle How, u32 Lanes, class V>
 __device__ __forceinline__ V shuffled(V value, u32 mask, u32 operand) {
   if constexpr (!cuda::std::is_arithmetic_v<V>) {
+    auto parts = detail::recast<words_of<V>>(value);
 #pragma unroll
-    for (u32& word : value.at) word = detail::shuffled<How, Lanes>(word, mask, operand);
-    return value;
+    for (u32& word : parts.at) word = detail::shuffled<How, Lanes>(word, mask, operand);
+    return detail::recast<V>(parts);
   } else if constexpr (How == shuffle::down) {
     return __shfl_down_sync(mask, value, operand, int{Lanes});
   } else {
@@ -60,13 +61,14 @@ __device__ __forceinline__ V reduce_by_instruction(V value, Op) {
 }
 
 /// The steps of a reduce from runs of `From` lanes to runs of `To`, each into its first lane. The
-/// whole warp takes part, and there are `ahead` values from the caller's on.
-template <u32 From, u32 To, class V, class Op>
-__device__ __forceinline__ V reduce_downwards(V value, int ahead, Op op) {
+/// whole warp takes part. A value stands for `Threads` threads, and there are `threads` from the
+/// caller's value on.
+template <u32 From, u32 To, u32 Threads, class V, class Op>
+__device__ __forceinline__ V reduce_downwards(V value, int threads, Op op) {
 #pragma unroll
   for (u32 distance = From; distance < To; distance *= 2) {
     const V next = detail::shuffled<shuffle::down, threads_per_warp>(value, ~0U, distance);
-    if (static_cast<int>(distance) < ahead) value = op(value, next);
+    if (static_cast<int>(distance * Threads) < threads) value = op(value, next);
   }
   return value;
 }
@@ -87,7 +89,8 @@ __device__ __forceinline__ V reduce_in_warp(const Team& team, V value, Op op) {
   } else {
     if constexpr (commutes<Op>) {
       // A question about the block, since a branch that may split a warp would slow each shuffle.
-      if (Team::is_fixed || team.template as<block_height>().size() % Team::most == 0)
+      if (Team::is_fixed ||
+          __builtin_expect(team.template as<block_height>().size() % Team::most == 0, 1))
         return detail::reduce_crosswise(team, value, op);
     }
     using algorithm = cub::WarpReduce<V, Team::most>;

@@ -42,35 +42,31 @@ __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) 
   constexpr u32 cell_threads = layout::cell_threads;
   constexpr u32 row_threads = layout::row_threads;
   constexpr u32 rake_threads = row_threads * threads_per_warp;
-  layout& scratch = team.template scratch<layout>();
+  layout& scratch = team.template scratch<layout, true>();
   const u32 rank = team.rank();
   const u32 size = team.size();
 
-  value = detail::reduce_downwards<1, cell_threads>(value, static_cast<int>(size - rank), op);
+  value = detail::reduce_downwards<1, cell_threads, 1>(value, static_cast<int>(size - rank), op);
   if (rank % cell_threads == 0)
     scratch.rows[rank / row_threads].values.at[rank % row_threads / cell_threads] = value;
-  // A lane with no row of its own repeats the last, so that `op` meets only real values.
-  const u32 last_row = (size - 1) / row_threads;
-  const V* const cells = scratch.rows[rank < last_row ? rank : last_row].values.at;
-  const int rows_ahead = static_cast<int>(last_row + 1 - rank);
+  const int left = static_cast<int>(size - rank * row_threads);  // from the caller's row on
+  const V* const cells =
+      scratch.rows[layout::most_rows % threads_per_warp == 0 ? rank : rank % layout::most_rows]
+          .values.at;
   team.sync();
 
   if (team.warp() * rake_threads < size) {
-    if (__builtin_expect(size % row_threads == 0, 1)) {
-      value = detail::fold<0, layout::cells - 1>(cells, layout::cells, op);
-    } else {
-      const u32 filled =
-          rank < last_row ? layout::cells : detail::groups_for<cell_threads>(size % row_threads);
-      value = cells[0];
-#pragma unroll 1
-      for (u32 cell = 1; cell < filled; ++cell) value = op(value, V(cells[cell]));
-    }
+    __syncwarp();  // else the assembler prepares each shuffle for a warp that has split
+    value = detail::fold<0, layout::cells - 1, cell_threads>(cells, left, op);
     constexpr u32 lanes = layout::most_rakes > 1 ? threads_per_warp : layout::most_rows;
-    value = detail::reduce_downwards<1, lanes>(value, rows_ahead, op);
+    constexpr u32 few = lanes < 128 / row_threads ? lanes : 128 / row_threads;
+    value = detail::reduce_downwards<1, few, row_threads>(value, left, op);
+    if (size > 128) value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
     if (team.lane() == 0) scratch.raked.at[team.warp()] = value;
   }
   team.sync();
-  return detail::fold<0, layout::most_rakes - 1>(scratch.raked.at, (size - 1) / rake_threads, op);
+  return detail::fold<0, layout::most_rakes - 1, rake_threads>(scratch.raked.at,
+                                                               static_cast<int>(size), op);
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -9,32 +9,51 @@ namespace ECHELON_DETAIL {
 
 template <class V, u32 Warps>
 struct warp_totals {
-  V of[Warps];
+  row<V, Warps> of;
+  V result;
 };
 
-/// Where one instruction reduces a warp, each warp can afford to reduce all warps' totals.
+/// For values of which one instruction reduces a warp.
 template <class Team, class V, class Op>
 __device__ __forceinline__ V reduce_twice(const Team& team, V value, Op op) {
-  auto& totals = team.template scratch<warp_totals<V, Team::most_warps>>();
+  auto& totals = team.template scratch<warp_totals<V, Team::most_warps>, true>();
   value = detail::reduce_by_instruction(value, op);
-  if (team.lane() == 0) totals.of[team.warp()] = value;
+  if (team.lane() == 0) totals.of.at[team.warp()] = value;
+  if (__builtin_expect(team.size() <= 4 * threads_per_warp, 1)) {
+    team.sync();
+    value = detail::fold<0, Team::few_warps - 1, threads_per_warp>(
+        totals.of.at, static_cast<int>(team.size()), op);
+    team.sync();
+    return value;
+  }
   team.sync();
-  if (team.lane() < team.warps())
-    value = totals.of[team.lane()];
-  else if (cuda::std::is_same_v<Op, number_sum>)
-    value = 0;
+  if (team.rank() < threads_per_warp) {
+    // A total that comes twice changes a sum, but no minimum or maximum.
+    if constexpr (cuda::std::is_same_v<Op, number_sum>) value = 0;
+    if (team.lane() < team.warps()) value = totals.of.at[team.lane()];
+    value = detail::reduce_by_instruction(value, op);
+    if (team.rank() == 0) totals.result = value;
+  }
   team.sync();
-  return detail::reduce_by_instruction(value, op);
+  return totals.result;
 }
 
-/// Only the block's first thread gets the result. Raking is faster, but needs room for each value.
+/// Under clang CUB does not find that instruction, and it uses it only for whole warps and sums.
+template <class Team, class V, class Op>
+inline constexpr bool reduces_twice =
+    has_instruction<V, Op> && (ECHELON_CLANG_CUDA || !Team::is_static_block ||
+                               !Team::has_whole_warps || !cuda::std::is_same_v<Op, number_sum>);
+
+/// Only the block's first thread gets the result. Raking is the faster, but for few warps that each
+/// take one instruction. It needs room for every value.
 template <class Team, class V, class Op>
 __device__ __forceinline__ V reduce_by_cub(const Team& team, V value, Op op) {
   using dims = typename Team::extents;
+  constexpr bool rakes =
+      Team::most * sizeof(V) <= 16384 && !(has_instruction<V, Op> && Team::most_warps <= 8);
   using algorithm =
       cub::BlockReduce<V, int{dims::x},
-                       Team::most * sizeof(V) <= 16384 ? cub::BLOCK_REDUCE_RAKING
-                                                       : cub::BLOCK_REDUCE_WARP_REDUCTIONS,
+                       rakes ? cub::BLOCK_REDUCE_RAKING : cub::BLOCK_REDUCE_WARP_REDUCTIONS,
                        int{dims::y}, int{dims::z}>;
   return algorithm(team.template scratch<typename algorithm::TempStorage>()).Reduce(value, op);
 }
@@ -49,8 +68,7 @@ template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
   if constexpr (Team::height <= warp_height) {
     return detail::reduce_in_warp(team, value, op);
-  } else if constexpr (has_instruction<V, Op> &&
-                       (Team::has_whole_warps || !Team::is_static_block) && false) {
+  } else if constexpr (reduces_twice<Team, V, Op>) {
     return detail::reduce_twice(team, value, op);
   } else if constexpr (Team::is_static_block) {
     value = detail::reduce_by_cub(team, value, op);
@@ -61,7 +79,9 @@ __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
     team.sync();
     return result.value;
   } else {
-    return detail::reduce_by_raking(team, value, op);
+    // In words it takes fewer registers.
+    using raked = cuda::std::conditional_t<is_number<V>, V, words_of<V>>;
+    return detail::recast<V>(detail::reduce_by_raking(team, detail::recast<raked>(value), op));
   }
 }
 
@@ -78,7 +98,7 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
   if constexpr (level::spans_blocks)
     result =
         detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team), combine);
-  return detail::unpack<T>(result);
+  return detail::recast<T>(result);
 }
 
 }  // namespace echelon

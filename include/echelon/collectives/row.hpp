@@ -11,17 +11,18 @@ struct alignas(16) row {
   V at[Size];
 };
 
-/// Combines the values `First` to `Last`, but none after `last`. Small ones go in fours, which need
-/// not wait for each other.
-template <u32 First, u32 Last, class V, class Op>
-__device__ __forceinline__ V fold(const V* values, u32 last, Op op) {
+/// Combines the values `First` to `Last`. Each stands for `Threads` threads, and there are only
+/// `threads` in all. Small ones go in fours, which need not wait for each other.
+template <u32 First, u32 Last, u32 Threads, class V, class Op>
+__device__ __forceinline__ V fold(const V* values, int threads, Op op) {
   if constexpr (First == Last) {
     return values[First];
   } else {
     constexpr u32 split = Last - First < 4 || sizeof(V) > 8 ? Last : Last / 4 * 4;
-    const V left = detail::fold<First, split - 1>(values, last, op);
-    const V right = detail::fold<split, Last>(values, last, op);
-    return split <= last ? op(left, right) : left;
+    V left = detail::fold<First, split - 1, Threads>(values, threads, op);
+    const V right = detail::fold<split, Last, Threads>(values, threads, op);
+    if (int{split * Threads} < threads) left = op(left, right);
+    return left;
   }
 }
 

@@ -26,7 +26,8 @@ __device__ __forceinline__ V scan_totals(const Team& team, const V* totals, u32 
   // A few numbers take less time one after the other than five shuffles do.
   constexpr u32 few = Team::most_warps < 12 ? Team::most_warps : 12;
   if constexpr (sizeof(V) <= 4) {
-    if (team.warps() <= few) return detail::fold<0, few - 2>(totals, last, op);
+    if (team.warps() <= few)
+      return detail::fold<0, few - 2, 1>(totals, static_cast<int>(last + 1), op);
   }
   return detail::scan_in_warp<threads_per_warp, false>(totals[last], op).inclusive;
 }
@@ -35,7 +36,7 @@ __device__ __forceinline__ V scan_totals(const Team& team, const V* totals, u32 
 /// beyond four warps it is slower.
 template <bool Exclusive, class Team, class V, class Op>
 __device__ __forceinline__ V scan_across_warps(const Team& team, V value, Op op) {
-  auto& scratch = team.template scratch<scan_scratch<V, Team::most_warps>>();
+  auto& scratch = team.template scratch<scan_scratch<V, Team::most_warps>, true>();
   const u32 warp = team.warp();
   const u32 lane = team.lane();
   const scanned<V> own = detail::scan_in_warp<threads_per_warp, Exclusive>(value, op);
@@ -44,13 +45,13 @@ __device__ __forceinline__ V scan_across_warps(const Team& team, V value, Op op)
   V before = value;
   if (__builtin_expect(team.size() <= 4 * threads_per_warp, 1)) {
     team.sync();
-    before = detail::fold<0, (Team::most_warps < 4 ? Team::most_warps : 4) - 2>(
-        scratch.totals.at, warp == 0 ? 0 : warp - 1, op);
+    before = detail::fold<0, Team::few_warps - 2, 1>(scratch.totals.at, static_cast<int>(warp), op);
     team.sync();
   } else {
     const u32 last = team.warps() - 2;
     team.sync();
     if (warp == 0) {
+      __syncwarp();  // else the assembler prepares each shuffle for a warp that has split
       const V up_to = detail::scan_totals(team, scratch.totals.at, lane < last ? lane : last, op);
       if (lane < Team::most_warps) scratch.up_to[lane] = up_to;
     }
@@ -113,7 +114,7 @@ struct scan_type<T, First> : cuda::std::common_type<T, First> {};
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ T inclusive_scan(H h, Level, T value, Op op = {}) {
   using level = detail::gathering<H, Level>;
-  return detail::unpack<T>(detail::scan_carried<level, false>(
+  return detail::recast<T>(detail::scan_carried<level, false>(
       level::team_of(h), detail::pack(value), detail::carry<T>(op)));
 }
 
@@ -130,7 +131,7 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Fir
   const auto combine = detail::carry<Result>(op);
   const auto before = detail::scan_carried<level, true>(
       level::team_of(h), detail::pack(static_cast<Result>(value)), combine);
-  return detail::unpack<Result>(detail::after<true>(detail::pack(static_cast<Result>(first)),
+  return detail::recast<Result>(detail::after<true>(detail::pack(static_cast<Result>(first)),
                                                     before, h.is_first(thread_level{}, Level{}),
                                                     combine));
 }

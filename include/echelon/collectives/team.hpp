@@ -16,6 +16,8 @@ struct team {
   static constexpr bool is_fixed = Height == block_height ? block::block_threads != dynamic
                                                           : detail::divides_block<Shape, most>();
   static constexpr u32 most_warps = detail::groups_for<threads_per_warp>(most);
+  /// Up to four warps, each thread does best to combine their totals by itself.
+  static constexpr u32 few_warps = most_warps < 4 ? most_warps : 4;
   static constexpr bool is_static_block = Height == block_height && is_fixed;
   using extents = static_extents<Shape, thread_height, block_height>;
   static constexpr bool has_whole_warps = detail::divides_block<Shape, threads_per_warp>();
@@ -53,14 +55,15 @@ struct team {
 
   /// The team's own shared memory. Each algorithm has a `Scratch` of its own, so that one need not
   /// wait for the last reads of another.
-  template <class Scratch>
+  template <class Scratch, bool Pinned = false>
   __device__ __forceinline__ Scratch& scratch() const {
     // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised
     __shared__ Scratch all[(block::most_threads + most - 1) / most];
-    auto address = static_cast<u32>(
-        __cvta_generic_to_shared(&all[detail::rank_between<u32, Height, block_height>(h, at)]));
+    Scratch& own = all[detail::rank_between<u32, Height, block_height>(h, at)];
+    if constexpr (!Pinned) return own;
     // On Hopper an address takes a slow register to make. This keeps it from being made anew in
     // each branch, between the barriers.
+    auto address = static_cast<u32>(__cvta_generic_to_shared(&own));
     asm("" : "+r"(address));
     return *static_cast<Scratch*>(__cvta_shared_to_generic(address));
   }

@@ -2,7 +2,7 @@
 
 // How the threads of each level wait for each other.
 
-#include <echelon/hierarchy/registers.hpp>
+#include <echelon/hierarchy/grid_barrier.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -84,30 +84,6 @@ __device__ __forceinline__ named_barrier barrier_of(const Shape* h, const positi
   return {barrier_number(size, detail::rank_between<u32, Height, block_height>(h, at), warps),
           detail::groups_for<threads_per_warp>(detail::threads_in_group<Height>(h, at)) *
               threads_per_warp};
-}
-
-/// The driver gives a cooperative launch a counter, after one other word, at the address in two
-/// registers. Cooperative groups use it too, and expect each barrier to add 2^31 to it in all.
-template <class Shape>
-__device__ __forceinline__ void meet_other_blocks(const Shape* h, const position& at) {
-  u64 workspace = 0;
-  asm("{ .reg .b32 high, low; mov.b32 high, %%envreg1; mov.b32 low, %%envreg2; "
-      "mov.b64 %0, {low, high}; }"
-      : "=l"(workspace));
-  if (workspace == 0) {
-    ECHELON_STOP("echelon: sync(grid) needs a cooperative launch; set {.cooperative = true}");
-    __builtin_unreachable();
-  }
-  constexpr u32 phase = u32{1} << 31;
-  const u32 others = detail::count_between<u32, block_height, grid_height>(h) - 1;
-  const u32 share = detail::is_first_between<block_height, grid_height>(h, at) ? phase - others : 1;
-  u32 before = 0;
-  asm volatile("atom.release.gpu.add.u32 %0, [%1 + 4], %2;"
-               : "=r"(before)
-               : "l"(workspace), "r"(share)
-               : "memory");
-  for (u32 now = before; (now ^ before) < phase;)
-    asm volatile("ld.acquire.gpu.u32 %0, [%1 + 4];" : "=r"(now) : "l"(workspace) : "memory");
 }
 
 #endif
