@@ -7,6 +7,7 @@ add_library(lint_only OBJECT EXCLUDE_FROM_ALL
   benchmarks/compile/echelon.cu
   tests/jit/build/library.cu
   tests/package/consumer/app.cu
+  tests/package/consumer/collective.cu
   tests/package/consumer/run_time.cpp
   tests/package/flags/caller.cu
   tests/package/flags/elsewhere.cu

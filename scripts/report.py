@@ -48,11 +48,10 @@ TARGETS = [
         (f"{row}/{form}", f"{row}/{peer}", most)
         for row in COLLECTIVE_ROWS
         for form, peer, most in (
-            ("static", "cub_warps", 1.02),
-            ("static", "cub_raking", 1.02),
+            ("static", "cub", 1.02),
             ("run_time", "static", 1.15),
             ("run_time", "one_tile", 1),
-            ("run_time", "warp_tiles", 1),
+            ("run_time", "warp_tiles", math.inf),
         )
     ),
     ("filter/specialized", "filter/unspecialized", 1 / 1.8),

@@ -1,6 +1,7 @@
 """Reads the files that `./dev bench` leaves in its results folder."""
 
 import json
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,6 +33,17 @@ class Results:
         return [run[name] / run[peer] for run in runs if name in run and peer in run]
 
 
+def choose_cub(run: Run) -> None:
+    """Adds `cub` to each collective: the algorithm that is faster over both occupancies."""
+    for row in [name.removesuffix("_one/cub_warps") for name in run if "_one/cub_warps" in name]:
+        pairs = [
+            (run[f"{row}_one/{form}"], run[f"{row}_full/{form}"])
+            for form in ("cub_warps", "cub_raking")
+            if f"{row}_one/{form}" in run
+        ]
+        run[f"{row}_one/cub"], run[f"{row}_full/cub"] = min(pairs, key=math.prod)
+
+
 def add_program(results: Results, file: Path) -> None:
     """The file is named `compiler.program.run.json`."""
     # A program that had no row to run leaves its file empty.
@@ -45,6 +57,7 @@ def add_program(results: Results, file: Path) -> None:
             name = "/".join(entry["run_name"].split("/")[:2])
             run[name] = entry["real_time"] * SECONDS[entry["time_unit"]]
             results.megabytes.update({key: entry[key] for key in GROWTH if key in entry})
+    choose_cub(run)
     results.runs[file.name.partition(".")[0]].append(run)
 
 

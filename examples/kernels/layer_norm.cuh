@@ -22,6 +22,7 @@ struct layer_norm {
     const float variance = echelon::reduce(h, echelon::block, sum) / static_cast<float>(columns);
 
     const float scale = rsqrtf(variance + 1e-5F);
+#pragma unroll 4
     for (const int i : mine) y[i] = (x[i] - mean) * scale * gain[i] + bias[i];
   }
 };

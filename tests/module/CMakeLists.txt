@@ -28,5 +28,5 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)
   set(includes "$<TARGET_PROPERTY:echelon::toolkit,INTERFACE_INCLUDE_DIRECTORIES>")
   add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}"
-    "-DROOT=${PROJECT_SOURCE_DIR}" "-DINCLUDES=${includes}")
+    "-DROOT=${PROJECT_SOURCE_DIR}" "-DTOOLKIT=${CUDAToolkit_TARGET_DIR}" "-DINCLUDES=${includes}")
 endif()

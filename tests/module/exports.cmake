@@ -1,15 +1,19 @@
-# cmake -DCLANG=<clang++> -DROOT=<checkout> -DINCLUDES=<folders> -P <this script>
+# cmake -DCLANG=<clang++> -DROOT=<checkout> -DTOOLKIT=<folder> -DINCLUDES=<folders> -P <this script>
 #
 # Passes if each module exports exactly the public names that its header adds.
 
 cmake_minimum_required(VERSION 3.25...4.0)
 list(TRANSFORM INCLUDES PREPEND -I)
 
-foreach(module echelon echelon.jit)
+foreach(module echelon echelon.jit echelon.collectives)
   string(REGEX REPLACE "^echelon\\." "" header ${module})
+  set(language -x c++-header)
+  if(header STREQUAL "collectives")
+    set(language -x cuda --cuda-host-only "--cuda-path=${TOOLKIT}" -w)
+  endif()
   execute_process(
     COMMAND "${CLANG}" -std=c++20 -fsyntax-only -Xclang -ast-list ${INCLUDES} "-I${ROOT}/include"
-      -x c++-header "${ROOT}/include/echelon/${header}.hpp"
+      ${language} "${ROOT}/include/echelon/${header}.hpp"
     OUTPUT_VARIABLE names COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX REPLACE "::r[0-9]+(::|\n)" "\\1" names "${names}")
   string(REGEX MATCHALL "\nechelon::[^\n;]+" declared "${names}")
@@ -24,7 +28,7 @@ foreach(module echelon echelon.jit)
   list(APPEND exported ${own})
 
   set(missing ${declared})
-  set(stray ${exported})
+  set(stray ${own})
   list(REMOVE_ITEM missing ${exported})
   list(REMOVE_ITEM stray ${declared})
   if(missing OR stray)

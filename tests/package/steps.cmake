@@ -31,6 +31,7 @@ function(try_consumer)
   configure(consumer ${ARGN})
   build()
   run("${folder}/app")
+  run("${folder}/collective")
   run("${folder}/run_time")
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${folder}/app"
     RESOLVED_DEPENDENCIES_VAR found UNRESOLVED_DEPENDENCIES_VAR missing)

@@ -1,6 +1,6 @@
 #pragma once
 
-// A reduce for any team of several warps. CUB's needs the size as a constant.
+// A reduce for any team of several warps. CUB's needs a whole block of a constant size.
 //
 // Shuffles are slow when all warps make them, so the threads write their values to rows in shared
 // memory, and a warp or two rake those up, a row to a lane. A few lanes first combine their values
@@ -36,32 +36,44 @@ struct rake_scratch {
   row<V, most_rakes> raked;
 };
 
+/// A lane counts the threads from its own value on, to know which other values exist. Where the
+/// type says that all do, a constant lets the compiler drop those tests.
+template <bool AllExist>
+__device__ __forceinline__ int threads_from(u32 first, u32 size) {
+  return AllExist ? int{max_block_threads} : static_cast<int>(size - first);
+}
+
 template <class Team, class V, class Op>
 __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) {
   using layout = rake_scratch<Team, V>;
   constexpr u32 cell_threads = layout::cell_threads;
   constexpr u32 row_threads = layout::row_threads;
   constexpr u32 rake_threads = row_threads * threads_per_warp;
+  constexpr u32 rows = layout::most_rows;
+  constexpr bool whole_rows = Team::is_fixed && Team::most % row_threads == 0;
   layout& scratch = team.template scratch<layout, true>();
   const u32 rank = team.rank();
   const u32 size = team.size();
 
-  value = detail::reduce_downwards<1, cell_threads, 1>(value, static_cast<int>(size - rank), op);
+  value =
+      detail::reduce_downwards<1, cell_threads, 1>(value, threads_from<whole_rows>(rank, size), op);
   if (rank % cell_threads == 0)
     scratch.rows[rank / row_threads].values.at[rank % row_threads / cell_threads] = value;
-  const int left = static_cast<int>(size - rank * row_threads);  // from the caller's row on
-  const V* const cells =
-      scratch.rows[layout::most_rows % threads_per_warp == 0 ? rank : rank % layout::most_rows]
-          .values.at;
+  const V* const cells = scratch.rows[rows % threads_per_warp == 0 ? rank : rank % rows].values.at;
   team.sync();
 
   if (team.warp() * rake_threads < size) {
     __syncwarp();  // else the assembler prepares each shuffle for a warp that has split
-    value = detail::fold<0, layout::cells - 1, cell_threads>(cells, left, op);
-    constexpr u32 lanes = layout::most_rakes > 1 ? threads_per_warp : layout::most_rows;
-    constexpr u32 few = lanes < 128 / row_threads ? lanes : 128 / row_threads;
+    const u32 start = rank * row_threads;
+    value = detail::fold<0, layout::cells - 1, cell_threads>(
+        cells, threads_from<whole_rows>(start, size), op);
+    const int left = threads_from < whole_rows && (rows & (rows - 1)) == 0 > (start, size);
+    // Each step costs more than the branch that spares a small team the last ones.
+    constexpr u32 lanes = rows < threads_per_warp ? rows : threads_per_warp;
+    constexpr u32 small = 4 * threads_per_warp;
+    constexpr u32 few = lanes < small / row_threads ? lanes : small / row_threads;
     value = detail::reduce_downwards<1, few, row_threads>(value, left, op);
-    if (size > 128) value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
+    if (size > small) value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
     if (team.lane() == 0) scratch.raked.at[team.warp()] = value;
   }
   team.sync();

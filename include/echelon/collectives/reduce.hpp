@@ -13,17 +13,17 @@ struct warp_totals {
   V result;
 };
 
-/// For values of which one instruction reduces a warp.
-template <class Team, class V, class Op>
+/// For values of which one instruction reduces a warp. CUB does not find it under clang.
+template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_twice(const Team& team, V value, Op op) {
   auto& totals = team.template scratch<warp_totals<V, Team::most_warps>, true>();
   value = detail::reduce_by_instruction(value, op);
   if (team.lane() == 0) totals.of.at[team.warp()] = value;
-  if (__builtin_expect(team.size() <= 4 * threads_per_warp, 1)) {
+  if (team.size() <= 4 * threads_per_warp) {
     team.sync();
     value = detail::fold<0, Team::few_warps - 1, threads_per_warp>(
         totals.of.at, static_cast<int>(team.size()), op);
-    team.sync();
+    if constexpr (ToAll) team.sync();
     return value;
   }
   team.sync();
@@ -32,29 +32,21 @@ __device__ __forceinline__ V reduce_twice(const Team& team, V value, Op op) {
     if constexpr (cuda::std::is_same_v<Op, number_sum>) value = 0;
     if (team.lane() < team.warps()) value = totals.of.at[team.lane()];
     value = detail::reduce_by_instruction(value, op);
-    if (team.rank() == 0) totals.result = value;
+    if (ToAll && team.rank() == 0) totals.result = value;
   }
+  if constexpr (!ToAll) return value;
   team.sync();
   return totals.result;
 }
 
-/// Under clang CUB does not find that instruction, and it uses it only for whole warps and sums.
-template <class Team, class V, class Op>
-inline constexpr bool reduces_twice =
-    has_instruction<V, Op> && (ECHELON_CLANG_CUDA || !Team::is_static_block ||
-                               !Team::has_whole_warps || !cuda::std::is_same_v<Op, number_sum>);
-
-/// Only the block's first thread gets the result. Raking is the faster, but for few warps that each
-/// take one instruction. It needs room for every value.
+/// Only the block's first thread gets the result. Raking is the faster, but needs room for every
+/// value.
 template <class Team, class V, class Op>
 __device__ __forceinline__ V reduce_by_cub(const Team& team, V value, Op op) {
   using dims = typename Team::extents;
-  constexpr bool rakes =
-      Team::most * sizeof(V) <= 16384 && !(has_instruction<V, Op> && Team::most_warps <= 8);
-  using algorithm =
-      cub::BlockReduce<V, int{dims::x},
-                       rakes ? cub::BLOCK_REDUCE_RAKING : cub::BLOCK_REDUCE_WARP_REDUCTIONS,
-                       int{dims::y}, int{dims::z}>;
+  constexpr auto method = Team::most * sizeof(V) <= 16384 ? cub::BLOCK_REDUCE_RAKING
+                                                          : cub::BLOCK_REDUCE_WARP_REDUCTIONS;
+  using algorithm = cub::BlockReduce<V, int{dims::x}, method, int{dims::y}, int{dims::z}>;
   return algorithm(team.template scratch<typename algorithm::TempStorage>()).Reduce(value, op);
 }
 
@@ -68,9 +60,10 @@ template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
   if constexpr (Team::height <= warp_height) {
     return detail::reduce_in_warp(team, value, op);
-  } else if constexpr (reduces_twice<Team, V, Op>) {
-    return detail::reduce_twice(team, value, op);
-  } else if constexpr (Team::is_static_block) {
+  } else if constexpr (has_instruction<V, Op>) {
+    return detail::reduce_twice<ToAll>(team, value, op);
+  } else if constexpr (Team::is_static_block && (sizeof(V) > 4 || !ToAll)) {
+    // For smaller values, each of CUB's algorithms is behind at either low or full occupancy.
     value = detail::reduce_by_cub(team, value, op);
     if constexpr (!ToAll) return value;
     // The next call writes this only after a barrier of its own.

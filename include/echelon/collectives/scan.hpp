@@ -29,6 +29,7 @@ __device__ __forceinline__ V scan_totals(const Team& team, const V* totals, u32 
     if (team.warps() <= few)
       return detail::fold<0, few - 2, 1>(totals, static_cast<int>(last + 1), op);
   }
+  __syncwarp();  // else the assembler prepares each shuffle for a warp that has split
   return detail::scan_in_warp<threads_per_warp, false>(totals[last], op).inclusive;
 }
 
@@ -51,7 +52,6 @@ __device__ __forceinline__ V scan_across_warps(const Team& team, V value, Op op)
     const u32 last = team.warps() - 2;
     team.sync();
     if (warp == 0) {
-      __syncwarp();  // else the assembler prepares each shuffle for a warp that has split
       const V up_to = detail::scan_totals(team, scratch.totals.at, lane < last ? lane : last, op);
       if (lane < Team::most_warps) scratch.up_to[lane] = up_to;
     }

@@ -28,3 +28,9 @@ target_link_libraries(run_time PRIVATE echelon::jit)
 echelon_import_modules(run_time)
 echelon_embed_source(run_time kernel_source number.cuh)
 # [end]
+
+add_executable(collective collective.cu)
+target_link_libraries(collective PRIVATE echelon::collectives)
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+  echelon_import_modules(collective)
+endif()
