@@ -16,6 +16,7 @@ struct transpose {
   struct shared_storage {
     static constexpr auto side =
         H::template extents_type<ec::thread_level, ec::block_level>::static_extent(0);
+    static_assert(side != ec::dynamic, "transpose needs a static block");
     float tile[side][side + 1];
   };
 

@@ -27,6 +27,25 @@ struct composition {
   }
 };
 
+/// Matrices of two by two, in a struct so plain that CUB gets it as it is.
+struct product {
+  struct alignas(16) matrix {
+    unsigned a, b, c, d;
+
+    EITHER_SIDE bool operator==(const matrix& other) const {
+      return a == other.a && b == other.b && c == other.c && d == other.d;
+    }
+  };
+
+  /// An odd determinant keeps a long product from becoming 0.
+  EITHER_SIDE static matrix make(unsigned bits) { return {bits | 1, bits >> 3, bits << 1, 7}; }
+  EITHER_SIDE static auto op() { return product{}; }
+  EITHER_SIDE matrix operator()(matrix x, matrix y) const {
+    return {x.a * y.a + x.b * y.c, x.a * y.b + x.b * y.d, x.c * y.a + x.d * y.c,
+            x.c * y.b + x.d * y.d};
+  }
+};
+
 /// `Size` bytes with no alignment: the first of the left value, the last of the right, and sums.
 template <int Size>
 struct splicing {

@@ -40,6 +40,24 @@ struct float_sums {
   }
 };
 
+/// One warpgroup scans each tile, while the other sums the scan of the tile before.
+struct two_jobs {
+  struct shared_storage {
+    int tiles[2][128];
+  };
+
+  __device__ void operator()(auto h, shared_storage& shared, int* sums) const {
+    const unsigned me = h.rank(ec::thread, ec::warpgroup);
+    for (int tile = 0; tile <= 4; ++tile) {
+      if (h.is_first(ec::warpgroup, ec::block))
+        shared.tiles[tile % 2][me] = ec::inclusive_scan(h, ec::warpgroup, tile + 1);
+      else if (tile > 0)
+        sums[tile - 1] = ec::reduce(h, ec::warpgroup, shared.tiles[(tile - 1) % 2][me]);
+      h.sync(ec::block);
+    }
+  }
+};
+
 struct conversions {
   __device__ void operator()(auto h, double* out) const {
     const unsigned me = h.rank(ec::thread, ec::block);
@@ -84,6 +102,7 @@ TEST_CASE("numbers are right in any block, with each ready-made operation", "[gp
 TEST_CASE("a value may have any size", "[gpu]") {
   need_gpu();
   check_in_any_block<kinds::splicing<3>>(ec::block);
+  check_in_any_block<kinds::product>(ec::lanes<8>, ec::block);
   check_in_any_block<kinds::splicing<22>>(ec::block);
 }
 
@@ -99,6 +118,13 @@ TEST_CASE("a cluster of any size is right", "[gpu]") {
   }
   check_collectives<composition>(
       ec::cluster, ec::grid_dims(2) & ec::cluster_dims(dim3(16)) & ec::block_dims(dim3(70)));
+}
+
+TEST_CASE("the groups of a block may make different calls at once", "[gpu]") {
+  need_gpu();
+  const device_array<int> sums(4);
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(256), two_jobs{}, sums.data());
+  CHECK(sums.to_host() == std::vector{8256, 16512, 24768, 33024});
 }
 
 TEST_CASE("floating-point results are the same in every run, and in every thread", "[gpu]") {

@@ -29,6 +29,8 @@ TEST_CASE("a static block is right, whole warps or not", "[gpu]") {
   check_blocks<floats>(ec::block_dims<128>(), ec::block_dims<200>(), ec::block_dims<384>(),
                        ec::block_dims<32, 32>());
   check_blocks<ints>(ec::block_dims<48>(), ec::block_dims<128>(), ec::block_dims<1024>());
+  check_blocks<kinds::product>(ec::block_dims<96>(), ec::block_dims<330>());
+  check_blocks<kinds::splicing<4>>(ec::block_dims<80>(), ec::block_dims<640>());
   check_blocks<kinds::splicing<70>>(ec::block_dims<256>());
   check_blocks<floats>(ec::block_dims<32, ec::dynamic>(5));
 }

@@ -169,7 +169,7 @@ TEST_CASE_METHOD(fresh_cache, "a specialisation launches, and answers questions,
 
 TEST_CASE_METHOD(fresh_cache,
                  "the host learns the size of shared_storage, however the code is made") {
-  constexpr auto stored = R"(
+  static constexpr auto stored = R"(
 #include <echelon/hierarchy.hpp>
 struct keeps {
   template <class H>

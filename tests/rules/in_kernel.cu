@@ -40,6 +40,13 @@ __global__ void collectives(line<64> h, const counted* in, int* out) {
   *out += ec::reduce(h, ec::grid, 1);
 #elif defined(BREAK_sum_of_bools)                   // a sum of bools would be a bool
   *out += ec::reduce(h, ec::block, *out > 0);
+#elif defined(BREAK_comparison_as_operation)        // returns one of their type
+  *out += ec::reduce(h, ec::block, *out, [](int a, int b) { return a < b; });
+#elif defined(BREAK_first_value_that_narrows)       // a first value of its type
+  *out += int(ec::exclusive_scan(h, ec::block, *out, 0U));
+#elif defined(BREAK_broadcast_of_an_array)          // broadcast a cuda::std::array
+  int pair[2] = {};
+  *out += ec::broadcast(h, ec::block, pair)[0];
 #elif defined(BREAK_collective_of_a_missing_level)  // lacks a level that the query names
   *out += ec::reduce(h.fragment(ec::block, ec::grid), ec::warp, 1);
 #else
@@ -54,7 +61,7 @@ struct with_storage {
 #ifdef BREAK_storage_by_value  // by a reference that is not const
   __device__ void operator()(auto, shared_storage, int, float*) const {}
 #else
-  __device__ void operator()(auto, shared_storage&, int, float*) const {}
+  __device__ void operator()(auto, auto&&, int, float*) const {}
 #endif
 };
 

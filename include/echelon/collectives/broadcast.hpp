@@ -23,26 +23,30 @@ struct unused_operation {
 /// The `value` of the level's thread of that `rank`. All give the same rank, and a debug build
 /// asserts that the level has it.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, detail::integer Rank = int>
-[[nodiscard]] __device__ __forceinline__ T broadcast(H h, Level, T value, Rank rank = 0) {
+[[nodiscard]] __device__ __forceinline__ cuda::std::decay_t<T> broadcast(H h, Level, const T& value,
+                                                                         Rank rank = 0) {
+  static_assert(!cuda::std::is_array_v<T>,
+                "echelon: a function cannot return an array; broadcast a cuda::std::array");
+  using V = cuda::std::decay_t<T>;
   using namespace detail;
   using level = gathering<H, Level>;
   const auto team = level::team_of(h);
   const auto source = static_cast<u32>(rank);
-  const carried<T> packed = detail::pack(value);
+  const carried<V> packed = detail::pack(V(value));
   ECHELON_DEVICE_ASSERT(static_cast<u64>(+rank) <
                             (level::spans_blocks ? h.count(thread_level{}, Level{}) : team.size()),
                         "echelon: the level has no thread of the rank to broadcast from");
   if constexpr (level::spans_blocks) {
-    return detail::recast<T>(detail::from_blocks(team, team.rank() == source % team.size(), packed,
+    return detail::recast<V>(detail::from_blocks(team, team.rank() == source % team.size(), packed,
                                                  source / team.size(), 1, unused_operation{}));
   } else if constexpr (level::height <= warp_height) {
-    return detail::recast<T>(detail::from_lane(team, packed, source));
+    return detail::recast<V>(detail::from_lane(team, packed, source));
   } else {
-    auto& scratch = team.template scratch<broadcast_scratch<carried<T>>>();
+    auto& scratch = team.template scratch<broadcast_scratch<carried<V>>>();
     team.sync();
     if (team.rank() == source) scratch.value = packed;
     team.sync();
-    return detail::recast<T>(scratch.value);
+    return detail::recast<V>(scratch.value);
   }
 }
 

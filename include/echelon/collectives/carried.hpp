@@ -77,10 +77,28 @@ struct carried_operation {
 /// The sum that CUB has instructions of its own for.
 using number_sum = cuda::std::plus<>;
 
+template <class Op, class T>
+using result_of = cuda::std::remove_cvref_t<decltype(cuda::std::declval<Op&>()(
+    cuda::std::declval<T&>(), cuda::std::declval<T&>()))>;
+
+/// A number of another type comes from a comparison, or from parameters that narrow. Only small
+/// integers may come back as `int`, as their sums do.
+template <class Result, class T>
+concept stands_for =
+    cuda::std::is_same_v<Result, T> ||
+    (cuda::std::is_same_v<Result, int> && cuda::std::is_integral_v<T> && sizeof(T) < sizeof(int)) ||
+    (!cuda::std::is_arithmetic_v<Result> && cuda::std::is_convertible_v<Result, T>);
+
+template <class Op, class T>
+concept combines = stands_for<result_of<Op, T>, T>;
+
 /// `op` over `carried<T>`.
 template <class T, class Op>
 __device__ __forceinline__ auto carry(Op& op) {
   using cuda::std::is_same_v;
+  static_assert(combines<Op, T>,
+                "echelon: the operation takes two values and returns one of their type, as plus "
+                "and maximum do");
   if constexpr (is_number<T> && (is_same_v<Op, plus> || is_same_v<Op, number_sum> ||
                                  is_same_v<Op, cuda::std::plus<T>>))
     return number_sum{};

@@ -46,8 +46,9 @@ template <class V, class Op>
 __device__ __forceinline__ V reduce_by_instruction(V value, Op) {
 #define ECHELON_REDUX(form) asm volatile("redux.sync." form " %0, %0, 0xffffffff;" : "+r"(value))
   constexpr bool is_signed = cuda::std::is_signed_v<V>;
+  // NOLINTBEGIN(bugprone-branch-clone): it does not read the instructions
   if constexpr (cuda::std::is_same_v<Op, number_sum>)
-    ECHELON_REDUX("add.s32");
+    ECHELON_REDUX("add.u32");
   else if constexpr (cuda::std::is_same_v<Op, minimum> && is_signed)
     ECHELON_REDUX("min.s32");
   else if constexpr (cuda::std::is_same_v<Op, minimum>)
@@ -56,6 +57,7 @@ __device__ __forceinline__ V reduce_by_instruction(V value, Op) {
     ECHELON_REDUX("max.s32");
   else
     ECHELON_REDUX("max.u32");
+  // NOLINTEND(bugprone-branch-clone)
 #undef ECHELON_REDUX
   return value;
 }

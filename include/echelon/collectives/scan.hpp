@@ -99,14 +99,13 @@ __device__ __forceinline__ V scan_carried(const Team& team, V value, Op op) {
   return own;
 }
 
-/// Of two numbers, the type that their sum would have, so that neither is narrowed.
+/// Whether both are numbers, and `To` holds each `From`.
+template <class From, class To>
+concept widens = cuda::std::is_arithmetic_v<From> && cuda::std::is_arithmetic_v<To> &&
+                 requires { To{cuda::std::declval<From>()}; };
+
 template <class T, class First>
-struct scan_type {
-  using type = T;
-};
-template <class T, class First>
-  requires(cuda::std::is_arithmetic_v<T> && cuda::std::is_arithmetic_v<First>)
-struct scan_type<T, First> : cuda::std::common_type<T, First> {};
+using scan_type = cuda::std::conditional_t<widens<T, First>, First, T>;
 
 }  // namespace ECHELON_DETAIL
 
@@ -118,15 +117,19 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
       level::team_of(h), detail::pack(value), detail::carry<T>(op)));
 }
 
-/// `first`, combined with the values of the level's threads before the caller. If it and `value`
-/// are numbers of different types, the scan works in their common type.
+/// `first`, combined with the values of the level's threads before the caller. Of two types of
+/// number, the scan works in the one that holds the other. An `int`, such as 0, suits any value.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class First = T,
-          class Op = plus, class Result = typename detail::scan_type<T, First>::type>
+          class Op = plus, class Result = detail::scan_type<T, First>>
 [[nodiscard]] __device__ __forceinline__ Result exclusive_scan(H h, Level, T value,
                                                                First first = {}, Op op = {}) {
-  static_assert(
-      cuda::std::is_convertible_v<First, Result>,
-      "echelon: exclusive_scan takes the value, then the first value, then the operation");
+  static_assert(cuda::std::is_same_v<First, Result> || detail::widens<First, Result> ||
+                    (cuda::std::is_same_v<First, int> && cuda::std::is_convertible_v<int, Result>),
+                "echelon: exclusive_scan takes the value, then a first value of its type, then the "
+                "operation");
+  if constexpr (cuda::std::is_unsigned_v<Result>)
+    ECHELON_DEVICE_ASSERT(!detail::is_negative(first),
+                          "echelon: the first value of a scan of unsigned values is negative");
   using level = detail::gathering<H, Level>;
   const auto combine = detail::carry<Result>(op);
   const auto before = detail::scan_carried<level, true>(

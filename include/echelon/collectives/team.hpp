@@ -26,9 +26,7 @@ struct team {
   position at = detail::read_position<Shape>();
 
   __device__ __forceinline__ u32 rank() const {
-    const u32 rank = detail::rank_between<u32, thread_height, Height>(h, at);
-    if constexpr (is_fixed) __builtin_assume(rank < most);
-    return rank;
+    return detail::rank_between<u32, thread_height, Height>(h, at);
   }
 
   __device__ __forceinline__ u32 size() const {

@@ -43,11 +43,15 @@ template <class Storage>
 inline constexpr u64 storage_bytes<tag_list<Storage>> =
     sizeof(Storage) + slack_for(alignof(Storage));
 
-/// Whether operator() takes a copy or a const reference. Those bind to a temporary as `auto&&`
-/// does, but not to a volatile one.
+struct uncopyable {
+  uncopyable(const uncopyable&) = delete;
+};
+
+/// Whether operator() takes a copy or a const reference. Those accept a temporary as `auto&&` does,
+/// but not just anything.
 template <class Callable, class H, class Storage, class... Args>
 concept misses_storage =
-    takes<Callable&, H&, Storage, Args&...> && !takes<Callable&, H&, volatile Storage, Args&...>;
+    takes<Callable&, H&, Storage, Args&...> && !takes<Callable&, H&, uncopyable&, Args&...>;
 
 template <class Storage>
 __device__ __forceinline__ Storage& storage_of_block() {
