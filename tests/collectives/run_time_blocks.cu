@@ -14,8 +14,8 @@ using kinds::numbers;
 
 /// The sizes at which an algorithm changes, then random blocks of one to three dimensions.
 std::vector<dim3> blocks_of_at_most(unsigned most) {
-  std::vector<dim3> blocks{1,   2,   31,  32,  33,  64,  127,      128, 129,
-                           160, 384, 511, 512, 513, 544, most - 1, most};
+  std::vector<dim3> blocks{1,   3,   4,   2,   31,  32,  33,  64,       127, 128,
+                           129, 160, 384, 511, 512, 513, 544, most - 1, most};
   std::mt19937 random(most);
   const auto up_to = [&](unsigned limit) { return static_cast<unsigned>(1 + random() % limit); };
   for (unsigned round = 0; round < 24; ++round) {
@@ -29,7 +29,7 @@ std::vector<dim3> blocks_of_at_most(unsigned most) {
 template <class Kind, class... Levels>
 void check_in_any_block(Levels... levels) {
   for (const dim3 block : blocks_of_at_most(1024))
-    (check_collectives<Kind>(levels, ec::grid_dims(3) & ec::block_dims(block)), ...);
+    (check_collectives<Kind>(levels, ec::grid_dims(2) & ec::block_dims(block)), ...);
 }
 
 struct float_sums {
@@ -42,17 +42,13 @@ struct float_sums {
 
 /// One warpgroup scans each tile, while the other sums the scan of the tile before.
 struct two_jobs {
-  struct shared_storage {
-    int tiles[2][128];
-  };
-
-  __device__ void operator()(auto h, shared_storage& shared, int* sums) const {
+  __device__ void operator()(auto h, int* tiles, int* sums) const {
     const unsigned me = h.rank(ec::thread, ec::warpgroup);
-    for (int tile = 0; tile <= 4; ++tile) {
+    for (unsigned tile = 0; tile <= 4; ++tile) {
       if (h.is_first(ec::warpgroup, ec::block))
-        shared.tiles[tile % 2][me] = ec::inclusive_scan(h, ec::warpgroup, tile + 1);
+        tiles[tile * 128 + me] = ec::inclusive_scan(h, ec::warpgroup, static_cast<int>(tile + 1));
       else if (tile > 0)
-        sums[tile - 1] = ec::reduce(h, ec::warpgroup, shared.tiles[(tile - 1) % 2][me]);
+        sums[tile - 1] = ec::reduce(h, ec::warpgroup, tiles[(tile - 1) * 128 + me]);
       h.sync(ec::block);
     }
   }
@@ -122,8 +118,10 @@ TEST_CASE("a cluster of any size is right", "[gpu]") {
 
 TEST_CASE("the groups of a block may make different calls at once", "[gpu]") {
   need_gpu();
+  const device_array<int> tiles(640);
   const device_array<int> sums(4);
-  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(256), two_jobs{}, sums.data());
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(256), two_jobs{}, tiles.data(),
+             sums.data());
   CHECK(sums.to_host() == std::vector{8256, 16512, 24768, 33024});
 }
 

@@ -25,7 +25,7 @@ if(NOT count EQUAL 3)
 endif()
 
 # An edited header reaches the importers.
-set(header "${prefix}/include/echelon/hierarchy/limits.hpp")
+set(header "${prefix}/include/echelon/hierarchy/level_order.hpp")
 file(READ "${header}" text)
 string(REPLACE "threads_per_warp = 32" "threads_per_warp = 16" text "${text}")
 file(WRITE "${header}" "${text}")

@@ -18,17 +18,18 @@ inline constexpr int grid_height = 400;
 
 inline constexpr u32 threads_per_warp = 32;
 
-ECHELON_HOST_DEVICE constexpr int threads_in(int height) {
+ECHELON_HOST_DEVICE constexpr u32 threads_in(int height) {
+  const auto of_lanes = static_cast<u32>(height - lanes_height);
+  const auto of_warps = static_cast<u32>(height - warps_height);
   if (height == thread_height) return 1;
-  if (height > lanes_height && height <= lanes_height + 16) return height - lanes_height;
-  if (height == warp_height) return 32;
-  if (height > warps_height && height <= warps_height + 32) return (height - warps_height) * 32;
-  return 0;
+  if (height == warp_height) return threads_per_warp;
+  if (of_lanes <= 16) return of_lanes;
+  return of_warps <= 32 ? of_warps * threads_per_warp : 0;
 }
 
 /// The threads in a whole sub-group: `lanes<N>`, `warp` or `warps<N>`. 1 for `thread`, else 0.
 template <int Height>
-inline constexpr u32 threads_at = static_cast<u32>(threads_in(Height));
+inline constexpr u32 threads_at = threads_in(Height);
 
 template <int Height>
 inline constexpr bool is_sub_group = threads_at<Height> > 1;

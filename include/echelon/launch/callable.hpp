@@ -115,8 +115,8 @@ __device__ __forceinline__ void call(tag_list<Storage...>, cuda::std::index_sequ
 #undef ECHELON_BLAME
     static_assert(wrong >= 1 && wrong <= 12,
                   "echelon: a callable needs a __device__ operator() that takes the hierarchy, "
-                  "then any public shared_storage by reference, then "
-                  "the launch's arguments");
+                  "then the launch's arguments. "
+                  "A public shared_storage goes between them, by reference");
   }
 }
 

@@ -7,6 +7,13 @@
 #include <echelon/launch/overloads.hpp>
 #include <echelon/local_accessor/shared_memory.hpp>
 
+#ifdef __CUDACC_RTC__
+/// Never launched. Its symbol tells the host, which cannot see a specialised functor, how much to
+/// reserve. A kernel's symbol outlasts the cache and every kind of link.
+template <unsigned long long Bytes>
+__global__ void echelon_shared_storage() {}
+#endif
+
 #ifdef __CUDACC__
 
 namespace echelon::ECHELON_DETAIL {
@@ -58,9 +65,13 @@ __device__ __forceinline__ Storage& storage_of_block() {
   static_assert(cuda::std::is_trivially_destructible_v<Storage>,
                 "echelon: nothing destroys shared memory, so shared_storage needs a trivial "
                 "destructor");
+  constexpr u64 bytes = storage_bytes<tag_list<Storage>>;
+#ifdef __CUDACC_RTC__
+  static_cast<void>(&echelon_shared_storage<bytes>);
+#endif
   u32 end = 0;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(end));
-  return *detail::shared_array<Storage>(end - static_cast<u32>(storage_bytes<tag_list<Storage>>));
+  return *detail::shared_array<Storage>(end - static_cast<u32>(bytes));
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -61,7 +61,8 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
                 "__launch_bounds__(echelon::detail::thread_bound<echelon_type_0>,\n",
                 "  (echelon::detail::block_bound<echelon_functor, echelon_type_0>()))\n",
                 kernel_name(functor), '(', join(parameters, ", "), ") {\n",
-                "  echelon::detail::run_specialized<echelon_functor>(echelon_0", arguments,
+                "  echelon_functor echelon_callable{};\n",
+                "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments,
                 ");\n}\n");
 }
 
