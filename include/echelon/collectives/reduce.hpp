@@ -18,23 +18,20 @@ template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_twice(const Team& team, V value, Op op) {
   auto& totals = team.template scratch<warp_totals<V, Team::most_warps>, true>();
   value = detail::reduce_by_instruction(value, op);
-  // A total that comes twice changes a sum, but no minimum or maximum.
-  const V neutral = cuda::std::is_same_v<Op, number_sum> ? 0 : value;
-  // The first threads stand in for missing warps, which is quicker than a test of each total.
-  constexpr u32 few = Team::few_warps;
-  const bool stands_in = team.rank() >= team.warps() && team.rank() < few;
-  if (team.lane() == 0 || stands_in)
-    totals.of.at[stands_in ? team.rank() : team.warp()] = stands_in ? neutral : value;
-  if (__builtin_expect(team.size() >= few && team.warps() <= few, 1)) {
+  if (team.lane() == 0) totals.of.at[team.warp()] = value;
+  if (__builtin_expect(team.size() <= 4 * threads_per_warp, 1)) {
     team.sync();
-    value = detail::fold<0, few - 1, 1>(totals.of.at, int{few}, op);
+    value = detail::fold<0, Team::few_warps - 1, threads_per_warp>(
+        totals.of.at, static_cast<int>(team.size()), op);
     if constexpr (ToAll) team.sync();
     return value;
   }
   team.sync();
   if (team.rank() < threads_per_warp) {
-    value = detail::reduce_by_instruction(
-        team.lane() < team.warps() ? totals.of.at[team.lane()] : neutral, op);
+    // A total that comes twice changes a sum, but no minimum or maximum.
+    if constexpr (cuda::std::is_same_v<Op, number_sum>) value = 0;
+    if (team.lane() < team.warps()) value = totals.of.at[team.lane()];
+    value = detail::reduce_by_instruction(value, op);
     if (ToAll && team.rank() == 0) totals.result = value;
   }
   if constexpr (!ToAll) return value;
