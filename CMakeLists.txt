@@ -28,9 +28,8 @@ include(GNUInstallDirs)
 find_package(CUDAToolkit 12.5 REQUIRED GLOBAL)
 include(cmake/echelon-toolkit.cmake)
 include(cmake/echelon-embed.cmake)
-include(cmake/echelon-import.cmake)
+include(cmake/echelon-modules.cmake)
 include(cmake/development.cmake)
-set_property(GLOBAL PROPERTY ECHELON_MODULE_DIR "${PROJECT_SOURCE_DIR}/modules")
 
 add_subdirectory(src)
 

@@ -1,16 +1,12 @@
 module;
 
-// Clang's automatic CUDA include would land before `module;`, so the build turns it off.
-#include <__clang_cuda_runtime_wrapper.h>
+#include <echelon/module.hpp>
 
 #include <echelon/collectives.hpp>
 
 export module echelon.collectives;
 
 export import echelon;
-
-// Keeps `<<<>>>` working in importers; see echelon.cppm.
-using ::__cudaPushCallConfiguration;
 
 export namespace echelon {
 

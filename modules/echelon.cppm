@@ -1,19 +1,10 @@
 module;
 
-// Clang's automatic CUDA include would land before `module;`, so the build turns it off.
-#ifdef __CUDA__
-#include <__clang_cuda_runtime_wrapper.h>
-#endif
+#include <echelon/module.hpp>
 
 #include <echelon/echelon.hpp>
 
 export module echelon;
-
-// Clang takes the function behind `<<<>>>` from the last interface it has read, and an interface
-// keeps only what it mentions.
-#ifdef __CUDA__
-using ::__cudaPushCallConfiguration;
-#endif
 
 export namespace echelon {
 

@@ -1,20 +1,12 @@
 module;
 
-// Clang's automatic CUDA include would land before `module;`, so the build turns it off.
-#ifdef __CUDA__
-#include <__clang_cuda_runtime_wrapper.h>
-#endif
+#include <echelon/module.hpp>
 
 #include <echelon/jit.hpp>
 
 export module echelon.jit;
 
 export import echelon;
-
-// Keeps `<<<>>>` working in importers; see echelon.cppm.
-#ifdef __CUDA__
-using ::__cudaPushCallConfiguration;
-#endif
 
 // GCC refuses the typeid in a template unless the file that instantiates it can see this.
 export namespace std {

@@ -27,6 +27,7 @@ target_include_directories(echelon PUBLIC
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(echelon PUBLIC cxx_std_20)
 target_link_libraries(echelon PUBLIC echelon::toolkit PRIVATE ${CMAKE_DL_LIBS})
+echelon_add_modules(echelon INTERFACE ../modules/echelon.cppm ../modules/echelon.detail.cppm)
 
 # Every binary gets this one object, even if it only defines kernels for others to launch.
 set_property(SOURCE driver/own_runtime.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
@@ -37,6 +38,7 @@ add_library(echelon_collectives INTERFACE)
 add_library(echelon::collectives ALIAS echelon_collectives)
 set_target_properties(echelon_collectives PROPERTIES EXPORT_NAME collectives)
 target_link_libraries(echelon_collectives INTERFACE echelon::echelon)
+echelon_add_modules(echelon_collectives INTERFACE ../modules/echelon.collectives.cppm)
 
 if(ECHELON_BUILD_JIT)
   add_subdirectory(jit)
