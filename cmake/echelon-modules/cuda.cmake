@@ -178,7 +178,7 @@ function(_echelon_import_cuda target providers)
 
   # One SHELL: group, which CMake neither splits nor thins out, and the settings know by its start.
   # Code that reads threadIdx warns, as clang takes a module's copy of that for another one.
-  set(flags "SHELL:-fmodule-file-deps -Wno-modules-ambiguous-internal-linkage")
+  set(flags "SHELL:-fmodule-file-deps -Wno-modules-ambiguous-internal-linkage -Wno-unknown-cuda-version")
   set(objects FALSE)
   foreach(provider IN LISTS providers)
     get_property(built_for GLOBAL PROPERTY ECHELON_${provider}_PASSES)

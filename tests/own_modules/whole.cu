@@ -1,0 +1,38 @@
+// Uses all that a module exports without separable compilation, from a static and a shared library.
+#include "common.hpp"
+
+import outlines;
+
+namespace ec = echelon;
+
+static_assert(geometry::sides == 4);
+
+namespace {
+
+__global__ void grow(int* values) {
+  const geometry::square shape{values[threadIdx.x]};
+  values[threadIdx.x] =
+      geometry::scaled<2>(geometry::outline(shape)) + geometry::outline(geometry::point);
+}
+
+}  // namespace
+
+int main() try {
+  if (common::gpu_generation() == 0) return common::no_gpu();
+  const common::device_array<int> values(std::vector{1, 2, 3});
+  const auto three = ec::grid_dims(1) & ec::block_dims<3>();
+
+  geometry::set_margin(1);
+  geometry::add_margins<<<1, 3>>>(values.data());                     // 2, 3, 4
+  ec::launch(nullptr, three, geometry::areas{}, values.data());       // 4, 9, 16
+  ec::launch(nullptr, three, geometry::add_margins, values.data());   // 5, 10, 17
+  geometry::take_areas(values.data(), 3);                             // 25, 100, 289
+  ec::launch(nullptr, three, geometry::scale_all<3>, values.data());  // 75, 300, 867
+  take_outlines(values.data(), 3);                                    // 300, 1200, 3468
+  grow<<<1, 3>>>(values.data());
+
+  return common::verdict("modules", values.to_host() == std::vector{2400, 9600, 27744} &&
+                                        geometry::launches_so_far() == 2);
+} catch (const std::exception& error) {
+  return common::failure(error);
+}
