@@ -18,6 +18,7 @@ dependencies:
   - gxx=14
   - cmake=4
   - ninja
+  - make
   - catch2=3
   - xxhash
   - benchmark

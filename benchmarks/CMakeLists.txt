@@ -42,3 +42,6 @@ if(TARGET peer)
 endif()
 
 add_subdirectory(compile)
+if(TARGET stats)
+  add_subdirectory(project)
+endif()

@@ -1,13 +1,17 @@
 # Each example checks its own result, so each is a test too.
+function(test_example name)
+  add_test(NAME ${ECHELON_TEST_PREFIX}example.${name} COMMAND ${name})
+  set_tests_properties(${ECHELON_TEST_PREFIX}example.${name} PROPERTIES
+    SKIP_REGULAR_EXPRESSION "nothing was launched\\.\n"
+    ENVIRONMENT "ECHELON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+endfunction()
+
 function(add_example source library)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${library})
   echelon_own_program(${name})
-  add_test(NAME ${ECHELON_TEST_PREFIX}example.${name} COMMAND ${name})
-  set_tests_properties(${ECHELON_TEST_PREFIX}example.${name} PROPERTIES
-    SKIP_REGULAR_EXPRESSION "nothing was launched\\.\n"
-    ENVIRONMENT "ECHELON_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+  test_example(${name})
 endfunction()
 
 foreach(source demo.cu queries.cu migration.cu stencil.cu transpose.cu histogram.cu pipeline.cu
@@ -18,6 +22,12 @@ endforeach()
 foreach(source reduction.cu layer_norm.cu compaction.cu)
   add_example(${source} echelon::collectives)
 endforeach()
+
+add_subdirectory(modules)
+echelon_warnings(row_kernels)
+echelon_warnings(row_statistics)
+set_target_properties(row_statistics PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+test_example(row_statistics)
 
 add_custom_target(demos DEPENDS demo)
 

@@ -27,7 +27,7 @@ target_include_directories(echelon PUBLIC
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(echelon PUBLIC cxx_std_20)
 target_link_libraries(echelon PUBLIC echelon::toolkit PRIVATE ${CMAKE_DL_LIBS})
-echelon_add_modules(echelon INTERFACE ../modules/echelon.cppm ../modules/echelon.detail.cppm)
+echelon_add_modules(echelon INTERFACE ../modules/echelon.cppm)
 
 # Every binary gets this one object, even if it only defines kernels for others to launch.
 set_property(SOURCE driver/own_runtime.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

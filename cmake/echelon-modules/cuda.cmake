@@ -73,7 +73,7 @@ endfunction()
 
 # Writes what steps/command.cmake reads. Only file(GENERATE) can evaluate the target's flags for one
 # language. The file keeps its time stamp while they stay the same.
-function(_echelon_write_cuda_settings target file passes derived wrappers)
+function(_echelon_write_cuda_settings target file passes derived wrappers unused)
   _echelon_variable_flags(${target} CUDA variable_flags)
   if(variable_flags MATCHES "(--cuda-gpu-arch|--offload-arch)")
     _echelon_refuse("${CMAKE_MATCH_1} is among the flags. Set CUDA_ARCHITECTURES instead")
@@ -103,6 +103,7 @@ function(_echelon_write_cuda_settings target file passes derived wrappers)
     endif()
     string(APPEND content "set(${name} [==[${value}]==])\n")
   endforeach()
+  string(APPEND content "set(unused [==[${unused}]==])\n")
   file(GENERATE OUTPUT "${file}" CONTENT "${content}"
     CONDITION "$<COMPILE_LANGUAGE:CUDA>" TARGET ${target})
 endfunction()
@@ -113,16 +114,23 @@ function(_echelon_choose_wrapper target source)
   get_property(options SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS)
   get_property(flags SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY COMPILE_FLAGS)
   if(source IN_LIST units)
+    list(REMOVE_ITEM options "$<TARGET_PROPERTY:ECHELON_NO_WRAPPER>")
+    foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
+      get_property(more SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY ${property})
+      string(APPEND flags "${more}")
+    endforeach()
+    if(NOT "${options}${flags}" STREQUAL "")
+      _echelon_refuse("${source} has flags of its own, which its interface would lack. Set them on "
+        "the target, or give the module a target of its own")
+    endif()
     set(property ECHELON_NO_WRAPPER) # <echelon/module.hpp> includes it.
   elseif("${options}${flags}" STREQUAL "")
     set(property ECHELON_PRECOMPILED_WRAPPER)
   else()
     return() # Clang refuses a precompiled header for a flag as slight as -O0.
   endif()
-  if(NOT "$<TARGET_PROPERTY:${property}>" IN_LIST options)
-    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS
-      "$<TARGET_PROPERTY:${property}>")
-  endif()
+  set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS
+    "$<TARGET_PROPERTY:${property}>")
 endfunction()
 
 # Settles which set of interfaces the target takes.
@@ -140,11 +148,12 @@ function(_echelon_survey_cuda target links sources)
   _echelon_cuda_passes(${target} passes)
   _echelon_derived_cuda_flags(${target} derived)
   _echelon_wrapper_directories(wrappers)
-  _echelon_interface_name(${target} CUDA "${links}" name "${passes}" "${derived}")
+  _echelon_provider_folders(${target} "${links}" unused)
+  _echelon_interface_name(${target} CUDA "${links}" "${unused}" name "${passes}" "${derived}")
   set(root "${CMAKE_BINARY_DIR}/echelon-interfaces/${name}")
   if(NOT TARGET ${name})
     _echelon_write_cuda_settings(${target} "${root}/settings.cmake" "${passes}" "${derived}"
-      "${wrappers}")
+      "${wrappers}" "${unused}")
     _echelon_wrapper_rules("${root}" "${passes}")
   endif()
   add_dependencies(${target} ${name})

@@ -15,9 +15,36 @@ function(_echelon_variable_flags target language out)
   set(${out} "${always} ${typed} ${own}" PARENT_SCOPE)
 endfunction()
 
-# A name for the interfaces of `language` that the target needs. `links` is from _echelon_reach, and
-# ARGN is whatever else they depend on.
-function(_echelon_interface_name target language links out)
+# The include folders that the target has only from providers, itself included. Just their own modules
+# need those, so they do not keep targets from sharing. A copy of CCCL is for every module, though.
+function(_echelon_provider_folders target links out)
+  get_target_property(directory ${target} SOURCE_DIR)
+  get_directory_property(common DIRECTORY "${directory}" INCLUDE_DIRECTORIES)
+  set(folders)
+  set(prefix "")
+  foreach(item IN LISTS target links)
+    if(TARGET "${item}")
+      get_property(more TARGET ${item} PROPERTY ${prefix}INCLUDE_DIRECTORIES)
+      string(REPLACE "::" "." provider "${item}")
+      get_property(provides GLOBAL PROPERTY ECHELON_${provider}_UNITS SET)
+      foreach(folder IN LISTS more)
+        string(REGEX REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1" path "${folder}")
+        if(provides AND NOT IS_DIRECTORY "${path}/cuda/std" AND NOT path MATCHES "[<>]")
+          list(APPEND folders "${folder}")
+        else()
+          list(APPEND common "${folder}")
+        endif()
+      endforeach()
+    endif()
+    set(prefix INTERFACE_)
+  endforeach()
+  list(REMOVE_ITEM folders "" ${common})
+  set(${out} "${folders}" PARENT_SCOPE)
+endfunction()
+
+# A name for the interfaces of `language` that the target needs. `links` is from _echelon_reach, they
+# are built without the `unused` include folders, and ARGN is whatever else they depend on.
+function(_echelon_interface_name target language links unused out)
   _echelon_variable_flags(${target} ${language} text)
   get_target_property(directory ${target} SOURCE_DIR)
   get_directory_property(definitions DIRECTORY "${directory}" COMPILE_DEFINITIONS)
@@ -36,6 +63,8 @@ function(_echelon_interface_name target language links out)
       endif()
     endforeach()
     list(REMOVE_DUPLICATES values)
+    list(REMOVE_ITEM values "" ${unused})
+    list(FILTER values EXCLUDE REGEX "^\\$<INSTALL_INTERFACE:")
     string(APPEND text "|${values}")
   endforeach()
   foreach(property ${language}_STANDARD ${language}_EXTENSIONS ${language}_VISIBILITY_PRESET

@@ -140,7 +140,7 @@ function(_echelon_write_own_flags provider target prefix content)
   set(content "set(own_target ${target})\n${content}")
   foreach(name COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
     string(APPEND content
-      "list(APPEND own_${name} [==[$<TARGET_PROPERTY:${target},${prefix}${name}>]==])\n")
+      "list(PREPEND own_${name} [==[$<TARGET_PROPERTY:${target},${prefix}${name}>]==])\n")
   endforeach()
   _echelon_provider_file(${provider} flags file)
   file(GENERATE OUTPUT "${file}" CONTENT "${content}"
@@ -185,14 +185,19 @@ function(_echelon_find_installed)
     endif()
     set(own_passes)
     include("${manifest}")
+    file(SHA1 "${manifest}" digest) # A new manifest makes the interfaces stale.
+    set(flags "include([==[${manifest}]==]) # ${digest}\n")
     get_property(links TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+    if(own_passes AND TARGET echelon::echelon)
+      # The library may have linked it privately.
+      list(APPEND links echelon::echelon)
+      string(APPEND flags "set(own_INCLUDE_DIRECTORIES "
+        "[==[$<TARGET_PROPERTY:echelon::echelon,INTERFACE_INCLUDE_DIRECTORIES>]==])\n")
+    endif()
     _echelon_reach(links ${links})
     set_property(GLOBAL PROPERTY ECHELON_${provider}_UNITS "${own_units}")
     set_property(GLOBAL PROPERTY ECHELON_${provider}_LINKS ${links})
     set_property(GLOBAL PROPERTY ECHELON_${provider}_PASSES ${own_passes})
-    file(READ "${manifest}" text)
-    string(SHA1 digest "${text}") # A new manifest makes the interfaces stale.
-    _echelon_write_own_flags(${provider} ${target} INTERFACE_
-      "include([==[${manifest}]==]) # ${digest}\n")
+    _echelon_write_own_flags(${provider} ${target} INTERFACE_ "${flags}")
   endforeach()
 endfunction()

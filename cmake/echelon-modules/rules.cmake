@@ -67,7 +67,8 @@ function(_echelon_provider_rules root passes provider)
   endforeach()
 
   _echelon_provider_file(${provider} flags flags)
-  file(GLOB unlisted "${folder}/*/")
+  file(GLOB unlisted "${folder}/*/scan.cmake")
+  list(TRANSFORM unlisted REPLACE "/scan\\.cmake$" "")
   set(scans)
   set(stamps)
   foreach(source IN LISTS units)
@@ -78,7 +79,8 @@ function(_echelon_provider_rules root passes provider)
     set(unit "${folder}/${unit}")
     list(REMOVE_ITEM unlisted "${unit}")
     _echelon_step(scan "${root}" "${unit}/scan.cmake" INPUTS "FLAGS=${flags}" "SOURCE=${source}"
-      DEPENDS "${source}" "${flags}" DEPFILE "${unit}/scan.d" COMMENT "Scanning ${file}")
+      DEPENDS "${source}" "${flags}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/steps/precompile.cmake"
+      DEPFILE "${unit}/scan.d" COMMENT "Scanning ${file}")
     list(APPEND scans "${unit}/scan.cmake")
     foreach(pass IN LISTS passes)
       _echelon_step(precompile "${root}" "${unit}/${pass}.stamp"
@@ -88,8 +90,9 @@ function(_echelon_provider_rules root passes provider)
     endforeach()
   endforeach()
   # With its interface gone, the importers of a file that is no longer listed are compiled again.
-  list(FILTER unlisted EXCLUDE REGEX "\\.cmake$")
-  file(REMOVE_RECURSE "${folder}/none" ${unlisted})
+  foreach(unit IN LISTS unlisted)
+    file(REMOVE_RECURSE "${unit}")
+  endforeach()
 
   file(CONFIGURE OUTPUT "${folder}/inputs.cmake" @ONLY
     CONTENT "set(scans [==[@scans@]==])\nset(graphs [==[@graphs@]==])\n")

@@ -5,6 +5,4 @@
 
 #if defined(__clang__) && defined(__CUDA__)
 #include <__clang_cuda_runtime_wrapper.h>
-
-import echelon.detail;
 #endif

@@ -9,14 +9,21 @@ foreach(name CMAKE_CXX_COMPILER CMAKE_CUDA_COMPILER CMAKE_CUDA_HOST_COMPILER CMA
 endforeach()
 file(CONFIGURE OUTPUT toolchain.cmake CONTENT "${toolchain}" @ONLY)
 
+# ARGN are more -D arguments.
+function(add_package_test name script)
+  add_script_test(package.${name} ${script}.cmake "-DSOURCE=${PROJECT_SOURCE_DIR}"
+    "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}" ${ARGN})
+  set_tests_properties(${ECHELON_TEST_PREFIX}package.${name} PROPERTIES COST 100)
+endfunction()
+
 # Each takes a minute or so, so the two compilers share them out.
 if(ECHELON_CUDA_IMPORTS)
-  set(scripts moved_install import_flags)
+  set(scripts moved_install import_flags own_modules bad_modules ccache)
+  add_package_test(rebuilds_by_ninja rebuilds -DGENERATOR=Ninja -DTOOL=ninja)
+  add_package_test(rebuilds_by_make rebuilds "-DGENERATOR=Unix Makefiles" -DTOOL=make)
 else()
   set(scripts archive fetch_content)
 endif()
 foreach(script IN LISTS scripts)
-  add_script_test(package.${script} ${script}.cmake "-DSOURCE=${PROJECT_SOURCE_DIR}"
-    "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${script}")
-  set_tests_properties(${ECHELON_TEST_PREFIX}package.${script} PROPERTIES COST 100)
+  add_package_test(${script} ${script})
 endforeach()

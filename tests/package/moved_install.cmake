@@ -1,12 +1,5 @@
 include("${CMAKE_CURRENT_LIST_DIR}/steps.cmake")
 
 install_and_move()
-file(GLOB_RECURSE package_files "${prefix}/*.cmake")
-foreach(file IN LISTS package_files)
-  file(READ "${file}" text)
-  string(FIND "${text}" "${SOURCE}/" at)
-  if(NOT at EQUAL -1)
-    message(FATAL_ERROR "${file} names the checkout")
-  endif()
-endforeach()
+expect_no_checkout_in("${prefix}")
 try_consumer(-DCMAKE_BUILD_TYPE=Debug)

@@ -16,11 +16,27 @@ function(install_and_move)
   file(RENAME "${WORK}/first" "${prefix}")
 endfunction()
 
-# With echelon's own compilers, from a copy that cannot reach the checkout by a relative path.
+function(expect_no_checkout_in installed)
+  file(GLOB_RECURSE package_files "${installed}/*.cmake")
+  foreach(file IN LISTS package_files)
+    file(READ "${file}" text)
+    string(FIND "${text}" "${SOURCE}/" at)
+    if(NOT at EQUAL -1)
+      message(FATAL_ERROR "${file} names the checkout")
+    endif()
+  endforeach()
+endfunction()
+
+# With echelon's own compilers.
+function(configure_in_place project)
+  run("${CMAKE_COMMAND}" -E env CMAKE_GENERATOR=Ninja "${CMAKE_COMMAND}" -S "${project}" -B "${folder}"
+    -C "${BUILD}/tests/package/toolchain.cmake" "-Dechelon_ROOT=${prefix}" ${ARGN})
+endfunction()
+
+# From a copy that cannot reach the checkout by a relative path.
 function(configure project)
   file(COPY "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${project}" DESTINATION "${WORK}")
-  run("${CMAKE_COMMAND}" -S ${project} -B "${folder}" -G Ninja
-    -C "${BUILD}/tests/package/toolchain.cmake" "-Dechelon_ROOT=${prefix}" ${ARGN})
+  configure_in_place(${project} ${ARGN})
 endfunction()
 
 function(build)

@@ -78,6 +78,7 @@ function(clang_command pass out)
     list(PREPEND flags ${text_flags})
   endif()
 
+  list(REMOVE_ITEM INCLUDE_DIRECTORIES "" ${unused} ${wrappers})
   set(directories ${INCLUDE_DIRECTORIES} ${own_INCLUDE_DIRECTORIES})
   list(REMOVE_ITEM directories "" ${CMAKE_CUDA_IMPLICIT_INCLUDE_DIRECTORIES})
   foreach(directory IN LISTS directories wrappers)

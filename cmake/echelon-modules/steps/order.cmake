@@ -20,7 +20,8 @@ foreach(unit IN LISTS units)
   foreach(import IN LISTS "imports_of_${unit}")
     if(NOT DEFINED "unit_of_${import}")
       message(FATAL_ERROR "${source_of_${unit}} needs the module ${import}, which nothing provides. "
-        "List its file in echelon_add_modules(${own_target}), or link the library that has it.")
+        "List its file in echelon_add_modules(${own_target}), or link the library that has it "
+        "PUBLIC.")
     endif()
   endforeach()
 endforeach()

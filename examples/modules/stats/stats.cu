@@ -1,0 +1,18 @@
+// [module]
+module;
+
+#include <echelon/module.hpp>
+#include <stats.cuh>
+
+export module stats;
+
+export import echelon;
+
+export namespace stats {
+using stats::amplitude;
+using stats::count_below;
+using stats::running_total;
+using stats::sorted;
+using stats::total;
+}  // namespace stats
+// [end]

@@ -1,0 +1,77 @@
+# Each fault in a project's modules is refused with its cause and its file.
+
+include("${CMAKE_CURRENT_LIST_DIR}/sketches.cmake")
+
+function(expect_refused targets pattern)
+  write(targets.cmake "${targets}")
+  fail(text "${folder}")
+  expect_in("${text}" "${pattern}")
+endfunction()
+
+function(expect_unbuilt target pattern)
+  fail(text --build "${folder}" --target ${target})
+  expect_in("${text}" "${pattern}")
+endfunction()
+
+write(a.cu "export module a;\nimport b;")
+write(b.cu "export module b;\nimport a;")
+write(one.cu "export module one;")
+write(again.cu "export module one;")
+write(plain.cu "int plain;")
+write(importer.cu "import one;\nint main() {}")
+write(bare.cu "export module bare;\n__global__ void kernel() {}")
+write(state.cu "${cuda_module}export module app.state;
+export namespace app {
+__device__ int counter;
+inline __constant__ int table[4];
+struct functor { __device__ int operator()() const { return 1; } };
+}")
+set(kernel "import app.state;\nint main() {}\n__global__ void kernel(int* out)")
+write(variable.cu "${kernel} { *out = app::counter; }")
+write(inline.cu "${kernel} { *out = app::table[*out]; }")
+write(member.cu "${kernel} { *out = app::functor{}(); }")
+write(targets.cmake "
+  add_modules(cycle a.cu b.cu)
+  add_modules(unprovided a.cu)
+  add_modules(twice one.cu again.cu)
+  add_modules(no_module plain.cu)
+  add_modules(only_imports one.cu importer.cu)
+  add_modules(no_wrapper bare.cu)
+  add_modules(first one.cu)
+  add_modules(second again.cu)
+  add_executable(both plain.cu)
+  target_link_libraries(both PRIVATE first second)
+  echelon_import_modules(both)
+  add_modules(state state.cu)
+  foreach(program variable inline member)
+    add_importer(\${program} state)
+  endforeach()")
+install_and_move()
+configure(sketches -DCMAKE_CUDA_ARCHITECTURES=90)
+
+expect_unbuilt(cycle "cycle: .*/a\\.cu imports b .*/b\\.cu imports a")
+expect_unbuilt(unprovided "/a\\.cu needs the module b, which nothing provides")
+expect_unbuilt(twice "Two files give the module one: .*/one\\.cu .*/again\\.cu")
+expect_unbuilt(both "Two files give the module one: .*/one\\.cu .*/again\\.cu")
+expect_unbuilt(no_module "/plain\\.cu is no module")
+expect_unbuilt(only_imports "/importer\\.cu is no module")
+expect_unbuilt(no_wrapper "/bare\\.cu does not compile.*#include <echelon/module\\.hpp>")
+set(needs "needs separable compilation to use:")
+set(where "of the module app\\.state \\(.*/state\\.cu\\)")
+expect_unbuilt(variable "${needs} app::counter, ${where} Set CUDA_SEPARABLE_COMPILATION .* on state")
+expect_unbuilt(inline "${needs} app::table, ${where}")
+expect_unbuilt(member "${needs} app::functor::operator, ${where}, a function that is not inline")
+
+set(one "add_modules(one one.cu)\n")
+expect_refused("add_modules(one absent.cu)" "echelon_add_modules\\(one\\): there is no file absent\\.cu")
+expect_refused("${one}echelon_add_modules(one INTERFACE a.cu)" "some of its modules are INTERFACE")
+expect_refused("add_library(one INTERFACE)\nechelon_add_modules(one one.cu)" "compiles nothing")
+expect_refused("${one}add_importer(importer one)
+  set_property(TARGET importer PROPERTY CUDA_ARCHITECTURES 80 90)"
+  "\\(importer\\): the target is built for sm_80, but .*/one\\.cu only for sm_90")
+expect_refused("${one}add_modules(two a.cu)\ntarget_link_libraries(one PUBLIC two)
+  target_link_libraries(two PUBLIC one)" "links itself")
+expect_refused("${one}set_property(SOURCE one.cu PROPERTY COMPILE_DEFINITIONS X)"
+  "/one\\.cu has flags of its own")
+expect_refused("set(CMAKE_CUDA_COMPILER_ID NVIDIA)\n${one}" "nvcc rejects .*CMAKE_CUDA_COMPILER=clang")
+file(REMOVE_RECURSE "${WORK}")

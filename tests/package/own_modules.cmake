@@ -1,0 +1,53 @@
+# Projects with modules of their own, and libraries of modules that are installed and then moved.
+
+include("${CMAKE_CURRENT_LIST_DIR}/steps.cmake")
+
+# Builds a project of the checkout in a folder of its own.
+function(build_project project)
+  string(MAKE_C_IDENTIFIER "${project}" name)
+  set(folder "${WORK}/${name} build")
+  configure_in_place("${SOURCE}/${project}" -DCMAKE_BUILD_TYPE=Release ${ARGN})
+  build()
+  set(folder "${folder}" PARENT_SCOPE)
+endfunction()
+
+function(install_project project destination)
+  build_project(${project})
+  run("${CMAKE_COMMAND}" --install "${folder}" --prefix "${WORK}/first")
+  file(RENAME "${WORK}/first" "${destination}")
+  file(REMOVE_RECURSE "${folder}")
+  expect_no_checkout_in("${destination}")
+endfunction()
+
+function(expect_correct program)
+  execute_process(COMMAND "${folder}/${program}" RESULT_VARIABLE status)
+  if(NOT status MATCHES "^[04]$") # 4 is for no GPU.
+    message(FATAL_ERROR "${program} ends with ${status}")
+  endif()
+endfunction()
+
+install_and_move()
+
+install_project(examples/modules/stats "${WORK}/stats prefix")
+build_project(examples/modules "-Dstats_ROOT=${WORK}/stats prefix")
+expect_correct(row_statistics)
+
+install_project(tests/own_modules/library "${WORK}/shapes prefix")
+if(EXISTS "${WORK}/shapes prefix/share/shapes/modules/geometry_host.cu")
+  message(FATAL_ERROR "An implementation unit is installed")
+endif()
+build_project(tests/own_modules "-Dshapes_ROOT=${WORK}/shapes prefix")
+expect_correct(modules_whole)
+expect_correct(modules_separable)
+
+build_project(tests/package/first_module -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+execute_process(COMMAND "${folder}/app" OUTPUT_VARIABLE text)
+if(NOT text MATCHES "^523776\n$|cudaError(NoDevice|InsufficientDriver|StubLibrary)")
+  message(FATAL_ERROR "The manual's first module gives ${text}")
+endif()
+find_program(clangd clangd REQUIRED)
+foreach(file app.cu sums.cu)
+  run("${clangd}" "--compile-commands-dir=${folder}" --log=error --check-locations=false
+    "--check=${SOURCE}/tests/package/first_module/${file}")
+endforeach()
+file(REMOVE_RECURSE "${WORK}")
