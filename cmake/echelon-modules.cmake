@@ -10,7 +10,7 @@
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25...4.0)
-foreach(_echelon_part ccache cuda cxx device-link flags importers providers rules)
+foreach(_echelon_part ccache cuda cxx device-code device-link flags importers providers rules)
   include("${CMAKE_CURRENT_LIST_DIR}/echelon-modules/${_echelon_part}.cmake")
 endforeach()
 

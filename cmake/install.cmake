@@ -4,7 +4,7 @@ set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/echelon")
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY cmake/ DESTINATION "${package_directory}"
-  FILES_MATCHING REGEX "/cmake/echelon-[-/a-z]*\\.cmake$")
+  FILES_MATCHING REGEX "/cmake/echelon-[-/a-z]*\\.(cmake|sh|awk)$")
 install(FILES LICENSE README.md TYPE DOC)
 
 install(TARGETS echelon_collectives EXPORT echelon-targets)

@@ -129,19 +129,3 @@ function(_echelon_map_rules root passes providers builder_out map_out)
   _echelon_step(map "${root}" "${map}" INPUTS PROVIDERS=${providers} DEPENDS ${graphs}
     COMMENT "Listing the modules of ${providers}")
 endfunction()
-
-# Gives a program that clang runs in place of ptxas.
-function(_echelon_assembler root out)
-  if(NOT ECHELON_PTXAS)
-    _echelon_refuse("ptxas is not in the CUDA toolkit's bin folder. Set ECHELON_PTXAS")
-  endif()
-  set(command "${CMAKE_COMMAND}" "-DROOT=${root}" -P
-    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/steps/assemble.cmake" -- "${ECHELON_PTXAS}")
-  list(TRANSFORM command REPLACE "'" "'\\\\''")
-  list(JOIN command "' '" command)
-  set(arguments [["$@"]])
-  file(CONFIGURE OUTPUT "${root}/ptxas" CONTENT "#!/bin/sh\nexec '@command@' @arguments@\n" @ONLY)
-  file(CHMOD "${root}/ptxas" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
-    WORLD_READ WORLD_EXECUTE)
-  set(${out} "${root}/ptxas" PARENT_SCOPE)
-endfunction()

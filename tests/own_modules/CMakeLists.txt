@@ -13,7 +13,15 @@ add_executable(modules_separable separable.cu)
 target_link_libraries(modules_separable PRIVATE counters)
 set_target_properties(modules_separable PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
-foreach(program modules_whole modules_separable)
+set(programs modules_whole modules_separable)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_executable(modules_device_wide device_wide.cu)
+  target_link_libraries(modules_device_wide PRIVATE echelon::echelon)
+  echelon_add_modules(modules_device_wide INTERFACE cub_reduce.cu)
+  list(APPEND programs modules_device_wide)
+endif()
+
+foreach(program IN LISTS programs)
   target_include_directories(${program} PRIVATE ../../examples)
   echelon_import_modules(${program})
   if(NOT PROJECT_IS_TOP_LEVEL)
@@ -26,4 +34,10 @@ endforeach()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   add_subdirectory(library) # After its users, as in a project whose folders go by the alphabet.
+endif()
+if(ECHELON_CUOBJDUMP)
+  foreach(target IN LISTS programs ITEMS geometry)
+    add_script_test(modules.complete.${target} complete.cmake "-DNM=${CMAKE_NM}"
+      "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}" "-DOBJECTS=$<JOIN:$<TARGET_OBJECTS:${target}>,$<COMMA>>")
+  endforeach()
 endif()

@@ -23,8 +23,9 @@ int main() try {
   const int step = 5;
   cudaMemcpyToSymbol(counters::step, &step, sizeof step);
   count_twice<<<1, 32>>>();
+  counters::count_thrice();
   report<<<1, 1>>>(out.data());
-  return common::verdict("separable modules", out.to_host() == std::vector{320, 32});
+  return common::verdict("separable modules", out.to_host() == std::vector{335, 35});
 } catch (const std::exception& error) {
   return common::failure(error);
 }

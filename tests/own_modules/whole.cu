@@ -27,11 +27,12 @@ int main() try {
   ec::launch(nullptr, three, geometry::areas{}, values.data());       // 4, 9, 16
   ec::launch(nullptr, three, geometry::add_margins, values.data());   // 5, 10, 17
   geometry::take_areas(values.data(), 3);                             // 25, 100, 289
-  ec::launch(nullptr, three, geometry::scale_all<3>, values.data());  // 75, 300, 867
+  geometry::triple(values.data(), 3);  // 75, 300, 867
   take_outlines(values.data(), 3);                                    // 300, 1200, 3468
-  grow<<<1, 3>>>(values.data());
+  grow<<<1, 3>>>(values.data());  // 2400, 9600, 27744
+  ec::launch(nullptr, three, geometry::scale_all<-1>, values.data());
 
-  return common::verdict("modules", values.to_host() == std::vector{2400, 9600, 27744} &&
+  return common::verdict("modules", values.to_host() == std::vector{-2400, -9600, -27744} &&
                                         geometry::launches_so_far() == 2);
 } catch (const std::exception& error) {
   return common::failure(error);

@@ -24,12 +24,25 @@ write(state.cu "${cuda_module}export module app.state;
 export namespace app {
 __device__ int counter;
 inline __constant__ int table[4];
-struct functor { __device__ int operator()() const { return 1; } };
-}")
+__constant__ const int primes[] = {2, 3, 5};
+constexpr int squares[] = {0, 1, 4};
+struct functor { __device__ int operator()() const; };
+__device__ int look_up(int i) { return primes[i] + squares[i]; }
+__device__ int read_counter() { return counter; }
+__global__ void own_kernel(int* out) { *out = ++counter + table[*out]; }
+}
+static __device__ int last;
+export __device__ void record(int value) { last = value; }
+export template <class T> __global__ void reset() { app::counter = 0; }
+export inline void launch_reset() { reset<int><<<1, 1>>>(); }")
 set(kernel "import app.state;\nint main() {}\n__global__ void kernel(int* out)")
 write(variable.cu "${kernel} { *out = app::counter; }")
 write(inline.cu "${kernel} { *out = app::table[*out]; }")
 write(member.cu "${kernel} { *out = app::functor{}(); }")
+write(indirect.cu "${kernel} { *out = app::read_counter(); }")
+write(written.cu "${kernel} { record(*out); }")
+write(launched.cu "${kernel} {}\nvoid host() { launch_reset(); }")
+write(constants.cu "${kernel} { *out = app::look_up(*out) + app::primes[*out]; }")
 write(targets.cmake "
   add_modules(cycle a.cu b.cu)
   add_modules(unprovided a.cu)
@@ -43,7 +56,7 @@ write(targets.cmake "
   target_link_libraries(both PRIVATE first second)
   echelon_import_modules(both)
   add_modules(state state.cu)
-  foreach(program variable inline member)
+  foreach(program variable inline member indirect written launched constants)
     add_importer(\${program} state)
   endforeach()")
 install_and_move()
@@ -60,7 +73,11 @@ set(needs "needs separable compilation to use:")
 set(where "of the module app\\.state \\(.*/state\\.cu\\)")
 expect_unbuilt(variable "${needs} app::counter, ${where} Set CUDA_SEPARABLE_COMPILATION .* on state")
 expect_unbuilt(inline "${needs} app::table, ${where}")
-expect_unbuilt(member "${needs} app::functor::operator, ${where}, a function that is not inline")
+expect_unbuilt(member "${needs} app::functor::operator, ${where}")
+expect_unbuilt(indirect "${needs} app::counter, ${where}")
+expect_unbuilt(launched "${needs} app::counter, ${where}")
+expect_unbuilt(written "${needs} last, ${where}, which must not be static")
+build(--target constants)
 
 set(one "add_modules(one one.cu)\n")
 expect_refused("add_modules(one absent.cu)" "echelon_add_modules\\(one\\): there is no file absent\\.cu")

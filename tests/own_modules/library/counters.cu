@@ -15,4 +15,11 @@ __device__ void count() {
   atomicAdd(&calls, 1);
 }
 
+template <int Times>
+__global__ void count_often() {
+  for (int i = 0; i < Times; ++i) count();
+}
+
+inline void count_thrice() { count_often<3><<<1, 1>>>(); }
+
 }  // namespace counters

@@ -37,6 +37,9 @@ struct areas {
   }
 };
 
+/// The importer launches an instantiation that this file has made.
+inline void triple(int* values, unsigned n) { scale_all<3><<<1, n>>>(values); }
+
 void take_areas(int* values, unsigned n);
 
 }  // namespace geometry

@@ -16,7 +16,7 @@ struct square {
 
 inline constexpr square point{0};
 
-inline __device__ int outline(const square& shape) { return sides * shape.side; }
+__device__ int outline(const square& shape) { return sides * shape.side; }
 
 template <int Times>
 __device__ int scaled(int length) {

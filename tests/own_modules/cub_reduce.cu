@@ -1,0 +1,14 @@
+// Only re-exports a header, which has instantiated the kernel that CUB asks for the architecture.
+module;
+
+#include <echelon/module.hpp>
+// Every other include follows it.
+#include <cub/device/device_reduce.cuh>
+
+export module cub_reduce;
+
+export import echelon;
+
+export namespace cub {
+using cub::DeviceReduce;
+}
