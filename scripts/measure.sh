@@ -25,17 +25,21 @@ bench_programs() {
   done
 }
 
+# time_once FOLDER ROW ROUND HYPERFINE_ARG...
 # Each command has a hyperfine of its own, which alone reports its memory, and rounds interleave them.
+time_once() {
+  (cd "build/${2%.*}" && hyperfine --style none --runs 1 --export-json "../../$1/$2.$3.json" "${@:4}")
+}
+
 bench_compile() {
   local -A commands
   local row target round
-  for row in {clang,nvcc}.{empty,check,{chevrons,echelon}_{1,10,100}} nvcc.peer_{1,10,100}; do
+  for row in {clang,nvcc}.{empty,check,{chevrons,echelon}_{1,10,100}} nvcc.peer_{1,10,100} \
+    clang.{plain_chevrons,included}; do
     target=timed_${row#*.}
     build "build/${row%.*}" --target "$target" >/dev/null
     commands[$row]=$(ninja -C "build/${row%.*}" -t commands "$target" | tail -n 1)
   done
-  commands[clang.interfaces]=$(ninja -C build/clang -t commands timed_echelon_1 |
-    grep echelon-precompile | paste -sd ';')
 
   rm -rf "$results/compile"
   mkdir "$results/compile"
@@ -43,15 +47,40 @@ bench_compile() {
     echo "dev: timing compiles, round $round of 11" >&2
     for row in "${!commands[@]}"; do
       [[ $row == *0 ]] && ((round > 3)) && continue # the large files vary less
-      (cd "build/${row%.*}" && hyperfine --style none --runs 1 \
-        --export-json "../../$results/compile/$row.$round.json" "${commands[$row]}")
+      time_once "$results/compile" "$row" "$round" "${commands[$row]}"
+    done
+    time_once "$results/compile" clang.interfaces "$round" --prepare 'ninja -t clean timed_chevrons_1' \
+      'ninja -j1 timed_chevrons_1'
+  done
+}
+
+machine_code() {
+  find "build/clang/benchmarks/project/CMakeFiles/project_$1.dir" -name '*.o' | sort |
+    xargs -n 1 cuobjdump -sass
+}
+
+bench_project() {
+  local row target round
+  rm -rf "$results/project"
+  mkdir "$results/project"
+  for round in 1 2 3; do
+    echo "dev: timing clean builds, round $round of 3" >&2
+    for row in clang.project_{imported,included,precompiled} nvcc.project_included; do
+      target=${row#*.}
+      time_once "$results/project" "$row" "$round" --prepare "ninja -t clean $target" \
+        "ninja -j $jobs $target"
+      time_once "$results/project" "${row/project/file}" "$round" \
+        "$(ninja -C "build/${row%.*}" -t commands "$target" | grep center_256.cu.o)"
     done
   done
+  machine_code imported >"$results/project/imported.sass"
+  machine_code included | cmp - "$results/project/imported.sass" ||
+    fail "the project's machine code differs between import and include"
 }
 
 bench() {
   local part compiler
-  (($# > 0)) || set -- gpu jit compile
+  (($# > 0)) || set -- gpu jit compile project
   configure_with_peer
   mkdir -p "$results"
   for part in "$@"; do
@@ -59,8 +88,9 @@ bench() {
       gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch kernels collectives; done ;;
       jit) bench_programs nvcc 3 jit ;;
       compile) bench_compile ;;
+      project) bench_project ;;
       report) ;;
-      *) fail "there is no benchmark \"$part\". Choose gpu, jit, compile or report" ;;
+      *) fail "there is no benchmark \"$part\". Choose gpu, jit, compile, project or report" ;;
     esac
   done
   "$(packages python python=3)/bin/python" scripts/report.py "$results"

@@ -63,7 +63,17 @@ TARGETS = [
     ("shape/next", "shape/first", 1 / 8),
     ("clang.check", "clang.empty", 1.15),
     ("nvcc.check", "nvcc.empty", 1.15),
-    ("clang.echelon_1", "clang.chevrons_1", 0.5),
+    ("clang.chevrons_1", "clang.plain_chevrons", math.inf),
+    ("clang.echelon_1", "clang.plain_chevrons", 0.5),
+    ("clang.echelon_1", "clang.chevrons_1", math.inf),
+    ("clang.echelon_1", "clang.included", math.inf),
+    ("clang.echelon_further", "clang.chevrons_further", 5),
+    ("clang.file_imported", "clang.file_included", 0.25),
+    ("clang.file_imported", "clang.file_precompiled", math.inf),
+    ("clang.file_imported", "nvcc.file_included", math.inf),
+    ("clang.project_imported", "clang.project_included", 0.35),
+    ("clang.project_imported", "clang.project_precompiled", math.inf),
+    ("clang.project_imported", "nvcc.project_included", math.inf),
     ("nvcc.echelon_1", "nvcc.peer_1", 0.7),
     ("nvcc.echelon_10", "nvcc.peer_10", 1),
     ("nvcc.echelon_100", "nvcc.peer_100", 1),
@@ -100,10 +110,8 @@ def compiles(results: Results) -> Iterator[str]:
         names = [f"{row}_{count}" for count in SHAPES]
         cells = [f"{seconds[n]:.2f} s, {results.megabytes[n]:.0f} MB" for n in names]
         yield f"| {row} | {' | '.join(cells)} |"
-    once = seconds["clang.interfaces"]
-    saved = seconds["clang.chevrons_1"] - seconds["clang.echelon_1"]
-    files = f"after {math.ceil(once / saved)} files" if saved > 0 else "never"
-    yield f"\nThe interfaces take {duration(once)} to build, which is paid back {files}."
+    once = duration(seconds["clang.interfaces"])
+    yield f"\nThe interfaces, the wrapper and a small file take {once} to build."
 
 
 def main(folder: Path) -> None:

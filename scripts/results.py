@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -61,15 +62,17 @@ def add_program(results: Results, file: Path) -> None:
     results.runs[file.name.partition(".")[0]].append(run)
 
 
-def add_compiles(results: Results, folder: Path) -> None:
+def add_compiles(results: Results, files: Iterable[Path]) -> None:
     rounds = defaultdict(list)
-    for file in folder.glob("*.json"):
+    for file in files:
         name = file.stem.rpartition(".")[0]
         rounds[name].append(json.loads(file.read_text(encoding="utf-8"))["results"][0])
     run: Run = {}
     for name, timed in rounds.items():
         run[name] = median(each["median"] for each in timed)
         results.megabytes[name] = median(each["memory_usage_byte"][0] for each in timed) / 1e6
+    for row in [name.removesuffix("_100") for name in run if name.endswith("_100")]:
+        run[f"{row}_further"] = (run[f"{row}_100"] - run[f"{row}_1"]) / 99
     results.runs[COMPILES].append(run)
 
 
@@ -77,5 +80,5 @@ def read(folder: Path) -> Results:
     results = Results()
     for file in sorted(folder.glob("*.json")):
         add_program(results, file)
-    add_compiles(results, folder / COMPILES)
+    add_compiles(results, folder.glob("*/*.json"))
     return results

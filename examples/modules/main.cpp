@@ -1,5 +1,5 @@
-// Five files of kernels over a library of device code that uses CUB and Thrust. They import it under
-// clang, and include it under nvcc.
+// Five files of kernels over a library of device code that uses CUB and Thrust. They import it
+// under clang, and include it under nvcc.
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -60,8 +60,9 @@ bool agrees(decltype(sort)* kernel, decltype(below)* expected) {
 
 int main() try {
   if (common::gpu_generation() == 0) return common::no_gpu();
-  return common::verdict("row statistics", agrees(center, centered) && agrees(cumulate, cumulated) &&
-                                               agrees(rank, below) && agrees(sort, in_order) &&
+  return common::verdict("row statistics", agrees(center, centered) &&
+                                               agrees(cumulate, cumulated) && agrees(rank, below) &&
+                                               agrees(sort, in_order) &&
                                                agrees(harmonic, third_harmonic));
 } catch (const std::exception& error) {
   return common::failure(error);

@@ -31,6 +31,8 @@ foreach(kernel IN LISTS kernels)
 endforeach()
 
 if(TARGET suite)
+  add_script_test(codegen.names names.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
+    "-DOBJECT=$<TARGET_OBJECTS:suite>")
   foreach(kernel tiled_product tma_product wide_stencil softmax layer_norm transposition
       sparse_product scaled_sum table_filter member_filter)
     string(REPLACE member table twin ${kernel})

@@ -2,7 +2,7 @@
 module;
 
 #include <echelon/module.hpp>
-// Every other include follows it.
+
 #include <cub/device/device_reduce.cuh>
 
 export module cub_reduce;

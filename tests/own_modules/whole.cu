@@ -23,13 +23,13 @@ int main() try {
   const auto three = ec::grid_dims(1) & ec::block_dims<3>();
 
   geometry::set_margin(1);
-  geometry::add_margins<<<1, 3>>>(values.data());                     // 2, 3, 4
-  ec::launch(nullptr, three, geometry::areas{}, values.data());       // 4, 9, 16
-  ec::launch(nullptr, three, geometry::add_margins, values.data());   // 5, 10, 17
-  geometry::take_areas(values.data(), 3);                             // 25, 100, 289
-  geometry::triple(values.data(), 3);  // 75, 300, 867
-  take_outlines(values.data(), 3);                                    // 300, 1200, 3468
-  grow<<<1, 3>>>(values.data());  // 2400, 9600, 27744
+  geometry::add_margins<<<1, 3>>>(values.data());                    // 2, 3, 4
+  ec::launch(nullptr, three, geometry::areas{}, values.data());      // 4, 9, 16
+  ec::launch(nullptr, three, geometry::add_margins, values.data());  // 5, 10, 17
+  geometry::take_areas(values.data(), 3);                            // 25, 100, 289
+  geometry::triple(values.data(), 3);                                // 75, 300, 867
+  take_outlines(values.data(), 3);                                   // 300, 1200, 3468
+  grow<<<1, 3>>>(values.data());                                     // 2400, 9600, 27744
   ec::launch(nullptr, three, geometry::scale_all<-1>, values.data());
 
   return common::verdict("modules", values.to_host() == std::vector{-2400, -9600, -27744} &&

@@ -2,6 +2,7 @@
 module;
 
 #include <echelon/module.hpp>
+
 #include <stats.cuh>
 
 export module stats;

@@ -80,8 +80,7 @@ ECHELON_HOST_DEVICE constexpr u64 divide_up(u64 value, u64 divisor) {
   return value / divisor + (value % divisor == 0 ? 0 : 1);
 }
 
-/// A number as the type system knows it: a value, or `dynamic`. The queries run over this type to
-/// give their static results, so those cannot drift from the run-time ones.
+/// A number as the type system knows it: a value, or `dynamic`.
 struct static_size {
   size_t value;
 };

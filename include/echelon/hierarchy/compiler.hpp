@@ -10,8 +10,23 @@
 #include <cassert>
 #endif
 
+// nvcc defines __clang__ too, when clang is its host compiler.
+#if defined(__clang__) && defined(__CUDA__)
+#define ECHELON_CLANG_CUDA 1
+#else
+#define ECHELON_CLANG_CUDA 0
+#endif
+
+// For a small step that each shape instantiates anew. Clang then spends no time on optimising it
+// before it inlines it.
+#if ECHELON_CLANG_CUDA
+#define ECHELON_STEP __attribute__((always_inline))
+#else
+#define ECHELON_STEP
+#endif
+
 #ifdef __CUDACC__
-#define ECHELON_HOST_DEVICE __host__ __device__
+#define ECHELON_HOST_DEVICE __host__ __device__ ECHELON_STEP
 #define ECHELON_DEVICE __device__
 #else
 #define ECHELON_HOST_DEVICE
@@ -31,13 +46,6 @@
 #define ECHELON_CONSTANT [[maybe_unused]] static constexpr __device__
 #else
 #define ECHELON_CONSTANT ECHELON_PER_BINARY inline constexpr
-#endif
-
-// nvcc defines __clang__ too, when clang is its host compiler.
-#if defined(__clang__) && defined(__CUDA__)
-#define ECHELON_CLANG_CUDA 1
-#else
-#define ECHELON_CLANG_CUDA 0
 #endif
 
 // One axis of a hardware register, by its name in PTX and in CUDA. If a module mentioned clang's

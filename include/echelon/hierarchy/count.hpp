@@ -1,43 +1,28 @@
 #pragma once
 
-// `extents` and `count` between two heights. `T` is an integer type, or `static_size`, for which
-// `h` may be null. Static levels never read `h`, so they answer in a constant expression.
+// `extents` and `count` between two heights. Static levels never read `h`, so they answer in a
+// constant expression.
 
-#include <echelon/hierarchy/span.hpp>
+#include <echelon/hierarchy/static_extents.hpp>
 
 namespace echelon::ECHELON_DETAIL {
-
-template <class T>
-ECHELON_HOST_DEVICE constexpr coordinates<T> times(coordinates<T> left, coordinates<T> right) {
-  return {detail::times(left.x, right.x), detail::times(left.y, right.y),
-          detail::times(left.z, right.z)};
-}
-
-template <class T>
-ECHELON_HOST_DEVICE constexpr T volume(coordinates<T> extents) {
-  return detail::times(extents.x, detail::times(extents.y, extents.z));
-}
 
 /// The sub-groups of `Size` threads that hold `threads`.
 template <u32 Size, class T>
 ECHELON_HOST_DEVICE constexpr T groups_for(T threads) {
-  if constexpr (cuda::std::is_same_v<T, static_size>) {
-    return {threads.value == dynamic ? dynamic : detail::groups_for<Size>(threads.value)};
-  } else {
 #ifdef __CUDA_ARCH__
-    // A block that is running is too small for the sum to wrap.
-    return (threads + (Size - 1)) / Size;
+  // A block that is running is too small for the sum to wrap.
+  return (threads + (Size - 1)) / Size;
 #else
-    return static_cast<T>(divide_up(threads, Size));
+  return static_cast<T>(divide_up(threads, Size));
 #endif
-  }
 }
 
 template <class T, class Dims>
 ECHELON_HOST_DEVICE constexpr coordinates<T> level_extents(
     [[maybe_unused]] const slot<typename Dims::level_type, Dims>* holder) {
   using traits = extents_traits<typename Dims::extents_type>;
-  if constexpr (cuda::std::is_same_v<T, static_size> || traits::dynamic_axes == 0) {
+  if constexpr (traits::dynamic_axes == 0) {
     return {T{traits::x}, T{traits::y}, T{traits::z}};
   } else {
     constexpr int level = height<typename Dims::level_type>;
@@ -48,43 +33,43 @@ ECHELON_HOST_DEVICE constexpr coordinates<T> level_extents(
   }
 }
 
-template <class T, int Low, int High, class Dims, class Shape>
-ECHELON_HOST_DEVICE constexpr void multiply_by_level([[maybe_unused]] coordinates<T>& product,
-                                                     [[maybe_unused]] const Shape* h) {
-  constexpr int level = height<typename Dims::level_type>;
-  if constexpr (Low < level && level <= High) {
-    product = detail::times(product, detail::level_extents<T, Dims>(h));
-  }
+// These do not name the shape, so each is compiled once for all shapes that have the level.
+
+template <class T, class Dims>
+ECHELON_HOST_DEVICE constexpr void multiply_by_level(
+    coordinates<T>& product, const slot<typename Dims::level_type, Dims>* holder) {
+  product = detail::times(product, detail::level_extents<T, Dims>(holder));
 }
+
+template <class T, class Skipped>
+ECHELON_HOST_DEVICE constexpr void multiply_by_level(coordinates<T>&, const Skipped*) {}
 
 template <class T, int Low, int High, class Unit, class... Dims>
 ECHELON_HOST_DEVICE constexpr coordinates<T> extents_between(
     [[maybe_unused]] const shape<Unit, Dims...>* h) {
-  coordinates<T> product{T{1}, T{1}, T{1}};
-  if constexpr (is_sub_group<High> && threads_at<Low> != 0) {
-    product.x = T{threads_at<High> / threads_at<Low>};
-  } else if constexpr (is_sub_group<Low> && High >= block_height) {
-    product.x = detail::groups_for<threads_at<Low>>(
+  using known = static_extents<shape<Unit, Dims...>, Low, High>;
+#if defined(__CUDA_ARCH__) && !ECHELON_CLANG_CUDA
+  // With the constants at hand so early, NVIDIA's compilers make a longer loop of a stride.
+  constexpr bool at_once = is_sub_group<High>;
+#else
+  constexpr bool at_once = known::most < dynamic && known::most <= largest<T>;
+#endif
+  if constexpr (at_once) {
+    return {T{known::x}, T{known::y}, T{known::z}};
+  } else if constexpr (is_sub_group<Low>) {
+    const T groups = detail::groups_for<threads_at<Low>>(
         detail::volume(detail::extents_between<T, thread_height, block_height>(h)));
-    product = detail::times(product, detail::extents_between<T, block_height, High>(h));
+    return detail::times(coordinates<T>{groups, T{1}, T{1}},
+                         detail::extents_between<T, block_height, High>(h));
   } else {
-    (detail::multiply_by_level<T, Low, High, Dims>(product, h), ...);
+    coordinates<T> product{T{1}, T{1}, T{1}};
+    (detail::multiply_by_level<
+         T, cuda::std::conditional_t<is_between<Low, High, typename Dims::level_type>, Dims, void>>(
+         product, h),
+     ...);
+    return product;
   }
-  return product;
 }
-
-template <class Shape, int Low, int High>
-struct static_extents {
-  static constexpr coordinates<static_size> value =
-      detail::extents_between<static_size, Low, High>(static_cast<const Shape*>(nullptr));
-  static constexpr size_t x = value.x.value;
-  static constexpr size_t y = value.y.value;
-  static constexpr size_t z = value.z.value;
-};
-
-template <class Shape, int Low, int High>
-inline constexpr size_t static_count_between =
-    detail::volume(static_extents<Shape, Low, High>::value).value;
 
 /// Works in 32 bits wherever the hardware's limits allow it.
 template <class T, int Low, int High, class Shape>

@@ -37,7 +37,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
             (cuda::std::is_convertible_v<Others, Levels> && ...)
   ECHELON_HOST_DEVICE constexpr hierarchy_dimensions(
       const hierarchy_dimensions<Bottom, Others...>& other)
-      : base(detail::stored<typename Others::level_type>(other)...) {}
+      : base(Levels(detail::stored<typename Others::level_type>(other))...) {}
 
   /// The number of units in the level if the type fixes it, else `dynamic`.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>

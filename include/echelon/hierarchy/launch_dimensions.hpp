@@ -29,11 +29,6 @@ ECHELON_HOST_DEVICE constexpr bool launchable() {
   }
 }
 
-template <int Low, int High, class H>
-ECHELON_HOST_DEVICE constexpr coordinates<u64> wide_extents(const H& h) {
-  return detail::extents_between<u64, Low, High>(&h);
-}
-
 }  // namespace ECHELON_DETAIL
 
 /// What `<<<grid, block>>>` takes.
@@ -54,11 +49,11 @@ template <detail::hierarchy_value H>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto get_launch_dimensions(const H& h) {
   using namespace detail;
   static_assert(launchable<H>());
-  const dim3 blocks = wide_extents<block_height, grid_height>(h);
-  const dim3 threads = wide_extents<thread_height, block_height>(h);
+  const dim3 blocks = detail::extents_between<u64, block_height, grid_height>(&h);
+  const dim3 threads = detail::extents_between<u64, thread_height, block_height>(&h);
   if constexpr (has_level<cluster_level, H>) {
-    return cluster_launch_dimensions{blocks, wide_extents<block_height, cluster_height>(h),
-                                     threads};
+    return cluster_launch_dimensions{
+        blocks, detail::extents_between<u64, block_height, cluster_height>(&h), threads};
   } else {
     return launch_dimensions{blocks, threads};
   }

@@ -63,6 +63,10 @@ ECHELON_HOST_DEVICE constexpr int height_over(allowed_levels<Below...>) {
   return highest + 1;
 }
 
+/// Whether the level is above `Low` and at most `High`.
+template <int Low, int High, class Level>
+inline constexpr bool is_between = (Low < height<Level>) && (height<Level> <= High);
+
 template <class Level, class List>
 inline constexpr bool is_listed = false;
 template <class Level, class... Levels>
@@ -115,7 +119,7 @@ template <int Low, int High, class Level, class... Rest>
 struct sorted_tags<Low, High, Level, Rest...> {
   using others = typename sorted_tags<Low, High, Rest...>::type;
   using type =
-      cuda::std::conditional_t<(Low < height<Level> && height<Level> <= High),
+      cuda::std::conditional_t<is_between<Low, High, Level>,
                                typename insert_tag<Level, tag_list<>, others>::type, others>;
 };
 

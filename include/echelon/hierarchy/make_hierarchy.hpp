@@ -9,88 +9,144 @@ namespace ECHELON_DETAIL {
 template <class T>
 concept hierarchy_part = hierarchy_value<T> || level_value<T>;
 
-/// Parts are joined as shapes, which are much cheaper to instantiate than hierarchies. Each step
-/// moves the levels on, so a level need not be copyable.
+/// The shape that a part has, or that a level would have by itself.
 template <class Part>
-ECHELON_HOST_DEVICE constexpr auto as_shape(Part part) {
-  if constexpr (hierarchy_value<Part>) {
-    return static_cast<typename hierarchy_traits<Part>::shape_type&&>(part);
-  } else {
-    return shape<default_unit<typename Part::level_type>, Part>(static_cast<Part&&>(part));
-  }
-}
+struct part_traits {
+  using shape_type = shape<default_unit<typename Part::level_type>, Part>;
+};
 
 template <class Unit, class... Dims>
-ECHELON_HOST_DEVICE constexpr auto as_hierarchy(shape<Unit, Dims...> levels) {
-  return hierarchy_dimensions<Unit, Dims...>(detail::taken<typename Dims::level_type>(levels)...);
+struct part_traits<hierarchy_dimensions<Unit, Dims...>> {
+  using shape_type = shape<Unit, Dims...>;
+};
+
+template <class Part>
+using outline_of = typename shape_traits<typename part_traits<Part>::shape_type>::outline_type;
+
+template <class... Levels>
+ECHELON_HOST_DEVICE constexpr int lowest_height() {
+  int lowest = any_height;
+  ((lowest = height<Levels>), ...);
+  return lowest;
 }
 
-/// The level `Level` from whichever side has it. The other side's levels divide a `cover`.
-template <class Level, class Own, class Other>
-ECHELON_HOST_DEVICE constexpr auto joined_level(Own& own, [[maybe_unused]] Other& other) {
-  if constexpr (!shape_traits<Own>::template has<Level>) {
-    return detail::joined_level<Level>(other, own);
-  } else if constexpr (cover_traits<stored_type<Level, Own>>::is_cover) {
-    using cover = cover_traits<stored_type<Level, Own>>;
-    static_assert(!is_sub_group<cover::counts_from> ||
-                      shape_traits<Other>::template has<block_level> ||
-                      height<typename shape_traits<Other>::unit> >= block_height,
-                  "echelon: join the levels within a block before a cover per warp or lanes");
-    return detail::stored<Level>(own)
-        .template divided<shape_traits<Other>::template has<block_level>>(
-            detail::extents_between<u64, cover::counts_from, grid_height>(&other));
+/// The unit and the order of levels that joining two parts gives.
+template <class Left, class Right>
+struct joint;
+
+template <class LeftUnit, bool LeftLacks, class... Left, class RightUnit, bool RightLacks,
+          class... Right>
+struct joint<outline<LeftUnit, LeftLacks, Left...>, outline<RightUnit, RightLacks, Right...>> {
+  static constexpr bool repeats =
+      (outline<LeftUnit, LeftLacks, Left...>::template has<Right> || ...);
+  static_assert(!repeats, "echelon: a hierarchy has each level only once");
+
+  using unit = cuda::std::conditional_t<(lowest_height<Left...>() < lowest_height<Right...>()),
+                                        LeftUnit, RightUnit>;
+  using order = typename sorted_tags<thread_height, any_height, Left..., Right...>::type;
+};
+
+/// Moves a level out of a part, so that a level need not be copyable.
+template <class Level, class Part>
+ECHELON_HOST_DEVICE constexpr auto taken_from([[maybe_unused]] Part& part) {
+  if constexpr (hierarchy_value<Part>)
+    return detail::taken<Level>(part);
+  else if constexpr (is_stored_in_type<Part>)
+    return Part{};
+  else
+    return static_cast<Part&&>(part);
+}
+
+/// A cover, divided by the levels of the part that joins it.
+template <class Cover, class Other>
+ECHELON_HOST_DEVICE constexpr auto divided_by(const Cover& cover,
+                                              [[maybe_unused]] const Other& other) {
+  using traits = outline_of<Other>;
+  using other_shape = typename part_traits<Other>::shape_type;
+  constexpr int from = cover_traits<Cover>::counts_from;
+  constexpr bool has_block = traits::template has<block_level>;
+  static_assert(!is_sub_group<from> || has_block || height<typename traits::unit> >= block_height,
+                "echelon: join the levels within a block before a cover per warp or lanes");
+  using known = static_extents<other_shape, from, grid_height>;
+  if constexpr (known::most < dynamic) {
+    return cover.template divided<has_block>({known::x, known::y, known::z});
+  } else if constexpr (hierarchy_value<Other>) {
+    return cover.template divided<has_block>(
+        detail::extents_between<u64, from, grid_height>(&other));
   } else {
-    return detail::taken<Level>(own);
+    using plain = plain_level<Other>;
+    const shape<typename traits::unit, plain> alone{plain(other)};
+    return cover.template divided<has_block>(
+        detail::extents_between<u64, from, grid_height>(&alone));
   }
+}
+
+template <class Part>
+inline constexpr bool has_cover = cover_traits<Part>::is_cover;
+template <class Unit, class... Dims>
+inline constexpr bool has_cover<hierarchy_dimensions<Unit, Dims...>> =
+    (cover_traits<Dims>::is_cover || ...);
+
+/// The level `Level` from whichever side has it.
+template <class Level, class Left, class Right>
+ECHELON_HOST_DEVICE constexpr auto joined_level([[maybe_unused]] Left& left,
+                                                [[maybe_unused]] Right& right) {
+  constexpr bool in_left = outline_of<Left>::template has<Level>;
+  if constexpr (height<Level> == grid_height && in_left && has_cover<Left>)
+    return detail::divided_by(detail::taken_from<Level>(left), right);
+  else if constexpr (height<Level> == grid_height && !in_left && has_cover<Right>)
+    return detail::divided_by(detail::taken_from<Level>(right), left);
+  else if constexpr (in_left)
+    return detail::taken_from<Level>(left);
+  else
+    return detail::taken_from<Level>(right);
 }
 
 template <class Unit, class Left, class Right, class... Tags>
 ECHELON_HOST_DEVICE constexpr auto join_in_order(Left& left, Right& right, tag_list<Tags...>) {
-  return shape<Unit, decltype(detail::joined_level<Tags>(left, right))...>(
+  return hierarchy_dimensions<Unit, decltype(detail::joined_level<Tags>(left, right))...>(
       detail::joined_level<Tags>(left, right)...);
 }
 
-template <class... Dims>
-ECHELON_HOST_DEVICE constexpr int lowest_height() {
-  int lowest = any_height;
-  ((lowest = height<typename Dims::level_type>), ...);
-  return lowest;
-}
-
-template <class Shape>
-ECHELON_HOST_DEVICE constexpr Shape join(Shape only) {
-  return only;
-}
-
-template <class LeftUnit, class... Left, class RightUnit, class... Right, class... Rest>
-ECHELON_HOST_DEVICE constexpr auto join(shape<LeftUnit, Left...> left,
-                                        [[maybe_unused]] shape<RightUnit, Right...> right,
-                                        [[maybe_unused]] Rest... rest) {
-  using traits = shape_traits<shape<LeftUnit, Left...>>;
-  constexpr bool repeats = (traits::template has<typename Right::level_type> || ...);
-  static_assert(!repeats, "echelon: a hierarchy has each level only once");
-  if constexpr (repeats) {
-    return left;
-  } else {
-    using unit = cuda::std::conditional_t<(lowest_height<Left...>() < lowest_height<Right...>()),
-                                          LeftUnit, RightUnit>;
-    using order = typename sorted_tags<thread_height, any_height, typename Left::level_type...,
-                                       typename Right::level_type...>::type;
-    return detail::join(detail::join_in_order<unit>(left, right, order{}),
-                        static_cast<Rest&&>(rest)...);
-  }
-}
-
-/// `Unit` replaces the shape's own unless it is void.
-template <class Unit, class OwnUnit, class... Dims>
-ECHELON_HOST_DEVICE constexpr auto finish(shape<OwnUnit, Dims...> levels) {
+/// `Unit` replaces the part's own unless it is void.
+template <class Unit, class Part, class OwnUnit, class... Dims>
+ECHELON_HOST_DEVICE constexpr auto finish(Part part, const shape<OwnUnit, Dims...>*) {
   using unit = cuda::std::conditional_t<cuda::std::is_same_v<Unit, void>, OwnUnit, Unit>;
   static_assert(levels_stack<typename Dims::level_type..., unit>,
                 "echelon: neighbouring levels must list each other in allowed_above or "
                 "allowed_below");
   static_assert(!is_sub_group<height<unit>>,
                 "echelon: a hierarchy counts threads, not warps; warps follow from the block");
-  return hierarchy_dimensions<unit, Dims...>(detail::taken<typename Dims::level_type>(levels)...);
+  return hierarchy_dimensions<unit, Dims...>(
+      detail::taken_from<typename Dims::level_type>(part)...);
+}
+
+}  // namespace ECHELON_DETAIL
+
+/// `make_hierarchy` as an operator. A chain may leave a gap that a later level fills.
+template <detail::hierarchy_part Left, detail::hierarchy_part Right>
+[[nodiscard]] ECHELON_HOST_DEVICE constexpr auto operator&(Left left,
+                                                           [[maybe_unused]] Right right) {
+  using joint = detail::joint<detail::outline_of<Left>, detail::outline_of<Right>>;
+  if constexpr (joint::repeats)
+    return left;
+  else
+    return detail::join_in_order<typename joint::unit>(left, right, typename joint::order{});
+}
+
+namespace ECHELON_DETAIL {
+
+template <class Unit, class Part>
+ECHELON_HOST_DEVICE constexpr auto join_all(Part part) {
+  return detail::finish<Unit>(static_cast<Part&&>(part),
+                              static_cast<const typename part_traits<Part>::shape_type*>(nullptr));
+}
+
+template <class Unit, class Left, class Right, class... Rest>
+ECHELON_HOST_DEVICE constexpr auto join_all(Left left, Right right, Rest... rest) {
+  return detail::join_all<Unit>(
+      echelon::operator&(static_cast<Left&&>(left), static_cast<Right&&>(right)),
+      static_cast<Rest&&>(rest)...);
 }
 
 }  // namespace ECHELON_DETAIL
@@ -99,21 +155,14 @@ ECHELON_HOST_DEVICE constexpr auto finish(shape<OwnUnit, Dims...> levels) {
 template <class Unit, detail::hierarchy_part... Parts>
   requires(sizeof...(Parts) > 0)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto make_hierarchy_fragment(Parts... parts) {
-  return detail::finish<Unit>(detail::join(detail::as_shape(static_cast<Parts&&>(parts))...));
+  return detail::join_all<Unit>(static_cast<Parts&&>(parts)...);
 }
 
 /// Joins levels and hierarchies. Every order gives the same type and value.
 template <detail::hierarchy_part... Parts>
   requires(sizeof...(Parts) > 0)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto make_hierarchy(Parts... parts) {
-  return detail::finish<void>(detail::join(detail::as_shape(static_cast<Parts&&>(parts))...));
-}
-
-/// `make_hierarchy` as an operator. A chain may leave a gap that a later level fills.
-template <detail::hierarchy_part Left, detail::hierarchy_part Right>
-[[nodiscard]] ECHELON_HOST_DEVICE constexpr auto operator&(Left left, Right right) {
-  return detail::as_hierarchy(detail::join(detail::as_shape(static_cast<Left&&>(left)),
-                                           detail::as_shape(static_cast<Right&&>(right))));
+  return detail::join_all<void>(static_cast<Parts&&>(parts)...);
 }
 
 /// `h` with one more level.

@@ -61,6 +61,10 @@ ECHELON_HOST_DEVICE constexpr coordinates<T> index_between([[maybe_unused]] cons
       index = at.block_in_cluster;
     } else if constexpr (Low == cluster_height && High == grid_height) {
       index = at.cluster_in_grid;
+    } else if constexpr (Low == thread_height && High == block_height) {
+      index = at.thread_in_block;
+    } else if constexpr (Low == block_height && High == grid_height) {
+      index = at.block_in_grid;
     } else {
       index = detail::index_in_tiles<Low, High>(h, at);
     }
@@ -111,8 +115,7 @@ ECHELON_HOST_DEVICE constexpr bool is_first_between([[maybe_unused]] const Shape
 template <class Shape, u32 Size>
 ECHELON_HOST_DEVICE constexpr bool divides_block() {
   using known = static_extents<Shape, thread_height, block_height>;
-  using least = static_limits<block_height, known::x, known::y, known::z>;
-  return least::x * least::y * least::z % Size == 0;
+  return least_extent(known::x) * least_extent(known::y) * least_extent(known::z) % Size == 0;
 }
 
 /// The threads of the caller's sub-group, of which a block's last may have fewer than the others.

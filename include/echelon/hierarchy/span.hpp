@@ -6,9 +6,9 @@ namespace echelon::ECHELON_DETAIL {
 
 /// Checks the unit and level of a query against a hierarchy, and gives the query's range of heights
 /// and result types.
-template <class Shape, class Unit, class Level>
-struct span {
-  using traits = shape_traits<Shape>;
+template <class Outline, class Unit, class Level>
+struct outline_span {
+  using traits = Outline;
 
   template <class Tag>
   static constexpr bool implied_cluster =
@@ -52,5 +52,8 @@ struct span {
   using index_type =
       cuda::std::conditional_t<wide && (low < block_height || high > grid_height), u64, u32>;
 };
+
+template <class Shape, class Unit, class Level>
+using span = outline_span<typename shape_traits<Shape>::outline_type, Unit, Level>;
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,15 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-template <class Level, class Dims>
+/// Whether a level's type says all there is to it.
+template <class Dims>
+inline constexpr bool is_stored_in_type = false;
+template <class Level, class T, size_t... Extents>
+inline constexpr bool
+    is_stored_in_type<level_dimensions<Level, cuda::std::extents<T, Extents...>>> =
+        ((Extents != dynamic) && ...);
+
+template <class Level, class Dims, bool Empty = is_stored_in_type<Dims>>
 struct slot {
   Dims value{};
 
@@ -17,23 +25,22 @@ struct slot {
   ECHELON_HOST_DEVICE constexpr Dims take() { return static_cast<Dims&&>(value); }
 };
 
-template <class Level, class Extents>
-  requires(extents_traits<Extents>::dynamic_axes == 0)
-struct slot<Level, level_dimensions<Level, Extents>> {
+template <class Level, class Dims>
+struct slot<Level, Dims, true> {
   constexpr slot() = default;
-  ECHELON_HOST_DEVICE constexpr explicit slot(const level_dimensions<Level, Extents>&) {}
-  ECHELON_HOST_DEVICE constexpr level_dimensions<Level, Extents> get() const { return {}; }
-  ECHELON_HOST_DEVICE constexpr level_dimensions<Level, Extents> take() { return {}; }
+  ECHELON_HOST_DEVICE constexpr explicit slot(const Dims&) {}
+  ECHELON_HOST_DEVICE constexpr Dims get() const { return {}; }
+  ECHELON_HOST_DEVICE constexpr Dims take() { return {}; }
 };
 
-template <class Level, class Dims>
-ECHELON_HOST_DEVICE constexpr decltype(auto) stored(const slot<Level, Dims>& holder) {
+template <class Level, class Dims, bool Empty>
+ECHELON_HOST_DEVICE constexpr decltype(auto) stored(const slot<Level, Dims, Empty>& holder) {
   return holder.get();
 }
 
 /// Moves a level out. Its extents stay readable.
-template <class Level, class Dims>
-ECHELON_HOST_DEVICE constexpr Dims taken(slot<Level, Dims>& holder) {
+template <class Level, class Dims, bool Empty>
+ECHELON_HOST_DEVICE constexpr Dims taken(slot<Level, Dims, Empty>& holder) {
   return holder.take();
 }
 
@@ -48,34 +55,39 @@ ECHELON_HOST_DEVICE inline void prevent_folding() {}
 template <class Unit, class... Dims>
 struct shape : slot<typename Dims::level_type, Dims>... {
   constexpr shape() = default;
-  ECHELON_HOST_DEVICE constexpr explicit shape(Dims... dims)
+  ECHELON_HOST_DEVICE constexpr explicit shape(Dims&&... dims)
       : slot<typename Dims::level_type, Dims>(static_cast<Dims&&>(dims))... {}
+};
+
+/// What follows from a shape's levels whatever their extents. Shapes that share it are compiled
+/// once.
+template <class Unit, bool CoverLacksBlock, class... Levels>
+struct outline {
+  using outline_type = outline;
+  using unit = Unit;
+  using tags = tag_list<Levels...>;
+  using top = typename first_of<tags>::type;
+
+  template <class Level>
+  static constexpr bool has = (cuda::std::is_same_v<Level, Levels> || ...);
+  template <class Level>
+  static constexpr bool knows = has<Level> || cuda::std::is_same_v<Level, Unit>;
+
+  static constexpr bool stacks = levels_stack<Levels..., Unit>;
+  static constexpr bool cover_lacks_block = CoverLacksBlock;
+
+  /// Whether a level above `Low` and up to `High` counts in 64 bits.
+  template <int Low, int High>
+  static constexpr bool is_wide =
+      ((is_between<Low, High, Levels> && sizeof(typename Levels::product_type) > sizeof(u32)) ||
+       ...);
 };
 
 template <class Shape>
 struct shape_traits;
 
 template <class Unit, class... Dims>
-struct shape_traits<shape<Unit, Dims...>> {
-  using unit = Unit;
-  using tags = tag_list<typename Dims::level_type...>;
-  using top = typename first_of<tags>::type;
-
-  template <class Level>
-  static constexpr bool has = (cuda::std::is_same_v<Level, typename Dims::level_type> || ...);
-  template <class Level>
-  static constexpr bool knows = has<Level> || cuda::std::is_same_v<Level, Unit>;
-
-  static constexpr bool stacks = levels_stack<typename Dims::level_type..., Unit>;
-  static constexpr bool has_cover = (cover_traits<Dims>::is_cover || ...);
-  static constexpr bool cover_lacks_block = (cover_traits<Dims>::lacks_block || ...);
-
-  /// Whether a level above `Low` and up to `High` counts in 64 bits.
-  template <int Low, int High>
-  static constexpr bool is_wide =
-      ((Low<height<typename Dims::level_type> && height<typename Dims::level_type> <= High &&
-            sizeof(typename Dims::level_type::product_type)> sizeof(u32)) ||
-       ...);
-};
+struct shape_traits<shape<Unit, Dims...>>
+    : outline<Unit, (cover_traits<Dims>::lacks_block || ...), typename Dims::level_type...> {};
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -11,12 +11,12 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-template <class H>
-launch_request make_request(CUstream stream, const H& h, const launch_options& options) {
+ECHELON_STEP inline launch_request make_request(CUstream stream, const launch_shape& shape,
+                                                const launch_options& options) {
   const bool has_attributes = options.cooperative || options.priority ||
                               options.programmatic_dependency || options.shared_carveout ||
                               !options.attributes.empty();
-  return {stream, detail::shape_of(h), &options, options.shared_bytes.value_or(0), has_attributes};
+  return {stream, shape, &options, options.shared_bytes.value_or(0), has_attributes};
 }
 
 /// Places the accessors among `values`, which are the kernel's parameters exactly, and after them
@@ -96,8 +96,8 @@ inline constexpr bool is_object<local_accessor<T, Extents...>> = false;
 struct callable_binder {
 #ifdef __CUDACC__
   template <class Action, class Callable, class H, class... Args>
-  static auto bind(Action action, const Callable& callable, launch_request& request, const H& h,
-                   Args&&... args) {
+  ECHELON_STEP static auto bind(Action action, const Callable& callable, launch_request& request,
+                                const H& h, Args&&... args) {
     // One kernel serves `cover`, `per_block` and `grid_dims`.
     using settled = typename hierarchy_traits<H>::settled;
     using parameters =
@@ -107,36 +107,40 @@ struct callable_binder {
   }
 
  private:
-  template <class Action, class Callable, class H, class... Params>
-  static auto converted(tag_list<Params...>, Action action,
-                        [[maybe_unused]] const Callable& callable, launch_request& request,
-                        [[maybe_unused]] const H& h, as_declared<Params>... values) {
+  template <class Action, class Callable, class H, class Given, class... Params>
+  ECHELON_STEP static auto converted(tag_list<Params...>, Action action,
+                                     [[maybe_unused]] const Callable& callable,
+                                     launch_request& request, [[maybe_unused]] const Given& h,
+                                     as_declared<Params>... values) {
+    using name = typename shape_name<H>::type;
     constexpr bool objects = (is_object<Params> || ...);
     constexpr u64 storage = storage_bytes<supplied_to<Callable, H, Params...>>;
     request.storage_bytes = storage;
     if constexpr (!objects && is_stateless<Callable, H>)
       return through<Callable>(
-          reinterpret_cast<const void*>(&entry<Callable, H, storage, Params...>), action, request,
-          values...);
+          reinterpret_cast<const void*>(&entry<Callable, name, storage, Params...>), action,
+          request, values...);
     else if constexpr (!objects)
       return through<Callable>(
-          reinterpret_cast<const void*>(&stateful_entry<Callable, H, storage, Params...>), action,
-          request, callable, h, values...);
+          reinterpret_cast<const void*>(&stateful_entry<Callable, name, storage, Params...>),
+          action, request, callable, static_cast<const H&>(h), values...);
 #ifdef __NVCC__
     else if constexpr (restricts<Callable> && !has_no_pointer<Params...>)
-      return through<Callable>(reinterpret_cast<const void*>(
-                                   &restricted_entry_with_objects<Callable, H, storage, Params...>),
-                               action, request, values..., detail::pointer_in(values)..., callable,
-                               h);
+      return through<Callable>(
+          reinterpret_cast<const void*>(
+              &restricted_entry_with_objects<Callable, name, storage, Params...>),
+          action, request, values..., detail::pointer_in(values)..., callable,
+          static_cast<const H&>(h));
 #endif
     else if constexpr (is_stateless<Callable, H>)
       return through<Callable>(
-          reinterpret_cast<const void*>(&entry_with_objects<Callable, H, storage, Params...>),
+          reinterpret_cast<const void*>(&entry_with_objects<Callable, name, storage, Params...>),
           action, request, values...);
     else
-      return through<Callable>(reinterpret_cast<const void*>(
-                                   &stateful_entry_with_objects<Callable, H, storage, Params...>),
-                               action, request, callable, h, values...);
+      return through<Callable>(
+          reinterpret_cast<const void*>(
+              &stateful_entry_with_objects<Callable, name, storage, Params...>),
+          action, request, callable, static_cast<const H&>(h), values...);
   }
 
   template <class Callable, class Action, class... Params>
@@ -169,8 +173,8 @@ struct binder_for<Kernel> {
 };
 
 template <class Action, class H, class Kernel, class... Args>
-auto bind_launch(Action action, launch_request& request, const H& h, const Kernel& kernel,
-                 Args&&... args) {
+ECHELON_STEP auto bind_launch(Action action, launch_request& request, const H& h,
+                              const Kernel& kernel, Args&&... args) {
   return binder_for<Kernel>::type::bind(
       action, kernel, request, h,
       detail::kernel_form(request.stream, static_cast<Args&&>(args))...);

@@ -33,7 +33,7 @@ template <class T>
 concept config_like = is_config<T> || hierarchy_part<T>;
 
 template <class Config>
-constexpr decltype(auto) hierarchy_of(const Config& config) {
+ECHELON_STEP constexpr decltype(auto) hierarchy_of(const Config& config) {
   if constexpr (is_config<Config>)
     return (config.hierarchy);
   else if constexpr (hierarchy_value<Config>)
@@ -49,7 +49,7 @@ using hierarchy_type =
 ECHELON_PER_BINARY inline constexpr launch_options no_options{};
 
 template <class Config>
-constexpr const launch_options& options_of([[maybe_unused]] const Config& config) {
+ECHELON_STEP constexpr const launch_options& options_of([[maybe_unused]] const Config& config) {
   if constexpr (is_config<Config>)
     return config.options;
   else
@@ -79,8 +79,8 @@ concept has_default_config = requires(Kernel& kernel) { kernel.default_config();
 
 /// The caller's config over the callable's default, if it has one.
 template <class Config, class Kernel>
-constexpr decltype(auto) with_defaults(const Config& config,
-                                       [[maybe_unused]] const Kernel& kernel) {
+ECHELON_STEP constexpr decltype(auto) with_defaults(const Config& config,
+                                                    [[maybe_unused]] const Kernel& kernel) {
   if constexpr (has_default_config<const Kernel>) {
     const auto defaults = kernel.default_config();
     using defaults_type = cuda::std::remove_cvref_t<decltype(defaults)>;

@@ -4,6 +4,7 @@
 
 #include <echelon/launch/callable.hpp>
 #include <echelon/launch/declaration.hpp>
+#include <echelon/launch/shape_name.hpp>
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define ECHELON_PARAMETER const
@@ -74,6 +75,21 @@ inline constexpr bool
         height<Level> == block_height || height<Level> == cluster_height ||
         height<Level> == grid_height;
 
+template <class Dims, bool Clustered>
+__device__ __forceinline__ Dims level_from_registers() {
+  if constexpr (is_stored_in_type<Dims>) {
+    return {};
+  } else {
+    const running_launch launch = detail::read_launch<Dims>();
+    constexpr int level = height<typename Dims::level_type>;
+    return extents_traits<typename Dims::extents_type>::make(
+        level == block_height     ? launch.threads_per_block
+        : level == cluster_height ? launch.blocks_per_cluster
+        : Clustered               ? launch.clusters_per_grid
+                                  : launch.blocks_per_grid);
+  }
+}
+
 template <class H>
 struct from_registers;
 
@@ -82,17 +98,8 @@ struct from_registers<hierarchy_dimensions<thread_level, Dims...>> {
   using H = hierarchy_dimensions<thread_level, Dims...>;
   static constexpr bool possible = (is_in_registers<Dims> && ...);
 
-  template <class Level>
-  __device__ __forceinline__ static coordinates<u32> extents() {
-    const running_launch launch = detail::read_launch<H>();
-    if (height<Level> == block_height) return launch.threads_per_block;
-    if (height<Level> == cluster_height) return launch.blocks_per_cluster;
-    return has_level<cluster_level, H> ? launch.clusters_per_grid : launch.blocks_per_grid;
-  }
-
   __device__ __forceinline__ static H read() {
-    return H(
-        extents_traits<typename Dims::extents_type>::make(extents<typename Dims::level_type>())...);
+    return H(detail::level_from_registers<Dims, has_level<cluster_level, H>>()...);
   }
 };
 
@@ -103,10 +110,12 @@ inline constexpr bool is_stateless =
     !is_wrapped_lambda<Callable> && from_registers<H>::possible;
 
 template <bool Range, class Callable, class H, class... Args>
-__device__ __forceinline__ void run_stateless(const Args&... args) {
+__device__ __forceinline__ void run_stateless([[maybe_unused]] const Args&... args) {
+#ifdef __CUDA_ARCH__
   alignas(Callable) unsigned char nothing[sizeof(Callable)] = {};
   detail::run_callable<Range>(from_registers<H>::read(), reinterpret_cast<Callable&>(nothing),
                               args...);
+#endif
 }
 
 template <class... Args>
@@ -116,27 +125,28 @@ inline constexpr bool has_no_pointer = !(cuda::std::is_pointer_v<Args> || ...);
 // pointers give the best code without it. `StorageBytes` is in the name, so that a launch finds no
 // kernel if the host and the device disagree on it.
 
-#define ECHELON_ENTRY                                                   \
-  template <class Callable, class H, u64 StorageBytes, class... Args>   \
-  ECHELON_PER_BINARY __global__ void __launch_bounds__(thread_bound<H>, \
-                                                       block_bound<Callable, H>())
+#define ECHELON_ENTRY                                                                   \
+  template <class Callable, class Name, u64 StorageBytes, class... Args>                \
+  ECHELON_PER_BINARY __global__ void __launch_bounds__(thread_bound<shape_named<Name>>, \
+                                                       block_bound<Callable, shape_named<Name>>())
 
 /// Has the parameters that a kernel written by hand would have.
 ECHELON_ENTRY entry(parameter_for<Callable, Args>... args) {
-  detail::run_stateless<true, Callable, H>(detail::argument_in<Args>(args)...);
+  detail::run_stateless<true, Callable, shape_named<Name>>(detail::argument_in<Args>(args)...);
 }
 
 ECHELON_ENTRY entry_with_objects(ECHELON_PARAMETER parameter_for<Callable, Args>... args) {
-  detail::run_stateless<has_no_pointer<Args...>, Callable, H>(detail::argument_in<Args>(args)...);
+  detail::run_stateless<has_no_pointer<Args...>, Callable, shape_named<Name>>(
+      detail::argument_in<Args>(args)...);
 }
 
 /// The callable comes first, where its members are aligned for wide loads.
-ECHELON_ENTRY stateful_entry(ECHELON_PARAMETER Callable callable, H h,
+ECHELON_ENTRY stateful_entry(ECHELON_PARAMETER Callable callable, shape_named<Name> h,
                              parameter_for<Callable, Args>... args) {
   detail::run_passed<true>(h, callable, detail::argument_in<Args>(args)...);
 }
 
-ECHELON_ENTRY stateful_entry_with_objects(ECHELON_PARAMETER Callable callable, H h,
+ECHELON_ENTRY stateful_entry_with_objects(ECHELON_PARAMETER Callable callable, shape_named<Name> h,
                                           ECHELON_PARAMETER parameter_for<Callable, Args>... args) {
   detail::run_passed<has_no_pointer<Args...>>(h, callable, detail::argument_in<Args>(args)...);
 }
@@ -166,7 +176,8 @@ either([[maybe_unused]] const Arg& argument, [[maybe_unused]] as_pointer<Arg> po
 /// nvcc drops `__restrict__` from an ECHELON_PARAMETER, so here the pointers come a second time.
 ECHELON_ENTRY restricted_entry_with_objects(ECHELON_PARAMETER Args... args,
                                             parameter_for<Callable, as_pointer<Args>>... pointers,
-                                            ECHELON_PARAMETER Callable callable, H h) {
+                                            ECHELON_PARAMETER Callable callable,
+                                            shape_named<Name> h) {
   detail::run_passed<true>(h, callable, detail::either<Args>(args, pointers)...);
 }
 

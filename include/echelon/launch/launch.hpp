@@ -20,12 +20,13 @@ struct ECHELON_PER_BINARY prepare_action {
 };
 
 template <class Config, class Kernel, class... Args>
-ECHELON_PER_BINARY void launch_any(CUstream stream, const Config& config, const Kernel& kernel,
-                                   Args&&... args) {
+ECHELON_PER_BINARY ECHELON_STEP void launch_any(CUstream stream, const Config& config,
+                                                const Kernel& kernel, Args&&... args) {
   const auto& complete = detail::with_defaults(config, kernel);
   const auto& h = detail::hierarchy_of(complete);
   if constexpr (launchable<cuda::std::remove_cvref_t<decltype(h)>>()) {
-    launch_request request = detail::make_request(stream, h, detail::options_of(complete));
+    launch_request request =
+        detail::make_request(stream, detail::shape_of(h), detail::options_of(complete));
     if (request.shape.empty()) return;
     detail::bind_launch(submit_action{}, request, h, kernel, static_cast<Args&&>(args)...);
   }
@@ -48,7 +49,8 @@ auto examine(Action action, CUstream stream, const Config& config, const Kernel&
   const auto& given = detail::hierarchy_of(complete);
   const auto& h = detail::with_grid(given, 1);
   static_assert(launchable<cuda::std::remove_cvref_t<decltype(h)>>());
-  launch_request request = detail::make_request(stream, h, detail::options_of(complete));
+  launch_request request =
+      detail::make_request(stream, detail::shape_of(h), detail::options_of(complete));
   return detail::bind_launch(action, request, h, kernel, static_cast<Args&&>(args)...);
 }
 

@@ -36,7 +36,7 @@ std::string print_levels(const shape<Unit, Dims...>& levels) {
   (print_level(
        text,
        cover_traits<Dims>::lacks_block ? nullptr : signature_naming<typename Dims::level_type>(),
-       level_extents<static_size, Dims>(&levels), level_extents<u64, Dims>(&levels)),
+       static_extents_of<Dims>(), level_extents<u64, Dims>(&levels)),
    ...);
   return text;
 }

@@ -21,11 +21,19 @@ struct launch_shape {
 };
 
 template <class H>
-constexpr launch_shape shape_of(const H& h) {
+ECHELON_STEP constexpr launch_shape shape_of([[maybe_unused]] const H& h) {
+#ifdef __CUDA_ARCH__
+  return {};  // A device pass reads host code only to find its kernels.
+#else
   constexpr bool clustered = has_level<cluster_level, H>;
-  return {wide_extents<block_height, grid_height>(h),
-          wide_extents<block_height, (clustered ? cluster_height : block_height)>(h),
-          wide_extents<thread_height, block_height>(h), clustered};
+  launch_shape shape{detail::extents_between<u64, block_height, grid_height>(&h),
+                     {1, 1, 1},
+                     detail::extents_between<u64, thread_height, block_height>(&h),
+                     clustered};
+  if constexpr (clustered)
+    shape.cluster = detail::extents_between<u64, block_height, cluster_height>(&h);
+  return shape;
+#endif
 }
 
 struct launch_request {
