@@ -1,18 +1,19 @@
 include(CMakePackageConfigHelpers)
 
 set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/echelon")
+set(module_directory "${CMAKE_INSTALL_DATADIR}/echelon/modules")
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY cmake/ DESTINATION "${package_directory}"
-  FILES_MATCHING REGEX "/cmake/echelon-[-/a-z]*\\.(cmake|sh|awk)$")
+  FILES_MATCHING REGEX "/cmake/echelon-[-_/a-z]*\\.(cmake|sh|awk|h)$")
 install(FILES LICENSE README.md TYPE DOC)
 
 install(TARGETS echelon_collectives EXPORT echelon-targets)
-echelon_install_modules(echelon_collectives)
+echelon_install_modules(echelon_collectives DESTINATION "${module_directory}")
 foreach(library echelon echelon_jit)
   if(TARGET ${library})
     install(TARGETS ${library} EXPORT ${library}-targets)
-    echelon_install_modules(${library})
+    echelon_install_modules(${library} DESTINATION "${module_directory}")
     install(EXPORT ${library}-targets NAMESPACE echelon:: DESTINATION "${package_directory}")
   endif()
 endforeach()

@@ -23,3 +23,16 @@ add_dependencies(generated_sources echelon_embed_device_headers lint_only_embed_
 foreach(name hopper tiled tma norm problems ported)
   add_dependencies(generated_sources suite_embed_${name}_source)
 endforeach()
+
+# A file that imports needs its interfaces. These modules are otherwise no target's sources.
+add_library(lint_modules OBJECT EXCLUDE_FROM_ALL tests/package/first_module/app.cu)
+target_link_libraries(lint_modules PRIVATE echelon::echelon)
+target_include_directories(lint_modules PRIVATE examples/modules/stats/include)
+echelon_add_modules(lint_modules examples/modules/stats/stats.cu tests/own_modules/cub_reduce.cu
+  tests/package/first_module/sums.cu)
+foreach(target lint_modules modules_whole modules_separable modules_device_wide outlines geometry
+    counters)
+  add_custom_target(${target}_interfaces
+    DEPENDS "$<TARGET_PROPERTY:${target},MANUALLY_ADDED_DEPENDENCIES>")
+  add_dependencies(generated_sources ${target}_interfaces)
+endforeach()

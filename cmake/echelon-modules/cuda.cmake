@@ -71,6 +71,15 @@ function(_echelon_wrapper_directories out)
   set(${out} "${resources}/include/cuda_wrappers" ${toolkit} PARENT_SCOPE)
 endfunction()
 
+# Warnings that CUDA's own headers draw in a module: threadIdx, atomicAdd and sinf are all static.
+function(_echelon_quiet_flags out)
+  set(flags -Wno-unknown-cuda-version -Wno-modules-ambiguous-internal-linkage)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+    list(APPEND flags -Wno-TU-local-entity-exposure)
+  endif()
+  set(${out} ${flags} PARENT_SCOPE)
+endfunction()
+
 # Writes what steps/command.cmake reads. Only file(GENERATE) can evaluate the target's flags for one
 # language. The file keeps its time stamp while they stay the same.
 function(_echelon_write_cuda_settings target file passes derived wrappers unused)
@@ -89,10 +98,11 @@ function(_echelon_write_cuda_settings target file passes derived wrappers unused
     "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/bin" "${folder}"
     DOC "The assembler for CUDA files that import a project's own modules")
 
+  _echelon_quiet_flags(quiet)
   set(content "")
   foreach(name CMAKE_CUDA_COMPILER CMAKE_CUDA_COMPILER_ARG1 CMAKE_CUDA_COMPILER_VERSION
       CMAKE_CUDA_IMPLICIT_INCLUDE_DIRECTORIES CMAKE_CUDA_EXTENSIONS_DEFAULT
-      ECHELON_CLANG_SCAN_DEPS variable_flags passes derived wrappers)
+      ECHELON_CLANG_SCAN_DEPS variable_flags passes derived wrappers quiet)
     string(APPEND content "set(${name} [==[${${name}}]==])\n")
   endforeach()
   get_property(properties GLOBAL PROPERTY ECHELON_FLAG_PROPERTIES)
@@ -162,7 +172,8 @@ function(_echelon_survey_cuda target links sources)
   foreach(directory IN LISTS wrappers)
     list(APPEND flags -isystem "${directory}")
   endforeach()
-  set_property(TARGET ${target} PROPERTY ECHELON_NO_WRAPPER ${flags})
+  set_property(TARGET ${target} PROPERTY ECHELON_NO_WRAPPER ${flags}
+    -iquote "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/interposed")
   foreach(pass IN LISTS passes)
     list(APPEND flags -Xarch_${pass} "-include${root}/${pass}.h")
   endforeach()
@@ -173,9 +184,13 @@ function(_echelon_survey_cuda target links sources)
 
   set_property(TARGET ${target} PROPERTY ECHELON_INTERFACES "${root}")
   set_property(TARGET ${target} PROPERTY ECHELON_PASSES ${passes})
+  _echelon_quiet_flags(flags)
   if("-fgpu-rdc" IN_LIST derived)
+    list(APPEND flags --no-offload-new-driver)
     _echelon_link_separably(${target})
   endif()
+  list(JOIN flags " " flags)
+  set_property(TARGET ${target} PROPERTY ECHELON_IMPORT_FLAGS "${flags}")
   _echelon_mend_fatbinary()
   _echelon_bypass_ccache(${target} CUDA)
 endfunction()
@@ -185,9 +200,6 @@ function(_echelon_import_cuda target providers)
   get_property(root TARGET ${target} PROPERTY ECHELON_INTERFACES)
   get_property(passes TARGET ${target} PROPERTY ECHELON_PASSES)
 
-  # One SHELL: group, which CMake neither splits nor thins out, and the settings know by its start.
-  # Code that reads threadIdx warns, as clang takes a module's copy of that for another one.
-  set(flags "SHELL:-fmodule-file-deps -Wno-modules-ambiguous-internal-linkage -Wno-unknown-cuda-version")
   foreach(provider IN LISTS providers)
     get_property(built_for GLOBAL PROPERTY ECHELON_${provider}_PASSES)
     set(lacking ${passes})
@@ -202,16 +214,14 @@ function(_echelon_import_cuda target providers)
         "the module's library all of its importers' CUDA_ARCHITECTURES")
     endif()
   endforeach()
-  _echelon_complete_device_code(${target} "${root}" "${providers}" more)
-  string(APPEND flags " ${more}")
-  get_property(separable TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION)
-  if(separable)
-    string(APPEND flags " --no-offload-new-driver")
-  endif()
-
   _echelon_map_rules("${root}" "${passes}" "${providers}" builder map)
   add_dependencies(${target} ${builder})
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags} \"@${map}\">")
+
+  # One SHELL: group, which CMake neither splits nor thins out, and the settings know by its start.
+  get_property(flags TARGET ${target} PROPERTY ECHELON_IMPORT_FLAGS)
+  _echelon_complete_device_code(${target} "${root}" "${providers}" more)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-fmodule-file-deps ${flags} ${more} \"@${map}\">")
   target_compile_features(${target} PRIVATE cuda_std_20)
 
   get_property(built_for GLOBAL PROPERTY ECHELON_${target}_PASSES)

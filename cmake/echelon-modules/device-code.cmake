@@ -39,7 +39,8 @@ function(_echelon_complete_device_code target root providers out)
   else()
     set(linked 0)
   endif()
-  set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER
-    sh "${steps}/compile.sh" "${CMAKE_COMMAND}" "${CMAKE_NM}" "${root}" ${linked} ${launcher})
+  list(JOIN providers "," providers)
+  set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER sh "${steps}/compile.sh"
+    "${CMAKE_COMMAND}" "${CMAKE_NM}" "${root}" ${providers} ${linked} ${launcher})
   set(${out} "\"--ptxas-path=${root}/ptxas\" -mllvm -nvptx-emit-init-fini-kernel=0" PARENT_SCOPE)
 endfunction()

@@ -148,7 +148,7 @@ function(_echelon_write_own_flags provider target prefix content)
   set(content "set(own_target ${target})\n${content}")
   foreach(name COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
     string(APPEND content
-      "list(PREPEND own_${name} [==[$<TARGET_PROPERTY:${target},${prefix}${name}>]==])\n")
+      "string(PREPEND own_${name} [==[$<TARGET_PROPERTY:${target},${prefix}${name}>;]==])\n")
   endforeach()
   _echelon_provider_file(${provider} flags file)
   file(GENERATE OUTPUT "${file}" CONTENT "${content}"

@@ -6,7 +6,7 @@ if(PROJECT_IS_TOP_LEVEL)
   find_package(shapes REQUIRED)
 endif()
 
-add_executable(modules_whole whole.cu)
+add_executable(modules_whole whole.cu only_launches.cu)
 target_link_libraries(modules_whole PRIVATE outlines)
 
 add_executable(modules_separable separable.cu)

@@ -31,8 +31,7 @@ __device__ int look_up(int i) { return primes[i] + squares[i]; }
 __device__ int read_counter() { return counter; }
 __global__ void own_kernel(int* out) { *out = ++counter + table[*out]; }
 }
-static __device__ int last;
-export __device__ void record(int value) { last = value; }
+export __device__ int ticket() { static int last; return ++last; }
 export template <class T> __global__ void reset() { app::counter = 0; }
 export inline void launch_reset() { reset<int><<<1, 1>>>(); }")
 set(kernel "import app.state;\nint main() {}\n__global__ void kernel(int* out)")
@@ -40,10 +39,16 @@ write(variable.cu "${kernel} { *out = app::counter; }")
 write(inline.cu "${kernel} { *out = app::table[*out]; }")
 write(member.cu "${kernel} { *out = app::functor{}(); }")
 write(indirect.cu "${kernel} { *out = app::read_counter(); }")
-write(written.cu "${kernel} { record(*out); }")
+write(written.cu "${kernel} { *out = ticket(); }")
 write(launched.cu "${kernel} {}\nvoid host() { launch_reset(); }")
 write(constants.cu "${kernel} { *out = app::look_up(*out) + app::primes[*out]; }")
+write("it's a.cuh" "namespace {\nconst __device__ int one = 1;\n__device__ void f() {}\n/* } */ __device__ int x[2];\n}
+__device__ int visible;\nstatic __constant__\n  float gain = 1;")
+write(private.cu "${cuda_module}#include \"it's a.cuh\"\nexport module hidden;")
+write(half.cu "${kernel} { *out = app::counter; }")
+write(threaded.cu "import one;\nint main() {}")
 write(targets.cmake "
+  add_modules(private private.cu)
   add_modules(cycle a.cu b.cu)
   add_modules(unprovided a.cu)
   add_modules(twice one.cu again.cu)
@@ -58,7 +63,11 @@ write(targets.cmake "
   add_modules(state state.cu)
   foreach(program variable inline member indirect written launched constants)
     add_importer(\${program} state)
-  endforeach()")
+  endforeach()
+  add_importer(half state)
+  set_property(TARGET half PROPERTY CUDA_SEPARABLE_COMPILATION ON)
+  add_importer(threaded first)
+  target_compile_definitions(threaded PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)")
 install_and_move()
 configure(sketches -DCMAKE_CUDA_ARCHITECTURES=90)
 
@@ -76,8 +85,12 @@ expect_unbuilt(inline "${needs} app::table, ${where}")
 expect_unbuilt(member "${needs} app::functor::operator, ${where}")
 expect_unbuilt(indirect "${needs} app::counter, ${where}")
 expect_unbuilt(launched "${needs} app::counter, ${where}")
-expect_unbuilt(written "${needs} last, ${where}, which must not be static")
+expect_unbuilt(written "${needs} ticket::last, ${where}, which must not be static")
+expect_unbuilt(half "${needs} app::counter, ${where}")
 build(--target constants)
+expect_unbuilt(private
+  "own: [^:]*a\\.cuh:4: __device__ int x [^:]*a\\.cuh:8: static __constant__ float gain Make it")
+expect_unbuilt(threaded "/one\\.cu and one of its importers differ in the per-thread default stream")
 
 set(one "add_modules(one one.cu)\n")
 expect_refused("add_modules(one absent.cu)" "echelon_add_modules\\(one\\): there is no file absent\\.cu")

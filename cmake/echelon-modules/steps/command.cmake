@@ -1,8 +1,13 @@
 # Clang's command for one pass, with the flags that CMake gives the importing target. If the step has
 # a provider's FLAGS, that provider's own macros and folders apply.
 
+# Stands for a semicolon within a flag, which each use of a list would otherwise split.
+string(ASCII 1 semicolon)
+
 # Gives the flags that CMake makes of a target's definitions, flag variables and options.
 function(target_flags out definitions variables options)
+  string(REPLACE "\\;" "${semicolon}" definitions "${definitions}")
+  string(REPLACE "\\;" "${semicolon}" options "${options}")
   list(REMOVE_ITEM definitions "")
   list(TRANSFORM definitions PREPEND -D)
   separate_arguments(variables UNIX_COMMAND "${variables}")
@@ -65,6 +70,13 @@ function(clang_command pass out)
   target_flags(flags "${COMPILE_DEFINITIONS}" "${variable_flags} ${standard}" "${COMPILE_OPTIONS}")
   target_flags(own "${own_COMPILE_DEFINITIONS}" "${own_flags}" "${own_COMPILE_OPTIONS}")
   if(own_passes)
+    set(per_thread "PER_THREAD_DEFAULT_STREAM|default-stream=per-thread")
+    if((own MATCHES "${per_thread}" OR flags MATCHES "${per_thread}")
+        AND NOT (own MATCHES "${per_thread}" AND flags MATCHES "${per_thread}"))
+      message(FATAL_ERROR "${SOURCE} and one of its importers differ in the per-thread default "
+        "stream, which its inline code cannot follow. Set that on ${own_target} and all of its "
+        "importers, or on none.")
+    endif()
     # The interface must say what the provider's object file says.
     split_flags("${flags}")
     set(flags "${language_flags}")
@@ -85,6 +97,10 @@ function(clang_command pass out)
     list(APPEND flags -isystem "${directory}")
   endforeach()
 
+  if(FLAGS)
+    list(APPEND flags -iquote "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../interposed")
+  endif()
+
   # A file's every pass is told all of its architectures, which a lone pass would not be.
   list(FILTER passes INCLUDE REGEX "^sm_")
   list(TRANSFORM passes REPLACE "sm_([0-9]+)[af]?" "\\10")
@@ -99,7 +115,8 @@ function(clang_command pass out)
     list(APPEND flags --cuda-device-only -S --cuda-gpu-arch=${pass})
   endif()
   separate_arguments(first UNIX_COMMAND "${CMAKE_CUDA_COMPILER_ARG1}")
-  set(${out} "${CMAKE_CUDA_COMPILER}" ${first} ${derived} ${flags} -nocudainc
-    -Wno-unused-command-line-argument -Wno-unknown-cuda-version
-    -Wno-modules-ambiguous-internal-linkage -x cuda PARENT_SCOPE)
+  set(command "${CMAKE_CUDA_COMPILER}" ${first} ${derived} ${flags} -nocudainc
+    -Wno-unused-command-line-argument ${quiet} -x cuda)
+  string(REPLACE "${semicolon}" "\\;" command "${command}")
+  set(${out} "${command}" PARENT_SCOPE)
 endfunction()

@@ -1,5 +1,5 @@
 #!/bin/sh
-# compile.sh CMAKE NM ROOT LINKED COMMAND...
+# compile.sh CMAKE NM ROOT PROVIDERS LINKED COMMAND...
 #
 # Compiles a CUDA file that imports a project's own modules.
 #
@@ -10,8 +10,8 @@
 set -eu
 
 steps=$(dirname "$0")
-cmake=$1 nm=$2 root=$3 linked=$4
-shift 4
+cmake=$1 nm=$2 root=$3 providers=$4 linked=$5
+shift 5
 previous=
 for argument; do
   case $previous in
@@ -28,25 +28,24 @@ for file in symbols first second; do : >"$work/$file"; done
 
 # attempt NAME COMMAND...
 attempt() {
-  ptx=$work/$1
+  name=$1
   shift
   status=0
-  ECHELON_PTX=$ptx "$@" 2>"$work/messages" || status=$?
+  ECHELON_PTX=$work/$name "$@" 2>"$work/messages" || status=$?
   if [ $status = 0 ]; then "$nm" --defined-only "$object" >"$work/symbols"; fi
-  awk -f "$steps/ptx.awk" -v linked="$linked" part=symbols "$work/symbols" part=first "$work/first" \
-    part=second "$work/second" >"$work/findings"
+  awk -f "$steps/ptx.awk" -v linked="$linked" -v last="$name" part=symbols "$work/symbols" \
+    part=first "$work/first" part=second "$work/second" >"$work/findings"
 }
 
 attempt first "$@"
 if grep -q '^missing' "$work/findings" || grep -q 'Unresolved extern' "$work/messages"; then
   export ECHELON_COPIES=1
-  # The second flag keeps a variable that device code only writes.
-  attempt second "$@" -Xarch_device -Wp,-building-pch-with-obj,-fkeep-persistent-storage-variables
+  attempt second "$@" -Xarch_device -Wp,-building-pch-with-obj
 fi
 
 cat "$work/messages" >&2
-if [ -s "$work/findings" ] && ! "$cmake" "-DROOT=$root" "-DSOURCE=$source" "-DFINDINGS=$work/findings" \
-  "-DRELOCATABLE=$(printf '%s\n' "$@" | grep -cx -e -fgpu-rdc)" -P "$steps/explain.cmake"; then
+if [ -s "$work/findings" ] && ! "$cmake" "-DROOT=$root" "-DPROVIDERS=$providers" "-DSOURCE=$source" \
+  "-DFINDINGS=$work/findings" -P "$steps/explain.cmake"; then
   rm -f "$object"
   exit 1
 fi

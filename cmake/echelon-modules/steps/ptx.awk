@@ -1,4 +1,5 @@
-# Reads an object's symbols, the PTX of its first compile and that of any second one, and prints
+# Reads an object's symbols, the PTX of its first compile and that of any second one, and prints of the
+# `last` of those
 #
 #   missing SYMBOL        for what only a copy from the modules can supply
 #   LINKAGE SPACE SYMBOL  for what the file's own code reaches, and may belong to a module
@@ -32,7 +33,6 @@ part == "symbols" {
   linkage = $1 ~ /visible|weak|extern/ ? substr($1, 2) : "internal"
   kinds[part, current] = linkage " " substr(linkage == "internal" ? $1 : $2, 2)
   if (part == "first" && linkage != "extern") own[current] = 1
-  last = part
 }
 
 current != "" {
@@ -68,6 +68,7 @@ END {
 
     kind = kinds[last, symbol]
     attached = symbol ~ /^_Z.*W[0-9]/
+    if (kind ~ / shared/) continue
     if (kind ~ /^extern/) {
       if (attached && !linked) print (last == "first" ? "missing" : kind), symbol
     } else if (kind ~ / (global|const)/ && symbol !~ /^_ZT|\$/ && (attached || !(symbol in own))) {

@@ -2,6 +2,7 @@
 
 cmake_minimum_required(VERSION 3.25...4.0)
 include("${CMAKE_CURRENT_LIST_DIR}/command.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/private.cmake")
 include("${ROOT}/settings.cmake")
 
 # The modules under `key` in the scanner's P1689 report.
@@ -60,8 +61,13 @@ if(module STREQUAL "")
   list(JOIN imports "|" names)
   if(NOT imports OR NOT text MATCHES "module[ \t\r\n]+(${names})[ \t\r\n]*;")
     message(FATAL_ERROR "${SOURCE} is no module: it has neither `export module name;` nor "
-      "`module name;`. Move it from echelon_add_modules to the target's other sources.")
+      "`module name;`. Mend that line, or move the file from echelon_add_modules to the target's "
+      "other sources.")
   endif()
+endif()
+
+if(NOT module STREQUAL "")
+  refuse_private_variables("${headers}")
 endif()
 
 file(WRITE "${unit}/scan.d" "${headers}")

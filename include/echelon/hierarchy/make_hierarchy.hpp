@@ -102,9 +102,15 @@ ECHELON_HOST_DEVICE constexpr auto joined_level([[maybe_unused]] Left& left,
     return detail::taken_from<Level>(right);
 }
 
+/// Keeps the expressions that gave the levels out of a compiler's messages.
+template <class Unit, class... Dims>
+struct joined {
+  using hierarchy = hierarchy_dimensions<Unit, Dims...>;
+};
+
 template <class Unit, class Left, class Right, class... Tags>
 ECHELON_HOST_DEVICE constexpr auto join_in_order(Left& left, Right& right, tag_list<Tags...>) {
-  return hierarchy_dimensions<Unit, decltype(detail::joined_level<Tags>(left, right))...>(
+  return typename joined<Unit, decltype(detail::joined_level<Tags>(left, right))...>::hierarchy(
       detail::joined_level<Tags>(left, right)...);
 }
 

@@ -103,7 +103,8 @@ class specialization {
   object_code compile(const Config& config, Args&&... args) const {
     const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
     static_assert(detail::launchable<std::remove_const_t<decltype(h)>>());
-    detail::launch_request request = detail::make_request(nullptr, h, detail::options_of(config));
+    detail::launch_request request =
+        detail::make_request(nullptr, detail::shape_of(h), detail::options_of(config));
     return detail::specialize_for(
         detail::specialized_code, *state_, request, h,
         detail::kernel_form(CU_STREAM_LEGACY, static_cast<Args&&>(args))...);

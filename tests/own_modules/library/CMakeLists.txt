@@ -11,7 +11,7 @@ echelon_add_modules(outlines outlines.cu)
 
 add_library(geometry STATIC)
 target_link_libraries(geometry PUBLIC echelon::echelon)
-target_compile_definitions(geometry PRIVATE SIDES=4)
+target_compile_definitions(geometry PRIVATE SIDES=4 "CORNERS=\"a\;b\"")
 set_target_properties(geometry PROPERTIES POSITION_INDEPENDENT_CODE ON)
 echelon_add_modules(geometry geometry_host.cu geometry.cu geometry_kernels.cu geometry_square.cu)
 

@@ -20,6 +20,12 @@ int launches_so_far() {
   return count;
 }
 
+int* allocate() {
+  int* memory = nullptr;
+  cudaMalloc(&memory, sizeof *memory);
+  return memory;
+}
+
 __global__ void add_margins(int* values) {
   values[threadIdx.x] += margin;
   if (threadIdx.x == 0) ++launches;

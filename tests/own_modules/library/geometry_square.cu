@@ -6,8 +6,9 @@ export module geometry:square;
 
 export namespace geometry {
 
-/// From a definition that importers do not have.
+/// From definitions that importers do not have.
 inline constexpr int sides = SIDES;
+inline constexpr char corners[] = CORNERS;
 
 struct square {
   int side;
