@@ -1,5 +1,5 @@
-# ccache must not serve the object of a file after a module that it imports has changed. It reads
-# the interfaces of a C++ file from release 4.14, and never those of a CUDA file's passes.
+# ccache must not serve the object of a file after a module that it imports has changed. Release 4.14
+# is known to read the interfaces of a C++ file, and none is known to read those of a CUDA file's passes.
 
 function(_echelon_bypass_ccache target language)
   get_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE)
@@ -23,7 +23,7 @@ function(_echelon_bypass_ccache target language)
   execute_process(COMMAND "${ccache}" --version OUTPUT_VARIABLE version)
   string(REGEX MATCH "[0-9]+\\.[0-9.]+" version "${version}")
   if(language STREQUAL "CUDA" OR NOT version VERSION_GREATER_EQUAL 4.14)
-    message(STATUS "${call}(${target}): ccache ${version} would miss a change to a module, so the "
+    message(STATUS "${call}(${target}): ccache ${version} may miss a change to a module, so the "
       "target is compiled without it")
     set_property(TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE "env CCACHE_DISABLE=1 ${rule}")
   endif()

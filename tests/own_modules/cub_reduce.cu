@@ -1,3 +1,4 @@
+// NOLINTBEGIN(misc-unused-using-decls): it takes an exported one for unused
 // Only re-exports a header, which has instantiated the kernel that CUB asks for the architecture.
 module;
 
@@ -12,3 +13,4 @@ export import echelon;
 export namespace cub {
 using cub::DeviceReduce;
 }
+// NOLINTEND(misc-unused-using-decls)

@@ -1,3 +1,4 @@
+// NOLINTBEGIN(misc-unused-using-decls): it takes an exported one for unused
 // [module]
 module;
 
@@ -17,3 +18,4 @@ using stats::sorted;
 using stats::total;
 }  // namespace stats
 // [end]
+// NOLINTEND(misc-unused-using-decls)

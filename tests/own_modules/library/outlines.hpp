@@ -2,4 +2,4 @@
 
 // A private header, which is installed beside its module.
 
-inline constexpr unsigned bytes_each = sizeof(int);
+inline constexpr auto bytes_each = sizeof(int);
