@@ -7,7 +7,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_executable(modules_whole whole.cu only_launches.cu)
-target_link_libraries(modules_whole PRIVATE outlines)
+# The shared library has a copy of geometry too, whose kernels `<<<>>>` could not reach from here.
+target_link_libraries(modules_whole PRIVATE geometry outlines)
 
 add_executable(modules_separable separable.cu)
 target_link_libraries(modules_separable PRIVATE counters)

@@ -38,9 +38,11 @@ int main() try {
   triple_three(values.data());                                       // 75, 300, 867
   take_outlines(values.data(), 3);                                   // 300, 1200, 3468
   grow<<<1, 3>>>(values.data());                                     // 2400, 9600, 27744
+  ec::check(cudaGetLastError());
   ec::launch(nullptr, three, geometry::scale_all<-1>, values.data());
+  ec::launch(nullptr, ec::make_config(three, {.shared_bytes = 12}), outlines_kernel, values.data());
 
-  return common::verdict("modules", values.to_host() == std::vector{-2400, -9600, -27744} &&
+  return common::verdict("modules", values.to_host() == std::vector{-9600, -38400, -110976} &&
                                         geometry::launches_so_far() == 2);
 } catch (const std::exception& error) {
   return common::failure(error);

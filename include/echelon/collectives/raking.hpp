@@ -67,13 +67,13 @@ __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) 
     const u32 start = rank * row_threads;
     value = detail::fold<0, layout::cells - 1, cell_threads>(
         cells, threads_from<whole_rows>(start, size), op);
-    const int left = threads_from < whole_rows && (rows & (rows - 1)) == 0 > (start, size);
+    constexpr bool whole_steps = whole_rows && (rows & (rows - 1)) == 0;
+    const int left = threads_from<whole_steps>(start, size);
     // Each step costs more than the branch that spares a small team the last ones.
     constexpr u32 lanes = rows < threads_per_warp ? rows : threads_per_warp;
-    constexpr u32 small = 4 * threads_per_warp;
-    constexpr u32 few = lanes < small / row_threads ? lanes : small / row_threads;
+    constexpr u32 few = lanes < small_team / row_threads ? lanes : small_team / row_threads;
     value = detail::reduce_downwards<1, few, row_threads>(value, left, op);
-    if (size > small) value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
+    if (size > small_team) value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
     if (team.lane() == 0) scratch.raked.at[team.warp()] = value;
   }
   team.sync();

@@ -7,6 +7,23 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
+struct running_sum {
+  u32 value;
+};
+
+/// A sum of integers is what an atomic counter gains, whatever it starts at. Nothing then resets it,
+/// or depends on the block's size. The assembler makes one atomic of each warp's, since the address is
+/// the same for all.
+template <class Team, class V>
+__device__ __forceinline__ V sum_atomically(const Team& team, V value) {
+  u32& sum = team.template scratch<running_sum, true>().value;
+  const u32 before = sum;
+  team.sync();
+  atomicAdd(&sum, static_cast<u32>(value));
+  team.sync();
+  return static_cast<V>(sum - before);
+}
+
 template <class V, u32 Warps>
 struct warp_totals {
   row<V, Warps> of;
@@ -19,7 +36,7 @@ __device__ __forceinline__ V reduce_twice(const Team& team, V value, Op op) {
   auto& totals = team.template scratch<warp_totals<V, Team::most_warps>, true>();
   value = detail::reduce_by_instruction(value, op);
   if (team.lane() == 0) totals.of.at[team.warp()] = value;
-  if (__builtin_expect(team.size() <= 4 * threads_per_warp, 1)) {
+  if (__builtin_expect(team.size() <= small_team, 1)) {
     team.sync();
     value = detail::fold<0, Team::few_warps - 1, threads_per_warp>(
         totals.of.at, static_cast<int>(team.size()), op);
@@ -60,6 +77,9 @@ template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
   if constexpr (Team::height <= warp_height) {
     return detail::reduce_in_warp(team, value, op);
+  } else if constexpr (has_instruction<V, Op> && cuda::std::is_same_v<Op, number_sum> &&
+                       Team::height == block_height) {
+    return detail::sum_atomically(team, value);
   } else if constexpr (has_instruction<V, Op>) {
     return detail::reduce_twice<ToAll>(team, value, op);
   } else if constexpr (Team::is_static_block && (sizeof(V) > 4 || !ToAll)) {

@@ -44,7 +44,7 @@ __device__ __forceinline__ V scan_across_warps(const Team& team, V value, Op op)
   if (lane == threads_per_warp - 1) scratch.totals.at[warp] = own.inclusive;
 
   V before = value;
-  if (__builtin_expect(team.size() <= 4 * threads_per_warp, 1)) {
+  if (__builtin_expect(team.size() <= small_team, 1)) {
     team.sync();
     before = detail::fold<0, Team::few_warps - 2, 1>(scratch.totals.at, static_cast<int>(warp), op);
     team.sync();
@@ -83,7 +83,7 @@ __device__ __forceinline__ V scan_carried(const Team& team, V value, Op op) {
   if constexpr (Team::height <= warp_height) {
     const scanned<V> both = detail::scan_in_warp<Team::most, Exclusive>(value, op);
     own = Exclusive ? both.exclusive : both.inclusive;
-  } else if constexpr (Team::is_static_block && Team::has_whole_warps && Team::most_warps <= 4) {
+  } else if constexpr (Team::is_static_block && Team::has_whole_warps && Team::most <= small_team) {
     own = detail::scan_by_cub<Exclusive>(team, value, op);
   } else {
     own = detail::scan_across_warps<Exclusive>(team, value, op);

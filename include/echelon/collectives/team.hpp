@@ -4,6 +4,9 @@
 
 namespace echelon::ECHELON_DETAIL {
 
+/// Up to this size, each thread does best to combine the warps' totals by itself.
+inline constexpr u32 small_team = 4 * threads_per_warp;
+
 /// The threads of one block that make a call together: a sub-group, or all of them.
 template <class Shape, int Height>
 struct team {
@@ -16,8 +19,8 @@ struct team {
   static constexpr bool is_fixed = Height == block_height ? block::block_threads != dynamic
                                                           : detail::divides_block<Shape, most>();
   static constexpr u32 most_warps = detail::groups_for<threads_per_warp>(most);
-  /// Up to four warps, each thread does best to combine their totals by itself.
-  static constexpr u32 few_warps = most_warps < 4 ? most_warps : 4;
+  /// The most that it has if it is small.
+  static constexpr u32 few_warps = most < small_team ? most_warps : small_team / threads_per_warp;
   static constexpr bool is_static_block = Height == block_height && is_fixed;
   using extents = static_extents<Shape, thread_height, block_height>;
   static constexpr bool has_whole_warps = detail::divides_block<Shape, threads_per_warp>();

@@ -8,7 +8,7 @@ export module outlines;
 
 export import geometry;
 
-__global__ void outlines_kernel(int* values) {
+export __global__ void outlines_kernel(int* values) {
   extern __shared__ int lengths[];
   lengths[threadIdx.x] = geometry::outline({values[threadIdx.x]});
   values[threadIdx.x] = lengths[threadIdx.x];
