@@ -73,7 +73,8 @@ __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) 
     constexpr u32 lanes = rows < threads_per_warp ? rows : threads_per_warp;
     constexpr u32 few = lanes < small_team / row_threads ? lanes : small_team / row_threads;
     value = detail::reduce_downwards<1, few, row_threads>(value, left, op);
-    if (size > small_team) value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
+    if (size > small_team)
+      value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
     if (team.lane() == 0) scratch.raked.at[team.warp()] = value;
   }
   team.sync();

@@ -11,9 +11,9 @@ struct running_sum {
   u32 value;
 };
 
-/// A sum of integers is what an atomic counter gains, whatever it starts at. Nothing then resets it,
-/// or depends on the block's size. The assembler makes one atomic of each warp's, since the address is
-/// the same for all.
+/// A sum of integers is what an atomic counter gains, whatever it starts at. Nothing then resets
+/// it, or depends on the block's size. The assembler makes one atomic of each warp's, since the
+/// address is the same for all.
 template <class Team, class V>
 __device__ __forceinline__ V sum_atomically(const Team& team, V value) {
   u32& sum = team.template scratch<running_sum, true>().value;

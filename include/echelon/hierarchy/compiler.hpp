@@ -17,20 +17,38 @@
 #define ECHELON_CLANG_CUDA 0
 #endif
 
-// For a small step that each shape instantiates anew. Clang then spends no time on optimising it
-// before it inlines it.
+// Each shape costs clang about a millisecond for each function that it instantiates, so the usual
+// launch takes few steps. ECHELON_STEP marks a small one, which clang then inlines before it spends
+// time on optimising it. ECHELON_APART keeps what all shapes share out of each one's code.
 #if ECHELON_CLANG_CUDA
 #define ECHELON_STEP __attribute__((always_inline))
+#define ECHELON_APART __attribute__((noinline))
 #else
 #define ECHELON_STEP
+#define ECHELON_APART
 #endif
 
+// ECHELON_COMMON is for a longer function that many shapes share, which is best optimised once.
 #ifdef __CUDACC__
-#define ECHELON_HOST_DEVICE __host__ __device__ ECHELON_STEP
+#define ECHELON_COMMON __host__ __device__
 #define ECHELON_DEVICE __device__
 #else
-#define ECHELON_HOST_DEVICE
+#define ECHELON_COMMON
 #define ECHELON_DEVICE
+#endif
+#define ECHELON_HOST_DEVICE ECHELON_COMMON ECHELON_STEP
+
+// A level or a hierarchy whose extents are static or 0, without four constructors for each level.
+#if ECHELON_CLANG_CUDA
+namespace echelon::ECHELON_DETAIL {
+template <unsigned long long Size>
+struct zeros {
+  unsigned char bytes[Size];
+};
+}  // namespace echelon::ECHELON_DETAIL
+#define ECHELON_BLANK(type) __builtin_bit_cast(type, ::echelon::detail::zeros<sizeof(type)>{})
+#else
+#define ECHELON_BLANK(type) type()
 #endif
 
 // With -rdc, nvcc's host pass gives a device function's `auto` as void, and warns of the attribute.
@@ -48,8 +66,8 @@
 #define ECHELON_CONSTANT ECHELON_PER_BINARY inline constexpr
 #endif
 
-// One axis of a hardware register, by its name in PTX and in CUDA. If a module mentioned clang's
-// threadIdx, each use of it in an importing file would be reported as ambiguous.
+// One axis of a hardware register, by its name in PTX and in CUDA. Clang's threadIdx would be one
+// more call to inline.
 #if ECHELON_CLANG_CUDA
 #define ECHELON_REGISTER(ptx, cuda, axis) \
   static_cast<unsigned>(__nvvm_read_ptx_sreg_##ptx##_##axis())

@@ -19,7 +19,7 @@ ECHELON_HOST_DEVICE constexpr T groups_for(T threads) {
 }
 
 template <class T, class Dims>
-ECHELON_HOST_DEVICE constexpr coordinates<T> level_extents(
+ECHELON_COMMON constexpr coordinates<T> level_extents(
     [[maybe_unused]] const slot<typename Dims::level_type, Dims>* holder) {
   using traits = extents_traits<typename Dims::extents_type>;
   if constexpr (traits::dynamic_axes == 0) {

@@ -39,7 +39,7 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
 
   /// A divisor of 0 comes from a level that the launch refuses, by the kernel's name.
   template <bool IntoBlocks, class NewUnit = Unit>
-  ECHELON_HOST_DEVICE constexpr auto divided(coordinates<u64> by) const {
+  ECHELON_COMMON constexpr auto divided(coordinates<u64> by) const {
     const auto now = traits::read(this->dims);
     const coordinates<u64> next{divide_up(now.x, by.x == 0 ? 1 : by.x),
                                 divide_up(now.y, by.y == 0 ? 1 : by.y),
@@ -77,7 +77,7 @@ template <size_t Given>
 using problem_extents = dimensions<u64, dynamic, given_extent<1, Given>, given_extent<2, Given>>;
 
 template <size_t Given, class X, class Y = int, class Z = int>
-ECHELON_HOST_DEVICE constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
+ECHELON_COMMON constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
   constexpr quantity side{"an extent of cover", 0, largest<u64>};
   using extents = problem_extents<Given>;
   const level_dimensions<grid_level, extents> problem = extents_traits<extents>::make(

@@ -3,6 +3,13 @@
 #include <echelon/hierarchy/barriers.hpp>
 #include <echelon/hierarchy/stride_positions.hpp>
 
+// What a query works on. A release build has no function for it, which each shape would compile.
+#if ECHELON_DEVICE_CHECKS
+#define ECHELON_CHECKED (detail::assert_running<base>(this), static_cast<const base*>(this))
+#else
+#define ECHELON_CHECKED static_cast<const base*>(this)
+#endif
+
 namespace echelon {
 
 /// The shape of a launch, or of a part of one: `Levels` from the top down, over the unit `Bottom`.
@@ -31,9 +38,10 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   ECHELON_HOST_DEVICE constexpr explicit hierarchy_dimensions(Levels... levels)
       : base(static_cast<Levels&&>(levels)...) {}
 
-  /// Converts from a hierarchy of the same levels, if no static extent is made up on the way.
+  /// Converts from another hierarchy of the same levels, if no static extent is made up on the way.
   template <class... Others>
     requires(sizeof...(Others) == sizeof...(Levels)) &&
+            (!cuda::std::is_same_v<detail::tag_list<Others...>, detail::tag_list<Levels...>>) &&
             (cuda::std::is_convertible_v<Others, Levels> && ...)
   ECHELON_HOST_DEVICE constexpr hierarchy_dimensions(
       const hierarchy_dimensions<Bottom, Others...>& other)
@@ -50,7 +58,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto count(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
-    return detail::count_between<typename s::count_type, s::low, s::high>(checked());
+    return detail::count_between<typename s::count_type, s::low, s::high>(ECHELON_CHECKED);
   }
 
   /// `count` as a `T`. If it does not fit, the host throws and a debug build of a kernel asserts.
@@ -64,7 +72,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto extents(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
     return extents_type<Unit, Level>(
-        detail::extents_between<typename s::index_type, s::low, s::high>(checked()));
+        detail::extents_between<typename s::index_type, s::low, s::high>(ECHELON_CHECKED));
   }
 
   /// The number of the calling thread's unit within its level, below `count`.
@@ -72,7 +80,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   ECHELON_DEVICE_QUERY auto rank(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
     return detail::rank_between<typename s::count_type, s::low, s::high>(
-        checked(), detail::read_position<Unit>());
+        ECHELON_CHECKED, detail::read_position<Unit>());
   }
 
   /// `rank` as a `T`. A debug build asserts that it fits.
@@ -86,14 +94,15 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   ECHELON_DEVICE_QUERY auto index(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
     return detail::index_between<typename s::index_type, s::low, s::high>(
-        checked(), detail::read_position<Unit>());
+        ECHELON_CHECKED, detail::read_position<Unit>());
   }
 
   /// Whether the calling thread's unit has rank 0 within its level.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
   [[nodiscard]] ECHELON_DEVICE bool is_first(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
-    return detail::is_first_between<s::low, s::high>(checked(), detail::read_position<Unit>());
+    return detail::is_first_between<s::low, s::high>(ECHELON_CHECKED,
+                                                     detail::read_position<Unit>());
   }
 
   /// The calling unit's share of `[0, n)`: its rank, then every `count`-th value. The values have
@@ -103,7 +112,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   ECHELON_DEVICE_QUERY auto stride(N n, Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
     return detail::stride_between<detail::stride_value<N>, s::low, s::high>(
-        checked(), detail::read_position<Unit>(), n);
+        ECHELON_CHECKED, detail::read_position<Unit>(), n);
   }
 
   /// The calling unit's share of the positions within two or three extents, as in
@@ -116,7 +125,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
     using s = span<Unit, Level>;
     using value = detail::stride_value<N>;
     return detail::positions_between<Axes, s::low, s::high>(
-        checked(), detail::read_position<Unit>(),
+        ECHELON_CHECKED, detail::read_position<Unit>(),
         coordinates<value>{extents[0], extents[1], extents[Axes - 1]});
   }
 
@@ -171,11 +180,6 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   }
 
  private:
-  ECHELON_HOST_DEVICE constexpr const base* checked() const {
-    detail::assert_running<base>(this);
-    return this;
-  }
-
   template <class Unit, class... Tags>
   ECHELON_HOST_DEVICE constexpr auto select(detail::tag_list<Tags...>) const {
     return hierarchy_dimensions<
@@ -183,6 +187,8 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
         level<Tags>()...);
   }
 };
+
+#undef ECHELON_CHECKED
 
 namespace ECHELON_DETAIL {
 
@@ -194,6 +200,8 @@ struct hierarchy_traits<hierarchy_dimensions<Unit, Dims...>> : shape_traits<shap
   using shape_type = shape<Unit, Dims...>;
   /// The same hierarchy, as `grid_dims` would have given it in place of `cover`.
   using settled = hierarchy_dimensions<Unit, typename cover_traits<Dims>::settled...>;
+  /// What gets an element, if the top level is a cover.
+  using cover_unit = typename first_of<tag_list<typename cover_traits<Dims>::unit...>>::type;
 };
 
 template <class T>

@@ -5,29 +5,32 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
-/// States each rule that keeps a hierarchy from being launched.
-template <class H>
-ECHELON_HOST_DEVICE constexpr bool launchable() {
-  using traits = hierarchy_traits<H>;
-  constexpr bool has_grid = traits::template has<grid_level>;
+/// States each rule that keeps these levels from being launched. `Unit` is that of a cover.
+template <class Outline, class Unit>
+ECHELON_HOST_DEVICE constexpr bool has_launch_levels() {
+  constexpr bool has_grid = Outline::template has<grid_level>;
   constexpr bool has_block =
-      traits::template has<block_level> && traits::template knows<thread_level>;
+      Outline::template has<block_level> && Outline::template knows<thread_level>;
   static_assert(has_grid, "echelon: a launch needs a grid; add grid_dims or cover");
   static_assert(has_block, "echelon: a launch needs a block of threads; add block_dims");
-  static_assert(height<typename traits::top> <= grid_height,
+  static_assert(height<typename Outline::top> <= grid_height,
                 "echelon: a launch ends at the grid; launch fragment(thread, grid)");
-  if constexpr (has_grid && has_block) {
-    // Levels that each keep their limits can break them together.
-    using threads = static_extents<typename traits::shape_type, thread_height, block_height>;
-    using blocks = static_extents<typename traits::shape_type, block_height, grid_height>;
-    using unit = typename cover_traits<stored_type<grid_level, H>>::unit;
-    return span<typename traits::shape_type, unit, grid_level>::ordered &&
-           static_limits<block_height, threads::x, threads::y, threads::z>::hold &&
-           static_limits<grid_height, blocks::x, blocks::y, blocks::z>::hold;
-  } else {
+  if constexpr (has_grid && has_block)
+    return outline_span<Outline, Unit, grid_level>::ordered;
+  else
     return false;
-  }
 }
+
+template <class Shape, int Low, int High, class Known = static_extents<Shape, Low, High>>
+concept keeps_limits = static_limits<High, Known::x, Known::y, Known::z>::hold;
+
+/// More than two levels that each keep their limits can break them together.
+template <class H, class Traits = hierarchy_traits<H>>
+concept launchable =
+    detail::has_launch_levels<typename Traits::outline_type, typename Traits::cover_unit>() &&
+    (Traits::levels == 2 ||
+     (keeps_limits<typename Traits::shape_type, thread_height, block_height> &&
+      keeps_limits<typename Traits::shape_type, block_height, grid_height>));
 
 }  // namespace ECHELON_DETAIL
 
@@ -48,7 +51,7 @@ struct cluster_launch_dimensions {
 template <detail::hierarchy_value H>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto get_launch_dimensions(const H& h) {
   using namespace detail;
-  static_assert(launchable<H>());
+  static_assert(launchable<H>);
   const dim3 blocks = detail::extents_between<u64, block_height, grid_height>(&h);
   const dim3 threads = detail::extents_between<u64, thread_height, block_height>(&h);
   if constexpr (has_level<cluster_level, H>) {

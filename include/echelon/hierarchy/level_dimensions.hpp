@@ -49,12 +49,16 @@ struct level_dimensions {
 
 namespace ECHELON_DETAIL {
 
+/// What `block_dims` and its like make.
+template <class Level, size_t... Extents>
+using usual_level = level_dimensions<Level, cuda::std::extents<u32, Extents...>>;
+
 template <class Dims>
 using plain_level = level_dimensions<typename Dims::level_type, typename Dims::extents_type>;
 
 /// A `level_dimensions`, or a type derived from one.
 template <class T>
-concept level_value = cuda::std::is_base_of_v<plain_level<T>, T>;
+concept level_value = __is_base_of(plain_level<T>, T);
 
 /// Makes a level from integers of any type, none of which is narrowed.
 template <class Level, class Extents, class X, class Y, class Z>

@@ -18,10 +18,11 @@ template <class Level, size_t X, size_t Y, size_t Z, class... Values>
 ECHELON_HOST_DEVICE constexpr auto make_level(Values... values) {
   static_assert(static_limits<height<Level>, X, Y, Z>::hold);
   using extents = dimensions<u32, X, Y, Z>;
+  using level = level_dimensions<Level, extents>;
   static_assert(sizeof...(Values) == extents_traits<extents>::dynamic_axes,
                 "echelon: give one run-time value for each dynamic extent, and at most three");
   if constexpr (sizeof...(Values) == 0) {
-    return level_dimensions<Level, extents>{};
+    return ECHELON_BLANK(level);
   } else {
     constexpr int y_at = X == dynamic ? 1 : 0;
     constexpr int z_at = y_at + (Y == dynamic ? 1 : 0);

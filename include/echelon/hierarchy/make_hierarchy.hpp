@@ -15,10 +15,8 @@ struct part_traits {
   using shape_type = shape<default_unit<typename Part::level_type>, Part>;
 };
 
-template <class Unit, class... Dims>
-struct part_traits<hierarchy_dimensions<Unit, Dims...>> {
-  using shape_type = shape<Unit, Dims...>;
-};
+template <hierarchy_value Part>
+struct part_traits<Part> : hierarchy_traits<Part> {};
 
 template <class Part>
 using outline_of = typename shape_traits<typename part_traits<Part>::shape_type>::outline_type;
@@ -114,6 +112,37 @@ ECHELON_HOST_DEVICE constexpr auto join_in_order(Left& left, Right& right, tag_l
       detail::joined_level<Tags>(left, right)...);
 }
 
+#if ECHELON_CLANG_CUDA
+
+template <class Part>
+inline constexpr bool is_plain_grid = false;
+template <class Extents>
+inline constexpr bool is_plain_grid<level_dimensions<grid_level, Extents>> = true;
+template <class Extents>
+inline constexpr bool is_plain_grid<covering_grid<Extents, thread_level>> = true;
+
+template <class Grid, class Block>
+concept usual_levels = is_plain_grid<Grid> && is_stored_in_type<Block> &&
+                       height<typename Block::level_type> == block_height;
+
+/// Joins them in one step. Such a hierarchy holds nothing but its grid.
+template <class Block, class Grid>
+ECHELON_HOST_DEVICE constexpr auto grid_of_blocks([[maybe_unused]] const Grid& grid) {
+  using threads = extents_traits<typename Block::extents_type>;
+  using H = hierarchy_dimensions<thread_level, Grid, Block>;
+  if constexpr (cover_traits<Grid>::is_cover) {
+    auto blocks = grid.template divided<true>({threads::x, threads::y, threads::z});
+    using covering = hierarchy_dimensions<thread_level, decltype(blocks), Block>;
+    return __builtin_bit_cast(covering, blocks);
+  } else if constexpr (is_stored_in_type<Grid>) {
+    return ECHELON_BLANK(H);
+  } else {
+    return __builtin_bit_cast(H, grid);
+  }
+}
+
+#endif
+
 /// `Unit` replaces the part's own unless it is void.
 template <class Unit, class Part, class OwnUnit, class... Dims>
 ECHELON_HOST_DEVICE constexpr auto finish(Part part, const shape<OwnUnit, Dims...>*) {
@@ -131,13 +160,22 @@ ECHELON_HOST_DEVICE constexpr auto finish(Part part, const shape<OwnUnit, Dims..
 
 /// `make_hierarchy` as an operator. A chain may leave a gap that a later level fills.
 template <detail::hierarchy_part Left, detail::hierarchy_part Right>
-[[nodiscard]] ECHELON_HOST_DEVICE constexpr auto operator&(Left left,
+[[nodiscard]] ECHELON_HOST_DEVICE constexpr auto operator&([[maybe_unused]] Left left,
                                                            [[maybe_unused]] Right right) {
-  using joint = detail::joint<detail::outline_of<Left>, detail::outline_of<Right>>;
-  if constexpr (joint::repeats)
-    return left;
+#if ECHELON_CLANG_CUDA
+  if constexpr (detail::usual_levels<Left, Right>)
+    return detail::grid_of_blocks<Right>(left);
+  else if constexpr (detail::usual_levels<Right, Left>)
+    return detail::grid_of_blocks<Left>(right);
   else
-    return detail::join_in_order<typename joint::unit>(left, right, typename joint::order{});
+#endif
+  {
+    using joint = detail::joint<detail::outline_of<Left>, detail::outline_of<Right>>;
+    if constexpr (joint::repeats)
+      return left;
+    else
+      return detail::join_in_order<typename joint::unit>(left, right, typename joint::order{});
+  }
 }
 
 namespace ECHELON_DETAIL {

@@ -19,6 +19,28 @@ struct position {
 template <class T, int Low, int High, class Shape>
 ECHELON_HOST_DEVICE constexpr T rank_between(const Shape* h, const position& at);
 
+/// `index`, where the type says of each axis whether it has only one place.
+template <bool OneX, bool OneY, bool OneZ>
+ECHELON_HOST_DEVICE constexpr coordinates<u32> within(coordinates<u32> index) {
+  return {OneX ? 0 : index.x, OneY ? 0 : index.y, OneZ ? 0 : index.z};
+}
+
+template <class T>
+ECHELON_HOST_DEVICE constexpr T flatten(coordinates<u32> index, coordinates<u32> size) {
+  const u32 row = index.z * size.y + index.y;
+  return static_cast<T>(row) * static_cast<T>(size.x) + static_cast<T>(index.x);
+}
+
+/// Dynamic extents come from the hardware, since ptxas makes better code from its own registers
+/// than from parameters.
+template <class T, class Known>
+ECHELON_COMMON constexpr T rank_in_grid(const position& at) {
+  return detail::flatten<T>(
+      detail::within<Known::x == 1, Known::y == 1, Known::z == 1>(at.block_in_grid),
+      {Known::x == dynamic ? at.blocks_per_grid.x : static_cast<u32>(Known::x),
+       Known::y == dynamic ? at.blocks_per_grid.y : static_cast<u32>(Known::y), 0});
+}
+
 /// A user's level tiles the threads of a block, or the blocks of the grid, along each axis.
 template <int Low, int High, class Shape>
 ECHELON_HOST_DEVICE constexpr coordinates<u32> index_in_tiles([[maybe_unused]] const Shape* h,
@@ -76,23 +98,26 @@ ECHELON_HOST_DEVICE constexpr coordinates<T> index_between([[maybe_unused]] cons
 /// As in cooperative groups, x varies fastest, and a block's threads have consecutive ranks.
 template <class T, int Low, int High, class Shape>
 ECHELON_HOST_DEVICE constexpr T rank_between([[maybe_unused]] const Shape* h, const position& at) {
-  if constexpr (Low < block_height && block_height < High) {
+  if constexpr (Low == thread_height && High == grid_height) {
+    // The next case, in fewer steps for each shape to compile.
+    using known = static_extents<Shape, thread_height, block_height>;
+    const T outer = detail::rank_in_grid<T, static_extents<Shape, block_height, High>>(at);
+    const auto size = detail::extents_between<u32, thread_height, block_height>(h);
+    return outer * static_cast<T>(size.y * size.z * size.x) +
+           static_cast<T>(detail::flatten<u32>(
+               detail::within<known::x == 1, known::y == 1, known::z == 1>(at.thread_in_block),
+               size));
+  } else if constexpr (Low < block_height && block_height < High) {
     const T outer = detail::rank_between<T, block_height, High>(h, at);
     return outer * static_cast<T>(detail::count_between<u32, Low, block_height>(h)) +
            static_cast<T>(detail::rank_between<u32, Low, block_height>(h, at));
   } else if constexpr (Low == block_height && High == cluster_height) {
     return static_cast<T>(at.block_rank_in_cluster);
+  } else if constexpr (Low == block_height && High == grid_height) {
+    return detail::rank_in_grid<T, static_extents<Shape, Low, High>>(at);
   } else {
     const auto index = detail::index_between<u32, Low, High>(h, at);
-    auto size = detail::extents_between<u32, Low, High>(h);
-    if constexpr (Low == block_height && High == grid_height) {
-      // The same values, but ptxas makes better code from its own registers than from parameters.
-      using known = static_extents<Shape, Low, High>;
-      if constexpr (known::x == dynamic) size.x = at.blocks_per_grid.x;
-      if constexpr (known::y == dynamic) size.y = at.blocks_per_grid.y;
-    }
-    const u32 row = index.z * size.y + index.y;
-    return static_cast<T>(row) * static_cast<T>(size.x) + static_cast<T>(index.x);
+    return detail::flatten<T>(index, detail::extents_between<u32, Low, High>(h));
   }
 }
 

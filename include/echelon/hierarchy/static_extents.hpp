@@ -55,6 +55,7 @@ struct static_axes {
   static constexpr size_t z = Z;
   /// At least the largest axis, and `dynamic` if any is.
   static constexpr size_t most = X | Y | Z;
+  static constexpr size_t count = detail::volume<static_size>({{X}, {Y}, {Z}}).value;
 };
 
 template <class Shape, int Low, int High>
@@ -67,11 +68,25 @@ struct axes_between<shape<Unit, Dims...>, Low, High> {
   using type = static_axes<value.x.value, value.y.value, value.z.value>;
 };
 
+// The two levels of the usual launch need no arithmetic.
+
+template <class Grid, size_t... Block>
+struct axes_between<shape<thread_level, Grid, usual_level<block_level, Block...>>, thread_height,
+                    block_height> {
+  using type = static_axes<Block...>;
+};
+
+template <size_t... Grid, size_t... Block>
+struct axes_between<
+    shape<thread_level, usual_level<grid_level, Grid...>, usual_level<block_level, Block...>>,
+    block_height, grid_height> {
+  using type = static_axes<Grid...>;
+};
+
 template <class Shape, int Low, int High>
 using static_extents = typename axes_between<Shape, Low, High>::type;
 
 template <class Shape, int Low, int High>
-inline constexpr size_t static_count_between =
-    detail::volume(axes_between<Shape, Low, High>::value).value;
+inline constexpr size_t static_count_between = static_extents<Shape, Low, High>::count;
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -15,12 +15,13 @@ inline constexpr bool
     is_stored_in_type<level_dimensions<Level, cuda::std::extents<T, Extents...>>> =
         ((Extents != dynamic) && ...);
 
+/// It is made from a pointer, since each copy of a slot would else try to make a `Dims` of it.
 template <class Level, class Dims, bool Empty = is_stored_in_type<Dims>>
 struct slot {
   Dims value{};
 
   constexpr slot() = default;
-  ECHELON_HOST_DEVICE constexpr explicit slot(Dims dims) : value(static_cast<Dims&&>(dims)) {}
+  ECHELON_HOST_DEVICE constexpr explicit slot(Dims* dims) : value(static_cast<Dims&&>(*dims)) {}
   ECHELON_HOST_DEVICE constexpr const Dims& get() const { return value; }
   ECHELON_HOST_DEVICE constexpr Dims take() { return static_cast<Dims&&>(value); }
 };
@@ -28,7 +29,7 @@ struct slot {
 template <class Level, class Dims>
 struct slot<Level, Dims, true> {
   constexpr slot() = default;
-  ECHELON_HOST_DEVICE constexpr explicit slot(const Dims&) {}
+  ECHELON_HOST_DEVICE constexpr explicit slot(Dims*) {}
   ECHELON_HOST_DEVICE constexpr Dims get() const { return {}; }
   ECHELON_HOST_DEVICE constexpr Dims take() { return {}; }
 };
@@ -56,7 +57,7 @@ template <class Unit, class... Dims>
 struct shape : slot<typename Dims::level_type, Dims>... {
   constexpr shape() = default;
   ECHELON_HOST_DEVICE constexpr explicit shape(Dims&&... dims)
-      : slot<typename Dims::level_type, Dims>(static_cast<Dims&&>(dims))... {}
+      : slot<typename Dims::level_type, Dims>(__builtin_addressof(dims))... {}
 };
 
 /// What follows from a shape's levels whatever their extents. Shapes that share it are compiled
@@ -67,6 +68,7 @@ struct outline {
   using unit = Unit;
   using tags = tag_list<Levels...>;
   using top = typename first_of<tags>::type;
+  static constexpr size_t levels = sizeof...(Levels);
 
   template <class Level>
   static constexpr bool has = (cuda::std::is_same_v<Level, Levels> || ...);

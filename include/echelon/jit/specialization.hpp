@@ -102,7 +102,7 @@ class specialization {
   template <detail::config_like Config, class... Args>
   object_code compile(const Config& config, Args&&... args) const {
     const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
-    static_assert(detail::launchable<std::remove_const_t<decltype(h)>>());
+    static_assert(detail::launchable<std::remove_const_t<decltype(h)>>);
     detail::launch_request request =
         detail::make_request(nullptr, detail::shape_of(h), detail::options_of(config));
     return detail::specialize_for(

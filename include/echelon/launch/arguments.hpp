@@ -32,6 +32,12 @@ decltype(auto) kernel_form([[maybe_unused]] CUstream stream, T&& value) {
 
 using lookup::kernel_form;
 
+/// The type of that, as a kernel would take it.
+template <class T>
+struct formed {
+  using type = cuda::std::decay_t<decltype(detail::kernel_form(nullptr, cuda::std::declval<T>()))>;
+};
+
 template <class... Types>
 inline constexpr bool any_has_kernel_form =
     ((lookup::has_kernel_form<Types> || lookup::has_kernel_form<Types&>) || ...);
@@ -97,16 +103,20 @@ __device__
 
 /// The parameters of the kernel that runs `Callable`, as a `tag_list`.
 template <class Callable, class H, class... Args>
-ECHELON_HOST_DEVICE auto entry_parameters() {
-  if constexpr (is_wrapped_lambda<Callable> || !can_be_base<Callable>) {
-    return tag_list<Args...>{};
-  } else {
-    using supplied = supplied_to<Callable, H, Args...>;
-    using all = typename declared_parameters<Callable, H>::type;
-    return decltype(detail::convert_declared<Callable, H>(
-        supplied{}, typename after_storage<supplied, all>::type{}, tag_list<Args...>{})){};
-  }
-}
+struct entry_parameters {
+  using type = tag_list<Args...>;
+};
+
+template <can_be_base Callable, class H, class... Args>
+  requires(
+      !is_wrapped_lambda<Callable> &&
+      !cuda::std::is_same_v<typename declared_parameters<Callable, H>::type, tag_list<Args...>>)
+struct entry_parameters<Callable, H, Args...> {
+  using supplied = supplied_to<Callable, H, Args...>;
+  using all = typename declared_parameters<Callable, H>::type;
+  using type = decltype(detail::convert_declared<Callable, H>(
+      supplied{}, typename after_storage<supplied, all>::type{}, tag_list<Args...>{}));
+};
 
 #endif
 

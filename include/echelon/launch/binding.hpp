@@ -11,8 +11,8 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-ECHELON_STEP inline launch_request make_request(CUstream stream, const launch_shape& shape,
-                                                const launch_options& options) {
+ECHELON_APART inline launch_request make_request(CUstream stream, const launch_shape& shape,
+                                                 const launch_options& options) {
   const bool has_attributes = options.cooperative || options.priority ||
                               options.programmatic_dependency || options.shared_carveout ||
                               !options.attributes.empty();
@@ -93,91 +93,86 @@ inline constexpr bool is_object = !cuda::std::is_scalar_v<T>;
 template <class T, size_t... Extents>
 inline constexpr bool is_object<local_accessor<T, Extents...>> = false;
 
-struct callable_binder {
 #ifdef __CUDACC__
-  template <class Action, class Callable, class H, class... Args>
-  ECHELON_STEP static auto bind(Action action, const Callable& callable, launch_request& request,
-                                const H& h, Args&&... args) {
-    // One kernel serves `cover`, `per_block` and `grid_dims`.
-    using settled = typename hierarchy_traits<H>::settled;
-    using parameters =
-        decltype(detail::entry_parameters<Callable, settled, cuda::std::decay_t<Args>...>());
-    return converted<Action, Callable, settled>(parameters{}, action, callable, request, h,
-                                                static_cast<Args&&>(args)...);
-  }
 
- private:
-  template <class Action, class Callable, class H, class Given, class... Params>
-  ECHELON_STEP static auto converted(tag_list<Params...>, Action action,
-                                     [[maybe_unused]] const Callable& callable,
-                                     launch_request& request, [[maybe_unused]] const Given& h,
-                                     as_declared<Params>... values) {
+template <class Callable, class Action, class... Params>
+ECHELON_APART auto pass_to_entry(const void* symbol, Action action, launch_request& request,
+                                 Params&&... values) {
+  return detail::pass(action, compiled_kernel(symbol, signature_naming<Callable>()), request,
+                      values...);
+}
+
+/// `H` is the hierarchy that the kernel gets, and the list is its other parameters.
+template <class Callable, class H, class List>
+struct callable_binder;
+
+template <class Callable, class H, class... Params>
+struct callable_binder<Callable, H, tag_list<Params...>> {
+  template <class Action, class Given>
+  ECHELON_STEP static auto bind(Action action, [[maybe_unused]] const Callable& callable,
+                                launch_request& request, [[maybe_unused]] const Given& h,
+                                Params... values) {
     using name = typename shape_name<H>::type;
     constexpr bool objects = (is_object<Params> || ...);
     constexpr u64 storage = storage_bytes<supplied_to<Callable, H, Params...>>;
     request.storage_bytes = storage;
     if constexpr (!objects && is_stateless<Callable, H>)
-      return through<Callable>(
+      return detail::pass_to_entry<Callable>(
           reinterpret_cast<const void*>(&entry<Callable, name, storage, Params...>), action,
           request, values...);
     else if constexpr (!objects)
-      return through<Callable>(
+      return detail::pass_to_entry<Callable>(
           reinterpret_cast<const void*>(&stateful_entry<Callable, name, storage, Params...>),
           action, request, callable, static_cast<const H&>(h), values...);
 #ifdef __NVCC__
     else if constexpr (restricts<Callable> && !has_no_pointer<Params...>)
-      return through<Callable>(
+      return detail::pass_to_entry<Callable>(
           reinterpret_cast<const void*>(
               &restricted_entry_with_objects<Callable, name, storage, Params...>),
           action, request, values..., detail::pointer_in(values)..., callable,
           static_cast<const H&>(h));
 #endif
     else if constexpr (is_stateless<Callable, H>)
-      return through<Callable>(
+      return detail::pass_to_entry<Callable>(
           reinterpret_cast<const void*>(&entry_with_objects<Callable, name, storage, Params...>),
           action, request, values...);
     else
-      return through<Callable>(
+      return detail::pass_to_entry<Callable>(
           reinterpret_cast<const void*>(
               &stateful_entry_with_objects<Callable, name, storage, Params...>),
           action, request, callable, static_cast<const H&>(h), values...);
   }
-
-  template <class Callable, class Action, class... Params>
-  static auto through(const void* symbol, Action action, launch_request& request,
-                      Params&&... values) {
-    return detail::pass(action, compiled_kernel(symbol, signature_naming<Callable>()), request,
-                        values...);
-  }
-#else
-  template <class Action, class Callable, class... Rest>
-  static auto bind(Action, const Callable&, const Rest&...) {
-    static_assert(sizeof(Callable) == 0, "echelon: only a CUDA compiler can launch a callable");
-  }
-#endif
 };
+
+#endif
 
 template <class Kernel>
 concept function_like = cuda::std::is_function_v<cuda::std::remove_pointer_t<Kernel>>;
 
-template <class Kernel>
+/// Its `bind` takes the `kernel_form` of each of `Args`.
+template <class Kernel, class H, class... Args>
 struct binder_for {
-  using type = cuda::std::conditional_t<function_like<Kernel>, function_binder, callable_binder>;
+#ifdef __CUDACC__
+  // One kernel serves `cover`, `per_block` and `grid_dims`.
+  using settled = typename hierarchy_traits<H>::settled;
+  using type = callable_binder<
+      Kernel, settled,
+      typename entry_parameters<Kernel, settled, typename formed<Args>::type...>::type>;
+#else
+  static_assert(sizeof(Kernel) == 0, "echelon: only a CUDA compiler can launch a callable");
+#endif
+};
+
+template <function_like Kernel, class H, class... Args>
+struct binder_for<Kernel, H, Args...> {
+  using type = function_binder;
 };
 
 /// Run-time kernels name their own.
-template <class Kernel>
+template <class Kernel, class H, class... Args>
   requires requires { typename Kernel::echelon_binder; }
-struct binder_for<Kernel> {
+struct binder_for<Kernel, H, Args...> {
   using type = typename Kernel::echelon_binder;
 };
-
-template <class Action, class H, class Kernel, class... Args>
-ECHELON_STEP auto bind_launch(Action action, launch_request& request, const H& h,
-                              const Kernel& kernel, Args&&... args) {
-  return binder_for<Kernel>::type::bind(
-      action, kernel, request, h,
-      detail::kernel_form(request.stream, static_cast<Args&&>(args))...);
-}
 
 }  // namespace echelon::ECHELON_DETAIL

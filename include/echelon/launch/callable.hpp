@@ -16,13 +16,8 @@ concept is_plain_object =
 
 /// Whether an argument can stay in parameter space. `Parameter` is the one that gets it.
 template <class Parameter, class Arg>
-ECHELON_DEVICE constexpr bool only_reads() {
-  bool reads = false;
-  if constexpr (is_plain_object<Arg>) {
-    if constexpr (!Parameter::template may_write<Arg>()) reads = Parameter::template accepts<Arg>();
-  }
-  return reads;
-}
+concept only_reads = is_plain_object<Arg> && !Parameter::template may_write<Arg>() &&
+                     Parameter::template accepts<Arg>();
 
 /// Whether the callable can stay in parameter space.
 template <class Callable, class H, class... Args>
@@ -88,9 +83,9 @@ __device__ __forceinline__ void call(tag_list<Storage...>, cuda::std::index_sequ
 #endif
     static_cast<void>(callable(
         h, detail::storage_of_block<Storage>()...,
-        handed<Args,
-               detail::only_reads<
-                   parameter<supplied + Indices, all, Callable, H, Storage..., Args...>, Args>()>(
+        handed<
+            Args,
+            only_reads<parameter<supplied + Indices, all, Callable, H, Storage..., Args...>, Args>>(
             args)
             .get()...));
   } else {

@@ -30,7 +30,7 @@ inline constexpr bool is_config<kernel_config<H>> = true;
 
 /// What a launch takes as its second argument.
 template <class T>
-concept config_like = is_config<T> || hierarchy_part<T>;
+concept config_like = hierarchy_part<T> || is_config<T>;
 
 template <class Config>
 ECHELON_STEP constexpr decltype(auto) hierarchy_of(const Config& config) {

@@ -12,10 +12,6 @@ template <class H>
 using block_extents =
     static_extents<typename hierarchy_traits<H>::shape_type, thread_height, block_height>;
 
-template <class H>
-inline constexpr size_t block_threads =
-    static_count_between<typename hierarchy_traits<H>::shape_type, thread_height, block_height>;
-
 #ifdef __CUDACC__
 
 template <long long>
@@ -53,16 +49,17 @@ ECHELON_HOST_DEVICE constexpr void check_settings() {
 // The two launch bounds. The compilers take 0 for none.
 
 template <class H>
-inline constexpr u32 thread_bound = block_threads<H> == dynamic ? 0 : u32(block_threads<H>);
+inline constexpr u32 thread_bound =
+    block_extents<H>::count == dynamic ? 0 : u32(block_extents<H>::count);
 
-template <class Callable, class H>
+template <class Callable, bool StaticBlock>
 ECHELON_HOST_DEVICE constexpr u32 block_bound() {
   detail::check_settings<Callable>();
   if constexpr (sets_block_bound<Callable>) {
     constexpr long long blocks = Callable::min_blocks_per_multiprocessor;
     static_assert(blocks >= 0 && blocks <= 32,
                   "echelon: min_blocks_per_multiprocessor is from 1 to 32, or 0 for no bound");
-    static_assert(blocks == 0 || block_threads<H> != dynamic,
+    static_assert(blocks == 0 || StaticBlock,
                   "echelon: min_blocks_per_multiprocessor needs a static block, as in "
                   "block_dims<256>()");
     return static_cast<u32>(blocks);

@@ -20,32 +20,44 @@ namespace echelon::ECHELON_DETAIL {
 /// NVIDIA's compilers stop using read-only loads through a `__restrict__` pointer if it comes from
 /// an ECHELON_PARAMETER and the kernel assumes anything. Without `Range`, they learn only the
 /// extent.
-template <size_t Extent, bool Range>
-__device__ void assume_axis([[maybe_unused]] u32 extent, [[maybe_unused]] u32 index) {
+template <bool Range>
+__device__ __forceinline__ void assume_axis([[maybe_unused]] size_t known,
+                                            [[maybe_unused]] u32 extent,
+                                            [[maybe_unused]] u32 index) {
 #ifdef __CUDA_ARCH__
-  if constexpr (Extent != dynamic && Range) {
-    __builtin_assume(extent == Extent);
-    __builtin_assume(index < Extent);
-  } else if constexpr (Extent != dynamic) {
-    if (extent != Extent) __builtin_unreachable();
-    if (index >= Extent) __builtin_unreachable();
+  if (known == dynamic) return;
+  if constexpr (Range) {
+    __builtin_assume(extent == static_cast<u32>(known));
+    __builtin_assume(index < static_cast<u32>(known));
+  } else {
+    if (extent != static_cast<u32>(known)) __builtin_unreachable();
+    if (index >= static_cast<u32>(known)) __builtin_unreachable();
   }
 #endif
 }
 
 /// Tells the optimiser the static extents, which also helps code that reads `threadIdx` itself.
+template <bool Range>
+__device__ __forceinline__ void assume_block([[maybe_unused]] size_t x, [[maybe_unused]] size_t y,
+                                             [[maybe_unused]] size_t z) {
+#ifdef __CUDA_ARCH__
+#define ECHELON_ASSUME(axis)                                       \
+  assume_axis<Range>(axis, ECHELON_REGISTER(ntid, blockDim, axis), \
+                     ECHELON_REGISTER(tid, threadIdx, axis))
+  ECHELON_ASSUME(x);
+  ECHELON_ASSUME(y);
+  ECHELON_ASSUME(z);
+#undef ECHELON_ASSUME
+#endif
+}
+
 template <bool Range = true, class H, class Callable, class... Args>
 __device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
                                              [[maybe_unused]] Callable& callable,
                                              [[maybe_unused]] const Args&... args) {
 #ifdef __CUDA_ARCH__
-#define ECHELON_ASSUME(axis)                                                         \
-  assume_axis<block_extents<H>::axis, Range>(ECHELON_REGISTER(ntid, blockDim, axis), \
-                                             ECHELON_REGISTER(tid, threadIdx, axis))
-  ECHELON_ASSUME(x);
-  ECHELON_ASSUME(y);
-  ECHELON_ASSUME(z);
-#undef ECHELON_ASSUME
+  using threads = block_extents<H>;
+  detail::assume_block<Range>(threads::x, threads::y, threads::z);
   detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
                callable, handed<H, false>(h).get(), args...);
 #endif
@@ -75,20 +87,19 @@ inline constexpr bool
         height<Level> == block_height || height<Level> == cluster_height ||
         height<Level> == grid_height;
 
-template <class Dims, bool Clustered>
-__device__ __forceinline__ Dims level_from_registers() {
-  if constexpr (is_stored_in_type<Dims>) {
-    return {};
-  } else {
-    const running_launch launch = detail::read_launch<Dims>();
-    constexpr int level = height<typename Dims::level_type>;
-    return extents_traits<typename Dims::extents_type>::make(
-        level == block_height     ? launch.threads_per_block
-        : level == cluster_height ? launch.blocks_per_cluster
-        : Clustered               ? launch.clusters_per_grid
-                                  : launch.blocks_per_grid);
-  }
+/// Fills in a level's dynamic extents, if it has any.
+template <bool Clustered, class Level, class Dims>
+__device__ void read_level(slot<Level, Dims, false>* holder) {
+  const running_launch launch = detail::read_launch<Dims>();
+  holder->value = extents_traits<typename Dims::extents_type>::make(
+      height<Level> == block_height     ? launch.threads_per_block
+      : height<Level> == cluster_height ? launch.blocks_per_cluster
+      : Clustered                       ? launch.clusters_per_grid
+                                        : launch.blocks_per_grid);
 }
+
+template <bool Clustered>
+__device__ __forceinline__ void read_level(const void*) {}
 
 template <class H>
 struct from_registers;
@@ -98,8 +109,19 @@ struct from_registers<hierarchy_dimensions<thread_level, Dims...>> {
   using H = hierarchy_dimensions<thread_level, Dims...>;
   static constexpr bool possible = (is_in_registers<Dims> && ...);
 
-  __device__ __forceinline__ static H read() {
-    return H(detail::level_from_registers<Dims, has_level<cluster_level, H>>()...);
+  template <bool Range, class Callable, class... Args>
+  __device__ __forceinline__ static void run([[maybe_unused]] const Args&... args) {
+#ifdef __CUDA_ARCH__
+    alignas(Callable) unsigned char nothing[sizeof(Callable)] = {};
+    H h = ECHELON_BLANK(H);
+    (detail::read_level<hierarchy_traits<H>::template has<cluster_level>>(
+         static_cast<slot<typename Dims::level_type, Dims>*>(&h)),
+     ...);
+    using threads = block_extents<H>;
+    detail::assume_block<Range>(threads::x, threads::y, threads::z);
+    detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
+                 reinterpret_cast<Callable&>(nothing), h, args...);
+#endif
   }
 };
 
@@ -109,15 +131,6 @@ inline constexpr bool is_stateless =
     cuda::std::is_empty_v<Callable> && cuda::std::is_trivially_copyable_v<Callable> &&
     !is_wrapped_lambda<Callable> && from_registers<H>::possible;
 
-template <bool Range, class Callable, class H, class... Args>
-__device__ __forceinline__ void run_stateless([[maybe_unused]] const Args&... args) {
-#ifdef __CUDA_ARCH__
-  alignas(Callable) unsigned char nothing[sizeof(Callable)] = {};
-  detail::run_callable<Range>(from_registers<H>::read(), reinterpret_cast<Callable&>(nothing),
-                              args...);
-#endif
-}
-
 template <class... Args>
 inline constexpr bool has_no_pointer = !(cuda::std::is_pointer_v<Args> || ...);
 
@@ -125,18 +138,20 @@ inline constexpr bool has_no_pointer = !(cuda::std::is_pointer_v<Args> || ...);
 // pointers give the best code without it. `StorageBytes` is in the name, so that a launch finds no
 // kernel if the host and the device disagree on it.
 
-#define ECHELON_ENTRY                                                                   \
-  template <class Callable, class Name, u64 StorageBytes, class... Args>                \
-  ECHELON_PER_BINARY __global__ void __launch_bounds__(thread_bound<shape_named<Name>>, \
-                                                       block_bound<Callable, shape_named<Name>>())
+#define ECHELON_ENTRY                                                    \
+  template <class Callable, class Name, u64 StorageBytes, class... Args> \
+  ECHELON_PER_BINARY __global__ void __launch_bounds__(                  \
+      thread_bound<shape_named<Name>>,                                   \
+      block_bound<Callable, thread_bound<shape_named<Name>> != 0>())
 
 /// Has the parameters that a kernel written by hand would have.
 ECHELON_ENTRY entry(parameter_for<Callable, Args>... args) {
-  detail::run_stateless<true, Callable, shape_named<Name>>(detail::argument_in<Args>(args)...);
+  from_registers<shape_named<Name>>::template run<true, Callable>(
+      detail::argument_in<Args>(args)...);
 }
 
 ECHELON_ENTRY entry_with_objects(ECHELON_PARAMETER parameter_for<Callable, Args>... args) {
-  detail::run_stateless<has_no_pointer<Args...>, Callable, shape_named<Name>>(
+  from_registers<shape_named<Name>>::template run<has_no_pointer<Args...>, Callable>(
       detail::argument_in<Args>(args)...);
 }
 

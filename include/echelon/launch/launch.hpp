@@ -19,17 +19,27 @@ struct ECHELON_PER_BINARY prepare_action {
   }
 };
 
+template <class H, class Kernel, class... Args>
+ECHELON_PER_BINARY ECHELON_STEP void launch_complete(CUstream stream, const H& h,
+                                                     const launch_options& options,
+                                                     const Kernel& kernel, Args&&... args) {
+  if constexpr (launchable<H>) {
+    const launch_shape shape = detail::shape_of(h);
+    if (shape.empty()) return;
+    launch_request request = detail::make_request(stream, shape, options);
+
+    binder_for<Kernel, H, Args...>::type::bind(
+        submit_action{}, kernel, request, h,
+        detail::kernel_form(stream, static_cast<Args&&>(args))...);
+  }
+}
+
 template <class Config, class Kernel, class... Args>
 ECHELON_PER_BINARY ECHELON_STEP void launch_any(CUstream stream, const Config& config,
                                                 const Kernel& kernel, Args&&... args) {
   const auto& complete = detail::with_defaults(config, kernel);
-  const auto& h = detail::hierarchy_of(complete);
-  if constexpr (launchable<cuda::std::remove_cvref_t<decltype(h)>>()) {
-    launch_request request =
-        detail::make_request(stream, detail::shape_of(h), detail::options_of(complete));
-    if (request.shape.empty()) return;
-    detail::bind_launch(submit_action{}, request, h, kernel, static_cast<Args&&>(args)...);
-  }
+  detail::launch_complete(stream, detail::hierarchy_of(complete), detail::options_of(complete),
+                          kernel, static_cast<Args&&>(args)...);
 }
 
 /// A hierarchy with no grid gets the type of grid that `fill_device` gives it.
@@ -48,10 +58,12 @@ auto examine(Action action, CUstream stream, const Config& config, const Kernel&
   const auto& complete = detail::with_defaults(config, kernel);
   const auto& given = detail::hierarchy_of(complete);
   const auto& h = detail::with_grid(given, 1);
-  static_assert(launchable<cuda::std::remove_cvref_t<decltype(h)>>());
+  using H = cuda::std::remove_cvref_t<decltype(h)>;
+  static_assert(launchable<H>);
   launch_request request =
       detail::make_request(stream, detail::shape_of(h), detail::options_of(complete));
-  return detail::bind_launch(action, request, h, kernel, static_cast<Args&&>(args)...);
+  return binder_for<Kernel, H, Args...>::type::bind(
+      action, kernel, request, h, detail::kernel_form(stream, static_cast<Args&&>(args))...);
 }
 
 /// Takes a name that stands for several functions.
@@ -70,9 +82,14 @@ struct launch_is_for_the_host_so_write_chevrons_in_device_code;
 template <detail::config_like Config, class Kernel, class... Args,
           class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code>
   requires(!detail::function_like<Kernel>)
-ECHELON_PER_BINARY void launch(detail::any_stream stream, const Config& config,
-                               const Kernel& kernel, Args&&... args) {
-  detail::launch_any(stream.handle, config, kernel, static_cast<Args&&>(args)...);
+ECHELON_PER_BINARY ECHELON_STEP void launch(detail::any_stream stream, const Config& config,
+                                            const Kernel& kernel, Args&&... args) {
+  // With nothing to add, there are fewer steps to compile.
+  if constexpr (detail::hierarchy_value<Config> && !detail::has_default_config<Kernel>)
+    detail::launch_complete(stream.handle, config, detail::no_options, kernel,
+                            static_cast<Args&&>(args)...);
+  else
+    detail::launch_any(stream.handle, config, kernel, static_cast<Args&&>(args)...);
 }
 
 /// Launches a `__global__` function. The arguments convert as in a normal call.

@@ -20,19 +20,28 @@ struct launch_shape {
   }
 };
 
-template <class H>
-ECHELON_STEP constexpr launch_shape shape_of([[maybe_unused]] const H& h) {
+template <class Grid, class... Lower>
+ECHELON_STEP constexpr launch_shape shape_of(
+    [[maybe_unused]] const shape<thread_level, Grid, Lower...>& h) {
 #ifdef __CUDA_ARCH__
   return {};  // A device pass reads host code only to find its kernels.
 #else
-  constexpr bool clustered = has_level<cluster_level, H>;
-  launch_shape shape{detail::extents_between<u64, block_height, grid_height>(&h),
-                     {1, 1, 1},
-                     detail::extents_between<u64, thread_height, block_height>(&h),
-                     clustered};
-  if constexpr (clustered)
-    shape.cluster = detail::extents_between<u64, block_height, cluster_height>(&h);
-  return shape;
+  using threads = static_extents<shape<thread_level, Grid, Lower...>, thread_height, block_height>;
+  if constexpr (sizeof...(Lower) == 1 && threads::most != dynamic) {
+    return {detail::level_extents<u64, Grid>(&h),
+            {1, 1, 1},
+            {threads::x, threads::y, threads::z},
+            false};
+  } else {
+    constexpr bool clustered = ((height<typename Lower::level_type> == cluster_height) || ...);
+    launch_shape result{detail::extents_between<u64, block_height, grid_height>(&h),
+                        {1, 1, 1},
+                        detail::extents_between<u64, thread_height, block_height>(&h),
+                        clustered};
+    if constexpr (clustered)
+      result.cluster = detail::extents_between<u64, block_height, cluster_height>(&h);
+    return result;
+  }
 #endif
 }
 

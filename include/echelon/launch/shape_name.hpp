@@ -13,9 +13,6 @@ struct grid_block {};
 template <int... Extents>
 struct grid_cluster_block {};
 
-template <class Level, size_t... Extents>
-using usual_level = level_dimensions<Level, cuda::std::extents<u32, Extents...>>;
-
 /// Any other hierarchy is its own name.
 template <class H>
 struct shape_name {

@@ -54,16 +54,16 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
       arguments +=
           concat(", echelon::detail::argument_in<echelon_type_", at, ">(echelon_", at, ')');
   }
-  return concat(code, "static_assert(echelon::detail::has_layout<echelon_type_0>({", types[0].size,
-                ", ", types[0].layout.alignment,
-                ", 0}), \"echelon: host and device disagree on the layout of the hierarchy\");\n",
-                "extern \"C\" __global__ void ",
-                "__launch_bounds__(echelon::detail::thread_bound<echelon_type_0>,\n",
-                "  (echelon::detail::block_bound<echelon_functor, echelon_type_0>()))\n",
-                kernel_name(functor), '(', join(parameters, ", "), ") {\n",
-                "  echelon_functor echelon_callable{};\n",
-                "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments,
-                ");\n}\n");
+  return concat(
+      code, "static_assert(echelon::detail::has_layout<echelon_type_0>({", types[0].size, ", ",
+      types[0].layout.alignment,
+      ", 0}), \"echelon: host and device disagree on the layout of the hierarchy\");\n",
+      "extern \"C\" __global__ void ",
+      "__launch_bounds__(echelon::detail::thread_bound<echelon_type_0>,\n",
+      "  (echelon::detail::block_bound<echelon_functor,\n",
+      "    echelon::detail::thread_bound<echelon_type_0> != 0>()))\n", kernel_name(functor), '(',
+      join(parameters, ", "), ") {\n", "  echelon_functor echelon_callable{};\n",
+      "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments, ");\n}\n");
 }
 
 u64 storage_bytes_among(const std::vector<std::string>& kernels) {
