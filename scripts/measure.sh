@@ -46,7 +46,7 @@ bench_compile() {
   for round in {1..11}; do
     echo "dev: timing compiles, round $round of 11" >&2
     for row in "${!commands[@]}"; do
-      [[ $row == *0 ]] && ((round > 3)) && continue # the large files vary less
+      [[ $row == nvcc*0 ]] && ((round > 3)) && continue # these take long, and vary less
       time_once "$results/compile" "$row" "$round" "${commands[$row]}"
     done
     time_once "$results/compile" clang.interfaces "$round" --prepare 'ninja -t clean timed_chevrons_1' \

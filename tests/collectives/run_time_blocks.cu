@@ -1,4 +1,5 @@
 // Every call at every level against the host, in blocks and clusters of seeded random shapes.
+#include <catch2/catch_template_test_macros.hpp>
 #include <cmath>
 #include <random>
 
@@ -86,6 +87,7 @@ TEST_CASE("an operation that does not commute is right at every level of any blo
 TEST_CASE("numbers are right in any block, with each ready-made operation", "[gpu]") {
   need_gpu();
   check_in_any_block<numbers<int, ec::plus>>(ec::lanes<4>, ec::warp, ec::warps<8>, ec::block);
+  check_in_any_block<numbers<unsigned, ec::plus>>(ec::block);  // which wraps
   check_in_any_block<numbers<float, ec::plus>>(ec::lanes<8>, ec::warp, ec::block);
   check_in_any_block<numbers<int, ec::maximum, -990>>(ec::warp, ec::block);
   check_in_any_block<numbers<int, ec::minimum, -10>>(ec::warp);
@@ -95,23 +97,33 @@ TEST_CASE("numbers are right in any block, with each ready-made operation", "[gp
   check_in_any_block<numbers<short, ec::plus>>(ec::block);
 }
 
-TEST_CASE("a value may have any size", "[gpu]") {
+// These are many cases, since racecheck takes minutes for each.
+
+TEMPLATE_TEST_CASE("a value may have any size", "[gpu]", kinds::splicing<3>, kinds::product,
+                   kinds::splicing<22>) {
   need_gpu();
-  check_in_any_block<kinds::splicing<3>>(ec::block);
-  check_in_any_block<kinds::product>(ec::lanes<8>, ec::block);
-  check_in_any_block<kinds::splicing<22>>(ec::block);
+  check_in_any_block<TestType>(ec::block);
 }
 
-TEST_CASE("a cluster of any size is right", "[gpu]") {
+TEST_CASE("a few lanes may have a large value", "[gpu]") {
+  need_gpu();
+  check_in_any_block<kinds::product>(ec::lanes<8>);
+}
+
+TEMPLATE_TEST_CASE_SIG("a cluster of any size is right", "[gpu]", ((unsigned Turn), Turn), 0, 1, 2,
+                       3, 4, 5) {
   need_gpu(9);
   const dim3 clusters[] = {1, 2, 3, {2, 2}, {1, 7}, {2, 2, 2}};
-  std::size_t turn = 0;
-  for (const dim3 block : blocks_of_at_most(1024)) {
-    const auto h =
-        ec::grid_dims(2) & ec::cluster_dims(clusters[turn++ % 6]) & ec::block_dims(block);
+  const std::vector<dim3> blocks = blocks_of_at_most(1024);
+  for (std::size_t at = Turn; at < blocks.size(); at += std::size(clusters)) {
+    const auto h = ec::grid_dims(2) & ec::cluster_dims(clusters[Turn]) & ec::block_dims(blocks[at]);
     check_collectives<composition>(ec::cluster, h);
     check_collectives<numbers<int, ec::plus>>(ec::cluster, h);
   }
+}
+
+TEST_CASE("a cluster of 16 is right", "[gpu]") {
+  need_gpu(9);
   check_collectives<composition>(
       ec::cluster, ec::grid_dims(2) & ec::cluster_dims(dim3(16)) & ec::block_dims(dim3(70)));
 }
