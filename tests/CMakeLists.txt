@@ -97,7 +97,8 @@ foreach(case grid full_grid crowded_grid groups)
   if(case STREQUAL "groups")
     set(message "at most 960 threads")
   endif()
-  set_tests_properties(${ECHELON_TEST_PREFIX}stops.${case} PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 60
+  # Between two processes' turns on the GPU, a block that had no room may start, and the barrier open.
+  set_tests_properties(${ECHELON_TEST_PREFIX}stops.${case} PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 60 RUN_SERIAL ON
     PASS_REGULAR_EXPRESSION "${message}.*correct")
 endforeach()
 
