@@ -114,7 +114,7 @@ struct has_both_forms : reads<Other> {
 template <class Callable, class Given>
 constexpr bool table_in_place = echelon::detail::only_reads<
     echelon::detail::parameter<0, cuda::std::index_sequence<0, 1>, Callable, shape, table, Given>,
-    table>();
+    table>;
 
 template <class Given, class Other>
 constexpr bool is_read_in_place =

@@ -56,8 +56,8 @@ struct takes_float {
 };
 static_assert(
     std::is_same_v<
-        decltype(ec::detail::entry_parameters<
-                 takes_float, decltype(ec::grid_dims(1) & ec::block_dims<1>()), float*, short>()),
+        ec::detail::entry_parameters<takes_float, decltype(ec::grid_dims(1) & ec::block_dims<1>()),
+                                     float*, short>::type,
         ec::detail::tag_list<const float*, float>>);
 
 int main(int argc, char** argv) try {
