@@ -77,7 +77,7 @@ template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
   if constexpr (Team::height <= warp_height) {
     return detail::reduce_in_warp(team, value, op);
-  } else if constexpr (has_instruction<V, Op> && cuda::std::is_same_v<Op, number_sum> &&
+  } else if constexpr (has_instruction<V, Op> && cuda::std::is_same_v<Op, number_sum> && ToAll &&
                        Team::height == block_height) {
     return detail::sum_atomically(team, value);
   } else if constexpr (has_instruction<V, Op>) {
