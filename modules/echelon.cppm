@@ -59,6 +59,7 @@ using echelon::launch_dimensions;
 using echelon::make_hierarchy;
 using echelon::make_hierarchy_fragment;
 using echelon::operator&;
+using echelon::operator==;
 
 namespace hierarchy {
 using echelon::hierarchy::count;

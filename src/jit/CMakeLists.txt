@@ -13,8 +13,8 @@ file(GLOB device_headers CONFIGURE_DEPENDS
   "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp"
   "${include}/echelon/collectives/*.hpp")
 foreach(header linkage hierarchy local_accessor collectives launch/callable launch/declaration
-    launch/entry launch/mutable_members launch/overloads launch/shape_name
-    launch/shared_storage jit/entry jit/layout)
+    launch/entry launch/entry_body launch/mutable_members launch/overloads
+    launch/shape_name launch/shared_storage jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")
 endforeach()
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/device_headers.embedded.hpp")

@@ -8,6 +8,21 @@ namespace {
 namespace cg = cooperative_groups;
 using u64 = unsigned long long;
 
+/// Under clang, a grid and a static block join by a way of their own.
+template <class Grid, class Block>
+constexpr bool joins_as_others_do(Grid grid, Block block) {
+  const auto general = ec::make_hierarchy(block) & grid;
+  static_assert(std::is_same_v<decltype(grid & block), std::remove_const_t<decltype(general)>>);
+  return (grid & block) == general && (block & grid) == general;
+}
+
+static_assert(joins_as_others_do(ec::grid_dims<4, 2>(), ec::block_dims<32>()));
+static_assert(joins_as_others_do(ec::grid_dims<ec::dynamic, 2, ec::dynamic>(5, 7),
+                                 ec::block_dims<8, 4>()));
+static_assert(joins_as_others_do(ec::cover(100), ec::block_dims<32>()));
+static_assert(joins_as_others_do(ec::cover(33, 9, 5), ec::block_dims<8, 4, 2>()));
+static_assert((ec::cover(100) & ec::block_dims<32>()) == (ec::grid_dims(4) & ec::block_dims(32)));
+
 /// Counts the threads that ran in `report[0]`, and keeps the line of a wrong answer in `report[1]`.
 struct compare {
   template <class H>

@@ -106,6 +106,17 @@ TEST_CASE("cover is the smallest grid of whole blocks and clusters") {
   CHECK_THROWS_WITH(ec::cover(1ULL << 60) & ec::block_dims<256>(), says("x extent", "2147483647"));
 }
 
+TEST_CASE("a cover equals the grid that it stands for") {
+  const auto threads = ec::block_dims<32>();
+  const auto covering = threads & ec::cover(100);
+  CHECK(covering == (threads & ec::grid_dims(4)));
+  CHECK((ec::grid_dims<4>() & threads) == covering);
+  CHECK(covering == (ec::block_dims(32) & ec::cover(4).per(ec::warp)));
+  CHECK(covering == (threads & ec::cover(40).per_block(10)));
+  CHECK(covering != (threads & ec::grid_dims(5)));
+  CHECK(covering != (threads & ec::cover(129)));
+}
+
 TEST_CASE("a hierarchy comes apart into levels and fragments") {
   const auto h = ec::grid_dims(6) & ec::cluster_dims<2>() & ec::block_dims(16, 4);
   CHECK(h.level(block) == ec::block_dims(16, 4));

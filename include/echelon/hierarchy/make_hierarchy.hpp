@@ -178,6 +178,18 @@ template <detail::hierarchy_part Left, detail::hierarchy_part Right>
   }
 }
 
+/// A cover equals the grid that it stands for.
+template <detail::hierarchy_value Left, detail::hierarchy_value Right,
+          class PlainLeft = typename detail::hierarchy_traits<Left>::settled,
+          class PlainRight = typename detail::hierarchy_traits<Right>::settled>
+  requires(!cuda::std::is_same_v<Left, Right> &&
+           (detail::has_cover<Left> || detail::has_cover<Right>)) &&
+          (cuda::std::is_convertible_v<PlainLeft, PlainRight> ||
+           cuda::std::is_convertible_v<PlainRight, PlainLeft>)
+ECHELON_HOST_DEVICE constexpr bool operator==(const Left& left, const Right& right) {
+  return PlainLeft(left) == PlainRight(right);
+}
+
 namespace ECHELON_DETAIL {
 
 template <class Unit, class Part>
