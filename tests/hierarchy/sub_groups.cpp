@@ -201,11 +201,3 @@ TEST_CASE("a grid's barrier is given up only if the missing blocks seem to wait 
   // One block of a cooperative grid works on, or waits for the host.
   CHECK_FALSE(is_stuck({256, 1056, 1056 - 1, 132, 1000 * second}));
 }
-
-TEST_CASE("a grid's counter tells how many blocks wait, with the first or without it") {
-  for (const u32 start : {u32{0}, grid_phase}) {
-    CHECK(arrivals(start + 660, 661) == 660);
-    CHECK(arrivals(start + (grid_phase - 660), 661) == 1);
-    CHECK(arrivals(start + (grid_phase - 660) + 659, 661) == 660);
-  }
-}

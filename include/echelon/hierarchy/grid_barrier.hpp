@@ -6,14 +6,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// What a barrier adds to its counter in all: 1 for each block, and the rest for the first.
-inline constexpr u32 grid_phase = u32{1} << 31;
-
-ECHELON_HOST_DEVICE constexpr u64 arrivals(u32 counter, u64 blocks) {
-  const u32 added = counter % grid_phase;
-  return added < grid_phase / 2 ? added : blocks - (grid_phase - added);
-}
-
 /// A barrier of the grid that has not opened yet.
 struct grid_wait {
   u32 threads_per_block;
@@ -40,27 +32,25 @@ ECHELON_DEVICE inline void stop_grid() {
   __builtin_unreachable();
 }
 
-/// Watches a block's wait. After a stream's first cooperative launch, the driver leaves the counter
-/// to its other launches too, so they can be told only by blocks that never start. On a GPU that
-/// processes share, even the first block may be one.
+/// Watches the first block's wait. After a stream's first cooperative launch, the driver leaves the
+/// counter to its other launches too, so they can be told only by blocks that never start.
 struct grid_watch {
   u32 polls = 0;
   u64 since = 0;
 
-  __device__ __forceinline__ void poll(u32 threads, u64 blocks, u32 counter) {
+  __device__ __forceinline__ void poll(u32 threads, u64 blocks, u32 missing) {
     if (++polls % 1024 != 0) return;
     u32 multiprocessors = 0;
     u64 now = 0;
     asm volatile("mov.u32 %0, %%nsmid; mov.u64 %1, %%globaltimer;"
                  : "=r"(multiprocessors), "=l"(now));
     if (since == 0) since = now;
-    if (is_stuck({threads, blocks, arrivals(counter, blocks), multiprocessors, now - since}))
-      stop_grid();
+    if (is_stuck({threads, blocks, blocks - missing, multiprocessors, now - since})) stop_grid();
   }
 };
 
 /// The driver gives a cooperative launch a counter, after one other word, at the address in two
-/// registers. Cooperative groups use it in the same way.
+/// registers. Cooperative groups use it too, and expect each barrier to add 2^31 to it in all.
 template <class Shape>
 __device__ __forceinline__ void meet_other_blocks(const Shape* h, const position& at) {
   u64 workspace = 0;
@@ -68,18 +58,21 @@ __device__ __forceinline__ void meet_other_blocks(const Shape* h, const position
       "mov.b64 %0, {low, high}; }"
       : "=l"(workspace));
   if (workspace == 0) stop_grid();
+  constexpr u32 phase = u32{1} << 31;
   const u64 blocks = detail::count_between<u64, block_height, grid_height>(h);
   const bool is_first = detail::is_first_between<block_height, grid_height>(h, at);
   u32 before = 0;
   asm volatile("atom.release.gpu.add.u32 %0, [%1 + 4], %2;"
                : "=r"(before)
-               : "l"(workspace), "r"(is_first ? grid_phase - static_cast<u32>(blocks - 1) : 1)
+               : "l"(workspace), "r"(is_first ? phase - static_cast<u32>(blocks - 1) : 1)
                : "memory");
   for (grid_watch watch;;) {
     u32 now = 0;
     asm volatile("ld.acquire.gpu.u32 %0, [%1 + 4];" : "=r"(now) : "l"(workspace) : "memory");
-    if ((now ^ before) >= grid_phase) return;
-    watch.poll(detail::count_between<u32, thread_height, block_height>(h), blocks, now);
+    if ((now ^ before) >= phase) return;
+    if (is_first)
+      watch.poll(detail::count_between<u32, thread_height, block_height>(h), blocks,
+                 phase - now % phase);
   }
 }
 
