@@ -40,9 +40,13 @@ endif()
 if(NOT TARGET echelon::jit_toolkit)
   find_library(ECHELON_NVRTC_LIBRARY nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}")
   find_library(ECHELON_NVJITLINK_LIBRARY nvJitLink HINTS "${CUDAToolkit_LIBRARY_DIR}")
-  if(ECHELON_NVRTC_LIBRARY AND ECHELON_NVJITLINK_LIBRARY)
+  if(ECHELON_NVRTC_LIBRARY)
     add_library(echelon::jit_toolkit INTERFACE IMPORTED GLOBAL)
-    target_link_libraries(echelon::jit_toolkit INTERFACE
-      "${ECHELON_NVRTC_LIBRARY}" "${ECHELON_NVJITLINK_LIBRARY}")
+    target_link_libraries(echelon::jit_toolkit INTERFACE "${ECHELON_NVRTC_LIBRARY}")
+    # echelon loads nvJitLink at run time. Only a program that calls it too needs it to start.
+    if(ECHELON_NVJITLINK_LIBRARY)
+      target_link_libraries(echelon::jit_toolkit INTERFACE
+        -Wl,--push-state,--as-needed "${ECHELON_NVJITLINK_LIBRARY}" -Wl,--pop-state)
+    endif()
   endif()
 endif()

@@ -17,9 +17,12 @@ target_compile_definitions(lint_only PRIVATE INCLUDE_ECHELON SHAPES=2 WITH_CHECK
 echelon_embed_source(lint_only kernel_source tests/package/consumer/number.cuh)
 
 add_custom_target(generated_sources)
-add_dependencies(generated_sources echelon_embed_device_headers lint_only_embed_kernel_source
+add_dependencies(generated_sources echelon_embed lint_only_embed_kernel_source
   filter_embed_box_filter_source bench_kernels_embed_box_filter_source
-  jit_gpu_tests_embed_exercise_source)
+  bench_workers_embed_box_filter_source
+  jit_gpu_tests_embed_exercise_source random_graph_tests_embed_mixing_source
+  jit_tests_embed_standard_uses jit_tests_embed_sine_text jit_tests_embed_sine_bitcode
+  cute_product_embed_cute_source)
 foreach(name hopper tiled tma norm problems ported)
   add_dependencies(generated_sources suite_embed_${name}_source)
 endforeach()

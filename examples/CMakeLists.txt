@@ -15,7 +15,7 @@ function(add_example source library)
 endfunction()
 
 foreach(source demo.cu queries.cu migration.cu stencil.cu transpose.cu histogram.cu pipeline.cu
-    arguments.cu tiled_product.cu tma_product.cu)
+    arguments.cu tiled_product.cu tma_product.cu solver.cu branches.cu)
   add_example(${source} echelon::echelon)
 endforeach()
 
@@ -29,10 +29,10 @@ echelon_warnings(row_statistics)
 set_target_properties(row_statistics PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 test_example(row_statistics)
 
-add_custom_target(demos DEPENDS demo)
+add_custom_target(demos DEPENDS demo solver)
 
 if(TARGET echelon::jit)
-  foreach(source jit_template.cpp jit_link.cpp filter.cpp)
+  foreach(source jit_template.cpp jit_link.cpp jit_parallel.cpp filter.cpp formula.cpp)
     add_example(${source} echelon::jit)
   endforeach()
   echelon_embed_source(filter box_filter_source kernels/box_filter.cuh)

@@ -1,13 +1,13 @@
 // filter [radius [size]]
 //
-// A box filter from plain C++. The radius and the block become constants in the kernel, and the
-// block is tuned for this GPU.
+// A box filter from plain C++. The radius, the block and the rows for each thread become constants
+// in the kernel, and the last two are tuned for this GPU.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <string>
-#include <utility>
+#include <tuple>
 
 #include "box_filter_source.embedded.hpp"
 #include "common.hpp"
@@ -22,8 +22,6 @@ namespace ec = echelon;
 namespace jit = echelon::jit;
 
 namespace {
-
-constexpr unsigned rows = 4;  // for each thread, as in the kernel
 
 int number(const std::string& name, std::string_view text, int least, int most) {
   int value = 0;
@@ -55,9 +53,9 @@ int compile_only(int radius) {
   // [compile-only]
   const jit::program program(box_filter_source, {.arch = "sm_90"});
   const jit::object_code code =
-      program.specialize("box_filter", radius).compile(ec::block_dims(32, 8), in, out, 0);
+      program.specialize("box_filter", radius, 4).compile(ec::block_dims(32, 8), in, out, 0);
   // [end]
-  std::printf("box_filter<%d> for a block of 32x8 is %zu bytes of sm_90 code%s.\n", radius,
+  std::printf("box_filter<%d, 4> for a block of 32x8 is %zu bytes of sm_90 code%s.\n", radius,
               code.bytes().size(), code.from_cache() ? ", from the cache" : "");
   return common::no_gpu_in_demo();
 }
@@ -77,41 +75,52 @@ int main(int argc, char** argv) try {
   const float* pixels = in.data();
   cudaStream_t stream = cudaStreamLegacy;
 
+  const auto sums = row_sums_turned(row_sums_turned(image, size, radius), size, radius);
+  const auto area = static_cast<float>((2 * radius + 1) * (2 * radius + 1));
+  const auto is_right = [&] {
+    return std::ranges::equal(out.to_host(), sums, [&](float mean, float sum) {
+      return std::abs(mean - sum / area) < 1e-3F;
+    });
+  };
+  const auto clear = [&] { ec::check(cudaMemset(out.data(), 0, image.size() * sizeof(float))); };
+
   // [tune]
   const jit::program program(box_filter_source);
-  const auto filter = program.specialize("box_filter", radius);
-
-  const auto run = [&](dim3 block, const auto& kernel, auto... more) {
-    const auto grid = ec::cover(size, size).per_block(block.x, block.y * rows);
-    ec::launch(stream, ec::block_dims(block.x, block.y) & grid, kernel, pixels, out.data(), size,
-               more...);
+  const auto shape = [&](dim3 block, int rows) {
+    return ec::block_dims(block.x, block.y) &
+           ec::cover(size, size).per_block(block.x, block.y * static_cast<unsigned>(rows));
+  };
+  const auto run = [&](dim3 block, int rows) {
+    const auto filter = program.specialize("box_filter", radius, rows);
+    ec::launch(stream, shape(block, rows), filter, pixels, out.data(), size);
   };
   const std::vector<dim3> blocks{{16, 8}, {16, 16}, {32, 4}, {32, 8}, {32, 16}, {64, 4}};
-  const auto tuned = jit::tune(stream, "box filter " + std::to_string(size), blocks,
-                               [&](dim3 block) { run(block, filter); });
-  run(tuned.best(), filter);
+  const auto space = jit::combinations(blocks, std::vector{2, 4, 8});
+  const auto tuned =
+      jit::tune(stream, "box filter " + std::to_string(size), space, run,
+                {.progress = jit::terminal_progress(), .reset = clear, .check = is_right});
   // [end]
-  const std::vector<float> result = out.to_host();
-
-  const auto general = program.kernel("any_box_filter<>");
-  const auto plain =
-      jit::tune(stream, "any box filter " + std::to_string(size), blocks, [&](dim3 block) {
-        const auto border = 2 * static_cast<unsigned>(radius);
-        run(block, general, radius,
-            ec::local<float>((block.x + border) * (block.y * rows + border)));
-      });
-  const double before = plain.ranked.front().milliseconds;
-  std::printf("Radius %d on %dx%d floats%s:\n%s", radius, size, size,
+  std::printf("Radius %d on %dx%d floats, by block and rows%s:\n%s", radius, size, size,
               tuned.from_cache ? ", as tuned earlier" : "", tuned.table().c_str());
+
+  const auto run_general = [&](dim3 block, int rows) {
+    const auto border = 2 * static_cast<unsigned>(radius);
+    const auto tile = (block.x + border) * (block.y * static_cast<unsigned>(rows) + border);
+    ec::launch(stream, shape(block, rows),
+               program.kernel("any_box_filter<" + std::to_string(rows) + '>'), pixels, out.data(),
+               size, radius, ec::local<float>(tile));
+  };
+  const double before = jit::tune(stream, "any box filter " + std::to_string(size), space,
+                                  run_general, {.reset = clear})
+                            .ranked.front()
+                            .milliseconds;
   std::printf("The unspecialised kernel takes %.4f ms at best: a speed-up of %.2f.\n", before,
               before / tuned.ranked.front().milliseconds);
   std::printf("Kernels compiled in this run: %lu\n", jit::get_cache_statistics().builds);
 
-  const auto sums = row_sums_turned(row_sums_turned(image, size, radius), size, radius);
-  const auto area = static_cast<float>((2 * radius + 1) * (2 * radius + 1));
-  return common::verdict("filter", std::ranges::equal(result, sums, [&](float mean, float sum) {
-                           return std::abs(mean - sum / area) < 1e-3F;
-                         }));
+  clear();
+  std::apply(run, tuned.best());
+  return common::verdict("filter", is_right());
 } catch (const std::exception& error) {
   return common::failure(error);
 }

@@ -90,4 +90,14 @@ using echelon::to_string;
 using echelon::wait_for_dependency;
 using echelon::operator<<;
 
+// Graphs
+using echelon::add_kernel_node;
+using echelon::update_kernel_node;
+
+// GCC exports a member of an inline namespace only from within it.
+inline namespace ECHELON_RELEASE {
+using echelon::graph;
+using echelon::graph_statistics;
+}  // namespace ECHELON_RELEASE
+
 }  // namespace echelon

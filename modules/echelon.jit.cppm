@@ -31,6 +31,7 @@ inline namespace ECHELON_RELEASE {
 // Options
 using echelon::jit::backend;
 using echelon::jit::default_options;
+using echelon::jit::linker;
 using echelon::jit::linker_options;
 using echelon::jit::program_options;
 using echelon::jit::set_default_options;
@@ -42,10 +43,16 @@ using echelon::jit::object_code;
 using echelon::jit::program;
 using echelon::jit::type_name;
 
-// Kernels
+// Workers
+using echelon::jit::get_workers;
+using echelon::jit::set_workers;
+
+// Kernels and variables
+using echelon::jit::arguments;
 using echelon::jit::kernel;
 using echelon::jit::local;
 using echelon::jit::runtime_accessor;
+using echelon::jit::variable;
 
 // The cache
 using echelon::jit::cache_options;
@@ -55,13 +62,18 @@ using echelon::jit::get_cache_statistics;
 using echelon::jit::set_cache_options;
 
 // Specialising and tuning
+using echelon::jit::combinations;
+using echelon::jit::named_type;
 using echelon::jit::specialization;
+using echelon::jit::terminal_progress;
+using echelon::jit::timing;
 using echelon::jit::trial;
 using echelon::jit::tune;
 using echelon::jit::tune_options;
 using echelon::jit::tune_progress;
 using echelon::jit::tuning;
 using echelon::jit::type;
+using echelon::jit::type_named;
 using echelon::jit::type_tag;
 
 }  // namespace ECHELON_RELEASE

@@ -4,6 +4,15 @@ add_library(echelon STATIC
   driver/own_runtime.cpp
   driver/runtimes.cpp
   driver/stream_scope.cpp
+  graph/captured_step.cpp
+  graph/difference.cpp
+  graph/executable.cpp
+  graph/graph.cpp
+  graph/kernel_call.cpp
+  graph/kernel_node.cpp
+  graph/native_graph.cpp
+  graph/pageable_copies.cpp
+  graph/recording.cpp
   hierarchy/refuse.cpp
   launch/calculator.cpp
   launch/compiled_kernel.cpp

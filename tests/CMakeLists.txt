@@ -8,7 +8,8 @@ include(Catch)
 find_package(Threads REQUIRED)
 find_program(ECHELON_NVCC nvcc REQUIRED PATHS "${CUDAToolkit_BIN_DIR}")
 
-add_library(test_support STATIC support/files.cpp support/model_driver.cpp)
+add_library(test_support STATIC support/files.cpp support/model_driver.cpp
+  support/model_graphs.cpp)
 target_compile_definitions(test_support PUBLIC "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 target_include_directories(test_support PUBLIC . ../examples ../src)
 target_link_libraries(test_support PUBLIC echelon::echelon Catch2::Catch2WithMain Threads::Threads)
@@ -37,6 +38,11 @@ function(add_script_test name script)
 endfunction()
 
 add_test_program(host_tests SANITIZED SOURCES
+  graph/difference.cpp
+  graph/kernel_node.cpp
+  graph/recording.cpp
+  graph/refusals.cpp
+  graph/runs.cpp
   hierarchy/arithmetic.cpp
   hierarchy/stride.cpp
   hierarchy/sub_groups.cpp
@@ -50,7 +56,8 @@ add_test_program(host_tests SANITIZED SOURCES
   module/including.cpp
   status/check.cpp)
 
-add_test_program(allocation_tests SOURCES launch/allocation.cpp support/allocations.cpp)
+add_test_program(allocation_tests
+  SOURCES graph/allocation.cpp launch/allocation.cpp support/allocations.cpp)
 
 add_library(old_ptx OBJECT launch/old_ptx.cu)
 add_library(old_machine_code OBJECT launch/old_machine_code.cu)
@@ -105,6 +112,7 @@ endforeach()
 add_subdirectory(binaries)
 add_subdirectory(codegen)
 add_subdirectory(collectives)
+add_subdirectory(graph)
 add_subdirectory(module)
 add_subdirectory(rules)
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_CONFIGURATION_TYPES)

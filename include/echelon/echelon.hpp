@@ -4,6 +4,7 @@
 
 #include <echelon/check.hpp>
 #include <echelon/error.hpp>
+#include <echelon/graph.hpp>
 #include <echelon/hierarchy.hpp>
 #include <echelon/launch.hpp>
 #include <echelon/local_accessor.hpp>

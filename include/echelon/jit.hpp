@@ -9,3 +9,4 @@
 #include <echelon/jit/link.hpp>
 #include <echelon/jit/program.hpp>
 #include <echelon/jit/tune.hpp>
+#include <echelon/jit/workers.hpp>

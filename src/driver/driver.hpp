@@ -34,11 +34,53 @@
   X(unload_library, cuLibraryUnload, 12000)                           \
   X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, 10010)  \
   X(library_kernel, cuLibraryGetKernel, 12000)                        \
+  X(library_variable, cuLibraryGetGlobal, 12000)                      \
+  X(library_managed, cuLibraryGetManaged, 12000)                      \
+  X(copy_to_device, cuMemcpyHtoDAsync, 3020)                          \
+  X(copy_to_host, cuMemcpyDtoHAsync, 3020)                            \
+  X(create_link, cuLinkCreate, 6050)                                  \
+  X(add_to_link, cuLinkAddData, 6050)                                 \
+  X(complete_link, cuLinkComplete, 5050)                              \
+  X(destroy_link, cuLinkDestroy, 5050)                                \
   X(create_event, cuEventCreate, 2000)                                \
   X(destroy_event, cuEventDestroy, 4000)                              \
   X(record_event, cuEventRecord, 2000)                                \
   X(await_event, cuEventSynchronize, 2000)                            \
-  X(elapsed_time, cuEventElapsedTime, 2000)
+  X(elapsed_time, cuEventElapsedTime, 2000)                           \
+  X(call_on_host, cuLaunchHostFunc, 10000)                            \
+  X(allocate, cuMemAlloc, 3020)                                       \
+  X(deallocate, cuMemFree, 3020)                                      \
+  X(fill, cuMemsetD8Async, 3020)                                      \
+  X(pointer_attributes, cuPointerGetAttributes, 7000)                 \
+  X(create_stream, cuStreamCreateWithPriority, 5050)                  \
+  X(stream_priority, cuStreamGetPriority, 5050)                       \
+  X(await_stream, cuStreamSynchronize, 2000)                          \
+  X(begin_capture, cuStreamBeginCapture, 10010)                       \
+  X(end_capture, cuStreamEndCapture, 10000)                           \
+  X(capture_info, cuStreamGetCaptureInfo, 12030)                      \
+  X(set_capture_ends, cuStreamUpdateCaptureDependencies, 12030)       \
+  X(create_graph, cuGraphCreate, 10000)                               \
+  X(destroy_graph, cuGraphDestroy, 10000)                             \
+  X(graph_nodes, cuGraphGetNodes, 10000)                              \
+  X(add_node, cuGraphAddNode, 12030)                                  \
+  X(destroy_node, cuGraphDestroyNode, 10000)                          \
+  X(node_type, cuGraphNodeGetType, 10000)                             \
+  X(node_dependencies, cuGraphNodeGetDependencies, 12030)             \
+  X(node_attribute, cuGraphKernelNodeGetAttribute, 11000)             \
+  X(set_node_attribute, cuGraphKernelNodeSetAttribute, 11000)         \
+  X(node_kernel, cuGraphKernelNodeGetParams, 12000)                   \
+  X(node_child, cuGraphChildGraphNodeGetGraph, 10000)                 \
+  X(node_copy, cuGraphMemcpyNodeGetParams, 10000)                     \
+  X(set_node_copy, cuGraphMemcpyNodeSetParams, 10000)                 \
+  X(create_user_object, cuUserObjectCreate, 11030)                    \
+  X(retain_user_object, cuGraphRetainUserObject, 11030)               \
+  X(instantiate, cuGraphInstantiateWithFlags, 11040)                  \
+  X(destroy_executable, cuGraphExecDestroy, 10000)                    \
+  X(update_executable, cuGraphExecUpdate, 12000)                      \
+  X(update_kernel, cuGraphExecKernelNodeSetParams, 12000)             \
+  X(update_child, cuGraphExecChildGraphNodeSetParams, 11010)          \
+  X(enable_node, cuGraphNodeSetEnabled, 11060)                        \
+  X(launch_graph, cuGraphLaunch, 10000)
 
 namespace echelon::ECHELON_DETAIL {
 

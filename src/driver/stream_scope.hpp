@@ -11,13 +11,17 @@ namespace echelon::ECHELON_DETAIL {
 class stream_scope {
  public:
   explicit stream_scope(CUstream stream);
+  explicit stream_scope(CUcontext context);
   stream_scope(const stream_scope&) = delete;
   stream_scope& operator=(const stream_scope&) = delete;
   ~stream_scope();
 
   [[nodiscard]] CUdevice device() const { return device_; }
+  [[nodiscard]] CUcontext context() const { return streams_; }
 
  private:
+  CUresult enter();
+
   CUcontext callers_ = nullptr;
   CUcontext streams_ = nullptr;
   CUdevice device_ = 0;

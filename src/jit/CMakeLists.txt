@@ -1,7 +1,6 @@
 find_path(ECHELON_XXHASH_INCLUDE_DIR xxhash.h)
-find_path(ECHELON_NVJITLINK_INCLUDE_DIR nvJitLink.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-if(NOT TARGET echelon::jit_toolkit OR NOT ECHELON_NVJITLINK_INCLUDE_DIR)
-  message(NOTICE "echelon::jit is left out: the CUDA toolkit lacks NVRTC or nvJitLink.")
+if(NOT TARGET echelon::jit_toolkit)
+  message(NOTICE "echelon::jit is left out: the CUDA toolkit lacks NVRTC.")
   return()
 elseif(NOT ECHELON_XXHASH_INCLUDE_DIR)
   message(NOTICE "echelon::jit is left out: it needs xxhash.h, from libxxhash-dev or xxhash.")
@@ -12,6 +11,7 @@ set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB device_headers CONFIGURE_DEPENDS
   "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp"
   "${include}/echelon/collectives/*.hpp")
+file(GLOB_RECURSE standard_headers CONFIGURE_DEPENDS "${include}/echelon/jit/std/*")
 foreach(header linkage hierarchy local_accessor collectives launch/callable launch/declaration
     launch/entry launch/entry_body launch/mutable_members launch/overloads
     launch/shape_name launch/shared_storage jit/entry jit/layout)
@@ -19,13 +19,30 @@ foreach(header linkage hierarchy local_accessor collectives launch/callable laun
 endforeach()
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/device_headers.embedded.hpp")
 _echelon_embed("${embedded}" "constexpr std::string_view device_headers[][2]" "${include}"
-  ${device_headers})
-add_custom_target(echelon_embed_device_headers DEPENDS "${embedded}")
+  ${device_headers} ${standard_headers})
+
+# The library holds the worker's program, so there is nothing to install or to find.
+add_executable(echelon_worker EXCLUDE_FROM_ALL toolkit/worker/main.cpp)
+echelon_warnings(echelon_worker)
+target_include_directories(echelon_worker PRIVATE "${include}" ..)
+target_compile_features(echelon_worker PRIVATE cxx_std_20)
+target_compile_options(echelon_worker PRIVATE -fno-exceptions -fno-sanitize=all -pthread)
+target_link_options(echelon_worker PRIVATE -fno-sanitize=all -pthread -s LINKER:--as-needed)
+set_target_properties(echelon_worker PROPERTIES LINK_LIBRARIES "${CMAKE_DL_LIBS}" SKIP_BUILD_RPATH ON
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set(worker_folder "${CMAKE_CURRENT_BINARY_DIR}/worker-$<CONFIG>")
+set(worker "${worker_folder}/worker_program.embedded.hpp")
+_echelon_embed("${worker}" "constexpr std::string_view worker_program" ""
+  "$<TARGET_FILE:echelon_worker>")
+add_custom_target(echelon_embed DEPENDS "${embedded}" "${worker}")
+add_dependencies(echelon_embed echelon_worker)
 
 add_library(echelon_jit STATIC
+  support/compile_mode.cpp
   support/digest.cpp
   support/files.cpp
   support/fork_guard.cpp
+  support/unwinding.cpp
   options/architecture.cpp
   options/fields.cpp
   options/options.cpp
@@ -37,46 +54,73 @@ add_library(echelon_jit STATIC
   source/entry_point.cpp
   source/expansion.cpp
   source/header_finder.cpp
+  source/nvvm_ir.cpp
   source/ptx.cpp
+  source/ptx_writes.cpp
   source/runtime_accessor.cpp
   source/sealed.cpp
   source/search_path.cpp
   source/snapshot.cpp
+  source/standard_headers.cpp
   source/text.cpp
+  source/type_text.cpp
   source/toolkit_reach.cpp
   source/type_names.cpp
+  toolkit/driver_linker.cpp
   toolkit/installation.cpp
   toolkit/library.cpp
   toolkit/nvjitlink.cpp
   toolkit/nvrtc.cpp
+  toolkit/nvvm.cpp
   toolkit/precompiled.cpp
   toolkit/status.cpp
+  toolkit/worker/cores.cpp
+  toolkit/worker/pool.cpp
+  toolkit/worker/spawn.cpp
+  toolkit/worker/worker.cpp
   store/cache.cpp
   store/disk_store.cpp
   store/record.cpp
+  build/background.cpp
   build/cached_compile.cpp
+  build/cached_nvvm.cpp
   build/compile.cpp
+  build/compile_failure.cpp
   build/format_1.cpp
   build/image.cpp
   build/link.cpp
   build/link_plan.cpp
+  build/lookahead.cpp
   build/remembered_reach.cpp
   load/argument_check.cpp
+  load/arguments.cpp
+  load/code_family.cpp
   load/dropped_libraries.cpp
   load/loaded_code.cpp
   load/loaded_kernel.cpp
+  load/loaded_variable.cpp
   load/object_code.cpp
+  load/symbols.cpp
+  tune/combinations.cpp
+  tune/first_runs.cpp
+  tune/race.cpp
+  tune/ranking_table.cpp
+  tune/stopwatch.cpp
+  tune/stream_hold.cpp
+  tune/terminal_progress.cpp
+  tune/timed_runs.cpp
+  tune/trials.cpp
+  tune/tune.cpp
+  tune/tuning_record.cpp
   link.cpp
   program.cpp
-  ranking_table.cpp
-  specialization.cpp
-  tune.cpp)
+  specialization.cpp)
 add_library(echelon::jit ALIAS echelon_jit)
 set_target_properties(echelon_jit PROPERTIES EXPORT_NAME jit)
 echelon_own_library(echelon_jit)
-add_dependencies(echelon_jit echelon_embed_device_headers)
+add_dependencies(echelon_jit echelon_embed)
 
-target_include_directories(echelon_jit PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(echelon_jit PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${worker_folder}")
 target_include_directories(echelon_jit SYSTEM PRIVATE "${ECHELON_XXHASH_INCLUDE_DIR}")
-target_link_libraries(echelon_jit PUBLIC echelon::echelon echelon::jit_toolkit)
+target_link_libraries(echelon_jit PUBLIC echelon::echelon echelon::jit_toolkit PRIVATE ${CMAKE_DL_LIBS})
 echelon_add_modules(echelon_jit INTERFACE ../../modules/echelon.jit.cppm)

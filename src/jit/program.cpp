@@ -2,38 +2,22 @@
 #include <echelon/jit/program.hpp>
 #include <iomanip>
 
-#include "jit/build/compile.hpp"
-#include "jit/load/loaded_code.hpp"
+#include "jit/build/background.hpp"
+#include "jit/build/lookahead.hpp"
+#include "jit/load/code_keeper.hpp"
+#include "jit/load/loaded_kernel.hpp"
+#include "jit/load/symbols.hpp"
 #include "jit/options/parse.hpp"
 #include "jit/source/entry_point.hpp"
+#include "jit/source/nvvm_ir.hpp"
 #include "jit/source/text.hpp"
 #include "jit/source/type_names.hpp"
 #include "jit/specialization.hpp"
-#include "jit/support/digest.hpp"
 #include "jit/support/files.hpp"
 #include "jit/support/fork_guard.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
-
-/// Keeps a program's code loaded, so that asking for a kernel again costs no load, and so that a
-/// graph that captured one can run for as long as the program lives.
-class code_keeper {
- public:
-  jit::object_code keep(const built_code& code) {
-    digest_builder key;
-    key.add(code.made->bytes, code.made->log, code.why_not_cached);
-    for (const auto& [name, symbol] : code.made->lowered_names) key.add(name, symbol);
-    const std::scoped_lock lock(mutex_);
-    std::shared_ptr<loaded_code>& kept = kept_[key.finish()];
-    if (!kept) kept = std::make_shared<loaded_code>(code);
-    return code_access::make(kept, code.from_cache);
-  }
-
- private:
-  std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<loaded_code>> kept_;
-};
 
 namespace {
 
@@ -46,11 +30,64 @@ void require_expression(std::string_view name) {
   }
 }
 
-/// The same code, in which `name` stands for `expression`.
-built_code renamed(built_code code, const std::string& expression, std::string_view name) {
-  const auto made = std::make_shared<artifact>(*code.made);
-  made->lowered_names = {{std::string(name), code.made->lowered_names.at(expression)}};
-  code.made = made;
+void require_cpp(const program_text& text, const char* call) {
+  if (text.is_nvvm_ir) throw error(concat(call, " is for C++, but this program is NVVM IR"));
+}
+
+/// NVVM IR has nothing to instantiate, so a name is only looked for.
+void require_symbols(const built_code& code, const std::vector<std::string>& names) {
+  if (!code.facts.kernels) return;
+  for (std::string_view name : names) {
+    consume(name, "&");
+    if (symbols_named(name, *code.facts.kernels).empty() &&
+        find_variable(code.facts, name) == nullptr) {
+      throw error(concat("this NVVM IR has no kernel or variable named ", std::quoted(name),
+                         ". Its kernels are: ", listing(*code.facts.kernels)));
+    }
+  }
+}
+
+built_code compile_names(const program_text& text, const compile_request& request) {
+  for (const std::string& name : request.expressions) require_expression(name);
+  const fork_guard guard;
+  built_code code = compile_ahead(text, request);
+  if (text.is_nvvm_ir) require_symbols(code, request.expressions);
+  return code;
+}
+
+compile_request kernel_request(const program_text& text, std::string_view name,
+                               const type_list* parameters) {
+  require_expression(name);
+  compile_request request{.expressions = {std::string(name)}, .runnable = true};
+  if (text.is_nvvm_ir) return request;
+  request.subject = concat("the kernel ", name);
+  if (parameters == nullptr) return request;
+
+  const std::vector<std::string> types = type_names(*parameters, 0);
+  request.expressions = {concat("static_cast<void (*)(", join(types, ", "), ")>(", name, ')')};
+  request.subject += concat(" as void(", join(types, ", "), ')');
+  const bool by_header = dialect_of(text) >= 17;
+  if (const std::string checks = layout_checks(*parameters, false, by_header); !checks.empty()) {
+    request.generated = generated_start + checks;
+    if (by_header) request.generated_needs = "echelon/jit/layout.hpp";
+  }
+  if (const std::string matcher = signature_matcher(types); by_header && !matcher.empty()) {
+    request.released_expression = request.expressions.front();
+    request.expressions = {concat("static_cast<decltype(echelon_match(", name, "))>(", name, ')')};
+    request.generated += generated_start + matcher;
+  }
+  return request;
+}
+
+/// The code of a `kernel_request`, in which `name` stands for the one expression that it has.
+built_code with_kernel(built_code code, std::string_view name, bool is_nvvm_ir) {
+  if (is_nvvm_ir) {
+    require_symbols(code, {std::string(name)});
+  } else if (!code.made->lowered_names.contains(name)) {
+    const auto made = std::make_shared<artifact>(*code.made);
+    made->lowered_names = {{std::string(name), code.made->lowered_names.begin()->second}};
+    code.made = made;
+  }
   return code;
 }
 
@@ -65,7 +102,8 @@ using detail::program_text;
 program::program(std::string_view source, const program_options& options)
     : text_(std::make_shared<program_text>(
           program_text{detail::clean_source(source, "the source"), detail::checked(options)})),
-      made_(std::make_shared<detail::code_keeper>()) {}
+      made_(std::make_shared<detail::code_keeper>()),
+      family_(std::make_shared<detail::code_family>()) {}
 
 program program::from_file(const std::filesystem::path& path, const program_options& options) {
   program result("", options);
@@ -75,11 +113,23 @@ program program::from_file(const std::filesystem::path& path, const program_opti
   return result;
 }
 
+program program::from_nvvm_ir(std::string_view ir, const program_options& options) {
+  program result("", options);
+  result.text_->source = detail::clean_ir(ir);
+  result.text_->is_nvvm_ir = true;
+  return result;
+}
+
 program& program::add_header(std::string_view name, std::string_view text) {
+  detail::require_cpp(*text_, "add_header");
   if (name.empty() || name.find_first_of(std::string_view("\0\r\n", 3)) != std::string_view::npos) {
     throw error("a header's name must be one line that is not empty");
   }
   std::string clean = detail::clean_source(text, concat("the header ", name));
+  if (const auto old = text_->headers.find(name);
+      old != text_->headers.end() && old->second == clean)
+    return *this;
+  family_ = std::make_shared<detail::code_family>();
   // Copies of the program, and specialisations, keep the text that they were made from.
   if (text_.use_count() > 1) text_ = std::make_shared<program_text>(*text_);
   text_->headers[std::string(name)] = std::move(clean);
@@ -87,37 +137,59 @@ program& program::add_header(std::string_view name, std::string_view text) {
 }
 
 object_code program::compile(code_type form, const std::vector<std::string>& names) const {
-  for (const std::string& name : names) detail::require_expression(name);
-  const detail::fork_guard guard;
-  return made_->keep(detail::compile(*text_, {.type = form, .expressions = names}));
+  return made_->keep(detail::compile_names(*text_, {.type = form, .expressions = names}), family_);
 }
 
-object_code program::compile_kernel(std::string_view name,
-                                    const detail::type_list* parameters) const {
-  detail::require_expression(name);
-  const detail::fork_guard guard;
-  detail::compile_request request{
-      .expressions = {std::string(name)}, .subject = concat("the kernel ", name), .runnable = true};
-  if (parameters == nullptr) return made_->keep(detail::compile(*text_, request));
+object_code program::compile_runnable(const std::vector<std::string>& names) const {
+  return made_->keep(detail::compile_names(*text_, {.expressions = names, .runnable = true}),
+                     family_);
+}
 
-  const std::vector<std::string> types = detail::type_names(*parameters, 0);
-  request.expressions = {
-      concat("static_cast<void (*)(", detail::join(types, ", "), ")>(", name, ')')};
-  request.subject += concat(" as void(", detail::join(types, ", "), ')');
-  const bool by_header = detail::dialect_of(*text_) >= 17;
-  if (const std::string checks = detail::layout_checks(*parameters, false, by_header);
-      !checks.empty()) {
-    request.generated = detail::generated_start + checks;
-    if (by_header) request.generated_needs = "echelon/jit/layout.hpp";
+std::shared_ptr<detail::loaded_kernel> program::compile_kernel(
+    std::string_view name, const detail::type_list* parameters) const {
+  const detail::fork_guard guard;
+  const detail::compile_request request = detail::kernel_request(*text_, name, parameters);
+  const auto kernel_in = [text = text_, made = made_, family = family_,
+                          own = std::string(name)](const detail::built_code& code) {
+    return detail::code_access::kernel(
+        made->keep(detail::with_kernel(code, own, text->is_nvvm_ir), family), own);
+  };
+  if (const auto code = detail::compile_or_start(*text_, request)) return kernel_in(*code);
+  // A tuning's `run` goes on to the launch, so that a table of kernels is not left half filled.
+  return std::make_shared<detail::loaded_kernel>(
+      [kernel_in, text = text_, later = detail::pinned(*text_, request)] {
+        return kernel_in(detail::compile_ahead(*text, later));
+      });
+}
+
+void program::start_kernel(std::string_view name, const detail::type_list* parameters,
+                           const detail::code_receiver& receive) const {
+  const detail::fork_guard guard;
+  detail::compile_request request;
+  try {
+    request = detail::kernel_request(*text_, name, parameters);
+  } catch (const error&) {
+    return receive([]() -> object_code { throw; });
   }
-  return made_->keep(
-      detail::renamed(detail::compile(*text_, request), request.expressions.front(), name));
+  detail::compile_in_background(
+      *text_, request,
+      [receive, name = std::string(name), is_ir = text_->is_nvvm_ir, made = made_,
+       family = family_](const detail::code_maker& make) {
+        receive([&] { return made->keep(detail::with_kernel(make(), name, is_ir), family); });
+      });
 }
 
 specialization program::specialize_texts(std::string_view name,
-                                         const std::vector<std::string>& arguments) const {
-  return specialization(
-      std::make_shared<detail::specialization_state>(text_, detail::functor_name(name, arguments)));
+                                         const std::vector<detail::argument_text>& values) const {
+  detail::require_cpp(*text_, "specialize");
+  std::vector<std::string> texts;
+  std::string checks;
+  for (const auto& [text, is_users] : values) {
+    texts.push_back(text);
+    if (is_users) checks += detail::type_check(text, texts.size());
+  }
+  return specialization(std::make_shared<detail::specialization_state>(
+      text_, made_, family_, detail::functor_name(name, texts), checks));
 }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

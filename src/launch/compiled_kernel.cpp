@@ -35,9 +35,9 @@ class compiled_state final : public kernel_state {
  private:
   CUresult load(CUkernel* kernel) override {
     const CUresult status = driver().symbol_kernel(kernel, symbol_, echelon_find_kernel);
-    const kernel_finder owner =
+    const kernel_finder finder =
         status == CUDA_SUCCESS || in_this_binary(symbol_) ? nullptr : finder_of(symbol_);
-    return owner == nullptr ? status : driver().symbol_kernel(kernel, symbol_, owner);
+    return finder == nullptr ? status : driver().symbol_kernel(kernel, symbol_, finder);
   }
 
   std::string explain_load(CUresult status, const device_facts& device) override {

@@ -22,6 +22,9 @@ class function_cache {
     return read(id).function;
   }
 
+  /// The function of the context with this ID, if `find` has met it.
+  [[nodiscard]] CUfunction known_in(unsigned long long id) const { return read(id).function; }
+
   /// The current context's function, or null if there is none or `stream` is found to be another's.
   CUfunction find(const driver_api& api, CUkernel kernel, CUstream stream) {
     unsigned long long id = 0;

@@ -23,6 +23,15 @@ void kernel_state::refuse(const std::string& cause, int code) {
   throw launch_error(concat("cannot launch ", name(), ": ", cause, '.'), code);
 }
 
+void kernel_state::refuse_as_driver(const launch_request& request, CUresult status,
+                                    bool may_declare_block) {
+  if (status == CUDA_ERROR_INVALID_VALUE && may_declare_block) {
+    refuse(concat("the driver refused a block of ", by(request.shape.block),
+                  ". Give block_dims the kernel's __block_size__"));
+  }
+  refuse("the driver answered " + describe(status), status);
+}
+
 allowance& kernel_state::allowance_on(CUdevice device) {
   int count = 0;
   std::call_once(counted_, [&] {
@@ -60,6 +69,7 @@ inspection kernel_state::load_on(CUdevice device) {
   if (status != CUDA_SUCCESS) refuse(explain_load(status, found.device), status);
   found.kernel = inspect_kernel(found.function);
   found.kernel.built_for = std::min(found.kernel.built_for, written_for().value_or(INT_MAX));
+  if (found.kernel.required_cluster[0] != 0) declares_cluster_ = true;
   return found;
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <echelon/error.hpp>
 #include <echelon/launch/occupancy.hpp>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -64,6 +65,9 @@ class kernel_state {
   /// A text that changes whenever the kernel's code does.
   virtual std::string fingerprint() = 0;
 
+  /// What keeps this state and its code alive. Null for a kernel that the program was built with.
+  virtual std::shared_ptr<const void> owner() { return nullptr; }
+
   /// How the driver is to be given a request.
   struct admission {
     bool can_overlap;  // the code on the stream's device was built for sm_90 or later
@@ -83,7 +87,7 @@ class kernel_state {
   /// Throws unless `request` can launch.
   admission admit(const launch_request& request);
 
-  /// The stream's context is current for this and the next two.
+  /// The stream's context is current for this and the next three.
   inspection load_on(CUdevice device);
 
   /// Asks the driver afresh, opts in, and throws if the request has a fault. `code` is that of the
@@ -93,13 +97,26 @@ class kernel_state {
 
   occupancy_report occupancy(const launch_request& request, CUdevice device);
 
-  /// Valid once the kernel is loaded.
+  /// Throws the cause of the driver's `refusal` of a request, unless `retry` succeeds once the
+  /// limits are raised again, which the program may have lowered.
+  template <class Retry>
+  void mend(const launch_request& request, CUdevice device, CUresult refusal, Retry retry) {
+    const inspection found = naming_failures([&] { return inspect(request, device, refusal); });
+    if (retry() != CUDA_SUCCESS) refuse_as_driver(request, refusal, found.kernel.may_declare_block);
+  }
+
+  // These two are valid once the kernel is loaded.
   [[nodiscard]] CUkernel handle() const { return handle_; }
+  [[nodiscard]] bool declares_cluster() const { return declares_cluster_; }
 
   function_cache& functions() { return functions_; }
 
   /// Throws `launch_error`, or `cuda_error` if `code` is that of an earlier fault on the device.
   [[noreturn]] void refuse(const std::string& cause, int code = CUDA_ERROR_INVALID_VALUE);
+
+  /// For a refusal by the driver whose cause `inspect` does not find.
+  [[noreturn]] void refuse_as_driver(const launch_request& request, CUresult status,
+                                     bool may_declare_block = false);
 
   /// Runs `step`, and gives any failure of the driver in it the kernel's name.
   template <class Step>
@@ -130,6 +147,7 @@ class kernel_state {
   allowance everywhere_;  // the least of all devices, so that most launches need not ask for theirs
   std::atomic<CUkernel> handle_{nullptr};
   function_cache functions_;
+  std::atomic<bool> declares_cluster_{false};
   std::once_flag counted_;
   std::vector<allowance> devices_;
   std::recursive_mutex raising_;
@@ -138,6 +156,9 @@ class kernel_state {
 /// While one is set, it hears of each kernel that this thread launches.
 struct launch_observer {
   virtual void launching(kernel_state& kernel, const launch_request& request) = 0;
+
+  /// Why no work may go to `stream` now, as a sentence about that work. Else null.
+  virtual const char* objection_to(CUstream /*stream*/) { return nullptr; }
 
  protected:
   ~launch_observer() = default;

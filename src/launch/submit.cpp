@@ -6,7 +6,7 @@
 #include "driver/stream_scope.hpp"
 #include "launch/driver_launch.hpp"
 #include "launch/kernel_state.hpp"
-#include "status/status.hpp"
+#include "launch/launch_timer.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -38,20 +38,14 @@ CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** ar
                             status == CUDA_ERROR_INVALID_CLUSTER_SIZE ||
                             status == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ||
                             status == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
-  if (no_context || over_a_limit) {
-    kernel.naming_failures([&] {
-      const stream_scope scope(request.stream);
-      if (no_context) status = ask_driver(kernel, launch, arguments);
-      if (status == CUDA_SUCCESS) return;
-      const inspection found = kernel.inspect(request, scope.device(), status);
-      if (ask_driver(kernel, launch, arguments) == CUDA_SUCCESS) status = CUDA_SUCCESS;
-      if (status == CUDA_ERROR_INVALID_VALUE && found.kernel.may_declare_block) {
-        kernel.refuse(concat("the driver refused a block of ", by(request.shape.block),
-                             ". Give block_dims the kernel's __block_size__"));
-      }
-    });
-  }
-  if (status != CUDA_SUCCESS) kernel.refuse("the driver answered " + describe(status), status);
+  if (status == CUDA_SUCCESS) return;
+  if (!no_context && !over_a_limit) kernel.refuse_as_driver(request, status);
+  kernel.naming_failures([&] {
+    const stream_scope scope(request.stream);
+    const auto retry = [&] { return ask_driver(kernel, launch, arguments); };
+    if (no_context) status = retry();
+    if (status != CUDA_SUCCESS) kernel.mend(request, scope.device(), status, retry);
+  });
 }
 
 [[gnu::cold, gnu::noinline]] void admit_and_launch(kernel_state& kernel,
@@ -62,6 +56,7 @@ CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** ar
   admitted.shape = shape;
   const driver_launch launch(admitted, can_overlap);
   if (current_observer != nullptr) current_observer->launching(kernel, request);
+  const timed_launch timed(request.stream);
   const CUresult status = ask_driver(kernel, launch, arguments);
   if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);
 }
@@ -78,6 +73,11 @@ auto ask(kernel_state& kernel, const launch_request& request, Question question)
 }  // namespace
 
 constinit thread_local launch_observer* current_observer = nullptr;
+constinit thread_local launch_timer* current_timer = nullptr;
+
+void skip_launch() {
+  if (current_timer != nullptr) current_timer->skipped();
+}
 
 // Each launch in the driver pushes this code and its data out of the processor's caches, so a jump
 // or a further cache line costs far more than an instruction. The warm path has neither to spare.

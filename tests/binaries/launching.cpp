@@ -74,6 +74,23 @@ TEST_CASE("each library runs its own kernels, and the program runs them too", "[
   }
 }
 
+TEST_CASE("each library adds its own kernel to the program's graph", "[gpu]") {
+  need_gpu();
+  const device_array<int> out(3);
+  ec::graph step;
+  for (std::size_t first = 0; first < 3; ++first) {
+    step.run(nullptr, [&](ec::graph::recorder& g) {
+      for (std::size_t at = 0; at < 3; ++at) {
+        void* const arguments[] = {&g, out.data() + (first + at) % 3};
+        linked()[at].first.call("record_function", arguments);
+      }
+    });
+    CHECK(out.to_host()[(first + 2) % 3] == 200);
+    CHECK(out.to_host()[first] == 100);
+  }
+  CHECK(step.statistics().builds == 1);
+}
+
 // GCC keeps the first library that defines one of CCCL's inline variables loaded. In the tests of
 // plugins, that is one of the linked ones.
 TEST_CASE("a plugin's kernels run after another plugin was unloaded", "[gpu]") {
@@ -87,6 +104,7 @@ TEST_CASE("a plugin's kernels run after another plugin was unloaded", "[gpu]") {
       CHECK(result_of(plugin, "launch_function") == value);
       CHECK(result_of(plugin, "launch_functor") == value + 1);
       CHECK(result_of_its_kernel(plugin) == value);
+      CHECK(result_of(plugin, "run_own_graph") == value);
       CHECK(plugin.unload());
     }
   }

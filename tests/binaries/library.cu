@@ -19,6 +19,15 @@ extern "C" {
 
 void launch_function(int* out) { ec::launch(nullptr, one, put, out); }
 void launch_functor(int* out) { ec::launch(nullptr, one, count_calls{}, out); }
+void record_function(void* const* recorder_and_out) {
+  ec::launch(*static_cast<ec::graph::recorder*>(recorder_and_out[0]), one, put,
+             static_cast<int*>(recorder_and_out[1]));
+}
+void run_own_graph(int* out) {
+  ec::graph().run(nullptr, [&](ec::graph::recorder& g) {
+    g.capture([&](cudaStream_t on) { ec::launch(on, one, put, out); });
+  });
+}
 void give_kernel(void (**kernel)(int*)) { *kernel = put; }
 void launch_too_many(int* out) {
   ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(1500), put, out);

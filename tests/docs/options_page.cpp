@@ -13,7 +13,7 @@ std::string as_code(std::string_view spelling) {
 }  // namespace
 
 std::string options_markdown(stage in) {
-  constexpr std::array kinds{"", "bool", "int", "text", "texts", "ints"};
+  constexpr std::array kinds{"", "bool", "int", "text", "`jit::linker`", "texts", "ints"};
   std::string table =
       "| Field | Holds | Meaning | NVRTC | nvJitLink | libNVVM | Also known as |\n"
       "|---|---|---|---|---|---|---|\n";

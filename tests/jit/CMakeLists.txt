@@ -5,7 +5,7 @@ find_path(ECHELON_NVVM_INCLUDE_DIR nvvm.h REQUIRED HINTS "${ECHELON_NVVM_LIBRARY
 # Inputs for link that only nvcc makes.
 set(library "${CMAKE_CURRENT_BINARY_DIR}/library")
 set(nvcc "${ECHELON_NVCC}" "${CMAKE_CURRENT_SOURCE_DIR}/build/library.cu")
-set(endings fatbin o lto.fatbin whole.fatbin whole.o packed.fatbin)
+set(endings fatbin o lto.fatbin whole.fatbin whole.o packed.fatbin a whole.a)
 list(TRANSFORM endings PREPEND library. OUTPUT_VARIABLE inputs)
 add_custom_command(OUTPUT ${inputs}
   COMMAND ${nvcc} -arch=sm_90 -rdc=true -fatbin -o library.fatbin
@@ -14,18 +14,38 @@ add_custom_command(OUTPUT ${inputs}
   COMMAND ${nvcc} -arch=sm_90 -fatbin -o library.whole.fatbin
   COMMAND ${nvcc} -arch=sm_90 -c -o library.whole.o
   COMMAND ${nvcc} -arch=sm_90 -Xfatbin=-compress-all -fatbin -o library.packed.fatbin
+  COMMAND ${nvcc} -lib library.o -o library.a
+  COMMAND ${nvcc} -lib library.whole.o -o library.whole.a
   DEPENDS build/library.cu VERBATIM)
 add_custom_target(link_inputs DEPENDS ${inputs})
 
 add_executable(compile_once store/compile_once.cpp)
 add_executable(compile_late toolkit/compile_late.cpp)
-foreach(program compile_once compile_late)
+add_executable(deployed toolkit/deployed.cpp)
+add_executable(with_workers toolkit/with_workers.cpp)
+add_executable(cute_product EXCLUDE_FROM_ALL cutlass/cute_product.cpp)
+target_include_directories(cute_product PRIVATE ../../examples)
+echelon_embed_source(cute_product cute_source cutlass/product.cuh)
+foreach(program compile_once compile_late deployed with_workers cute_product)
   target_link_libraries(${program} PRIVATE echelon::jit)
   echelon_warnings(${program})
 endforeach()
 add_test(NAME ${ECHELON_TEST_PREFIX}jit.compiles_in_destructors COMMAND compile_late)
+add_script_test(jit.deployed toolkit/deployed.cmake "-DPROGRAM=$<TARGET_FILE:deployed>"
+  "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/deployment")
 
-add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBRARY}" SOURCES
+add_library(compiling_plugin MODULE toolkit/plugin.cpp)
+target_link_libraries(compiling_plugin PRIVATE echelon::jit)
+target_compile_options(compiling_plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+add_executable(unloading toolkit/unloading.cpp)
+target_link_libraries(unloading PRIVATE ${CMAKE_DL_LIBS})
+target_compile_features(unloading PRIVATE cxx_std_20)
+echelon_warnings(compiling_plugin)
+echelon_warnings(unloading)
+add_test(NAME ${ECHELON_TEST_PREFIX}jit.plugin_with_workers
+  COMMAND unloading $<TARGET_FILE:compiling_plugin>)
+
+add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBRARY}" util SOURCES
   options/effects.cpp
   options/spellings.cpp
   options/table.cpp
@@ -33,22 +53,41 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   source/headers.cpp
   source/macros.cpp
   source/signatures.cpp
+  source/standard.cpp
+  source/type_text.cpp
   toolkit/installation.cpp
   toolkit/precompiled.cpp
+  toolkit/workers.cpp
   store/processes.cpp
+  store/shipped.cpp
   store/storage.cpp
+  build/background.cpp
   build/link.cpp
+  build/linkers.cpp
   build/model.cpp
+  build/nvvm.cpp
+  build/targets.cpp
   build/validity.cpp
   load/arguments.cpp
+  load/graph.cpp
+  load/lists.cpp
+  load/variables.cpp
+  tune/compiling.cpp
+  tune/ranking.cpp
+  tune/timing.cpp
   program.cpp
-  specialize.cpp
-  tune.cpp)
-add_dependencies(jit_tests compile_once link_inputs)
+  specialize.cpp)
+add_dependencies(jit_tests compile_once link_inputs with_workers)
+echelon_embed_source(jit_tests standard_uses source/standard_uses.cuh)
+echelon_embed_source(jit_tests sine_text build/sine.ll)
+echelon_embed_source(jit_tests sine_bitcode build/sine.bc)
 set_property(SOURCE options/table.cpp PROPERTY INCLUDE_DIRECTORIES "${ECHELON_NVVM_INCLUDE_DIR}")
 set_property(SOURCE store/processes.cpp PROPERTY COMPILE_DEFINITIONS
   "COMPILE_ONCE=\"$<TARGET_FILE:compile_once>\"")
-set_property(SOURCE build/link.cpp PROPERTY COMPILE_DEFINITIONS "LIBRARY=\"${library}\"")
+set_property(SOURCE toolkit/workers.cpp PROPERTY COMPILE_DEFINITIONS
+  "WITH_WORKERS=\"$<TARGET_FILE:with_workers>\"")
+set_property(SOURCE build/link.cpp build/linkers.cpp
+  PROPERTY COMPILE_DEFINITIONS "LIBRARY=\"${library}\"")
 
 add_script_test(jit.layers layers.cmake "-DROOT=${PROJECT_SOURCE_DIR}/src")
 
@@ -69,8 +108,16 @@ endif()
 add_test_program(jit_allocation_tests LIBRARIES echelon::jit
   SOURCES load/allocation.cpp ../support/allocations.cpp)
 add_test_program(jit_gpu_tests LIBRARIES echelon::collectives echelon::jit suite
-  SOURCES load/gpu.cu load/in_kernel.cu load/suite.cpp)
+  SOURCES load/gpu.cu load/in_kernel.cu load/suite.cpp tune/gpu.cu)
 echelon_embed_source(jit_gpu_tests exercise_source ../collectives/exercise.cuh)
+
+add_executable(tune_fault tune/fault.cu)
+target_include_directories(tune_fault PRIVATE ../../examples)
+target_link_libraries(tune_fault PRIVATE echelon::jit)
+echelon_warnings(tune_fault)
+set_target_properties(tune_fault PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_test(NAME ${ECHELON_TEST_PREFIX}jit.tune_fault COMMAND tune_fault)
+set_tests_properties(${ECHELON_TEST_PREFIX}jit.tune_fault PROPERTIES SKIP_RETURN_CODE 4)
 
 foreach(subject directives flags record)
   add_executable(fuzz_${subject} EXCLUDE_FROM_ALL fuzz/${subject}.cpp)

@@ -4,7 +4,7 @@
 
 cmake_minimum_required(VERSION 3.25...4.0)
 
-set(layers support options source toolkit store build load top)
+set(layers support options source toolkit store build load tune top)
 
 function(layer_of path result)
   set(layer top)

@@ -26,7 +26,7 @@ TEST_CASE_METHOD(fresh_cache, "a program gives PTX, a cubin and LTO-IR, with nam
     CHECK_THROWS_WITH(code.lowered_name("scale<int>"),
                       says("scale<int>", "Give the name to compile"));
   }
-  CHECK_THROWS_WITH(program.compile(code_type::fatbin), says("NVRTC makes no fatbin"));
+  CHECK_THROWS_WITH(program.compile(code_type::fatbin), says("makes no fatbin"));
   CHECK_THROWS_WITH(program.compile(code_type::ptx, {"a; b"}), says("not the name"));
 }
 

@@ -1,4 +1,6 @@
 // Launches at and past the limits of a real kernel on a real device.
+#include <catch2/generators/catch_generators.hpp>
+
 #include "launch/other_builds.hpp"
 #include "support/test.hpp"
 
@@ -137,9 +139,12 @@ BLOCK_SIZE((64, 1, 1)) __global__ void declared_block(unsigned* total) { atomicA
 
 TEST_CASE("a kernel with __block_size__ runs the hierarchy's threads, or is refused", "[gpu]") {
   need_gpu(9);
-  const auto threads = [](auto kernel, auto h) {
+  ec::graph step;
+  const bool in_graph = GENERATE(false, true);
+  const auto threads = [&](auto kernel, auto h) {
     const device_array<unsigned> total(1);
-    ec::launch(nullptr, h, kernel, total.data());
+    const auto launch = [&](const auto& to) { ec::launch(to, h, kernel, total.data()); };
+    in_graph ? step.run(nullptr, launch) : launch(nullptr);
     return total.to_host()[0];
   };
   const auto block = ec::block_dims<64>();
@@ -163,11 +168,15 @@ TEST_CASE("code built below sm_90 takes no cluster, and stays in order", "[gpu]"
   CHECK_THROWS_WITH(
       ec::launch(nullptr, h & ec::cluster_dims<2>(), old_double_and_add(), value.data(), 1),
       says("built for sm_75"));
-  for (int bit = 0; bit < 20; ++bit) {
-    ec::launch(nullptr, ec::make_config(h, {.programmatic_dependency = true}), old_double_and_add(),
-               value.data(), bit % 2);
-  }
-  CHECK(value.to_host()[0] == 0x55555);
+  const auto twelve_bits = [&](const auto& to) {
+    for (int bit = 0; bit < 12; ++bit) {
+      ec::launch(to, ec::make_config(h, {.programmatic_dependency = true}), old_double_and_add(),
+                 value.data(), bit % 2);
+    }
+  };
+  twelve_bits(nullptr);
+  ec::graph().run(nullptr, twelve_bits);
+  CHECK(value.to_host()[0] == 0x555555);
 }
 
 TEST_CASE("a kernel with no code for this GPU is refused", "[gpu]") {

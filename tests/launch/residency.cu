@@ -1,5 +1,5 @@
 // What runs at once on a real device, against what echelon says will.
-#include "support/driver_call.hpp"
+#include "support/green_stream.hpp"
 #include "support/test.hpp"
 
 namespace {
@@ -77,28 +77,14 @@ TEST_CASE("a cooperative grid with a carve-out runs, and one more block is refus
 
 TEST_CASE("fill_device gives a green context's blocks", "[gpu]") {
   need_gpu(9);
-  ec::check(cudaSetDevice(0));
-  CUdevResource all{};
-  CUdevResource part{};
-  CUdevResourceDesc description = nullptr;
-  CUgreenCtx context = nullptr;
-  CUstream stream = nullptr;
-  unsigned parts = 1;
-  ec::check(DRIVER_CALL(cuDeviceGetDevResource, 12040)(0, &all, CU_DEV_RESOURCE_TYPE_SM));
-  ec::check(DRIVER_CALL(cuDevSmResourceSplitByCount, 12040)(&part, &parts, &all, nullptr, 0, 16));
-  ec::check(DRIVER_CALL(cuDevResourceGenerateDesc, 12040)(&description, &part, 1));
-  ec::check(
-      DRIVER_CALL(cuGreenCtxCreate, 12040)(&context, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
-  ec::check(
-      DRIVER_CALL(cuGreenCtxStreamCreate, 12050)(&stream, context, CU_STREAM_NON_BLOCKING, 0));
+  const green_stream green;
+  CUstream stream = green.get();
 
   const auto block = ec::block_dims<256>();
   CHECK(ec::occupancy(stream, block, linger, nullptr).multiprocessors == 16);
   CHECK(fills(stream, block, {}));
   CHECK(fills(stream, block & ec::cluster_dims<2>(), {}));
   CHECK(fills(nullptr, block, {}));
-  ec::check(cudaStreamDestroy(stream));
-  ec::check(DRIVER_CALL(cuGreenCtxDestroy, 12040)(context));
 }
 
 TEST_CASE("a kernel that is limited by its barriers says so", "[gpu]") {

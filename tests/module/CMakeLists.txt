@@ -19,10 +19,11 @@ set_tests_properties(${ECHELON_TEST_PREFIX}headers.alone PROPERTIES
   RESOURCE_LOCK "${CMAKE_BINARY_DIR}" COST 100)
 
 if(TARGET echelon::jit)
-  add_library(bare_importer OBJECT bare_importer.cpp)
-  target_link_libraries(bare_importer PRIVATE echelon::jit)
-  echelon_warnings(bare_importer)
-  echelon_import_where_possible(bare_importer)
+  add_executable(importers bare_importer.cpp own_futures.cpp)
+  target_link_libraries(importers PRIVATE echelon::jit)
+  echelon_warnings(importers)
+  echelon_import_where_possible(importers)
+  add_test(NAME ${ECHELON_TEST_PREFIX}module.own_futures COMMAND importers)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)

@@ -1,5 +1,5 @@
 // GCC instantiates a module's templates with only what the importer can see. This uses each of
-// them, with no more includes than docs/modules.md asks for.
+// them, with no more includes than docs/cmake.md asks for.
 #include <string>
 #include <vector>
 
@@ -18,7 +18,7 @@ struct span {
 };
 enum class mode : char { fast };
 
-void plain(float*, ec::local_accessor<int, 4>);
+void plain(float*, ec::local_accessor<int, 4>) {}
 
 auto use_the_core(float* x) {
   const auto h = ec::make_config(ec::block_dims(32) & ec::cluster_dims<2>(), {.priority = 1});
@@ -41,7 +41,11 @@ auto use_the_jit(float* x) {
   ec::prepare(nullptr, h, jit::link({special.compile(h)}).kernel(jit::type_name<span>()), x);
 
   const auto run = [](const auto&) {};
-  return jit::tune(nullptr, "a", {1, 2}, run).table().size() +
+  return jit::tune(nullptr, "f", jit::combinations({1, 2}, {'a'}), [](int, char) {},
+                   {.progress = jit::terminal_progress(), .check = [] { return true; }})
+             .table()
+             .size() +
+         jit::tune(nullptr, "a", {1, 2}, run).table().size() +
          jit::tune(nullptr, "b", {h}, run).table().size() +
          jit::tune(nullptr, "c", {span{}}, run).table().size() +
          jit::tune(nullptr, "d", {mode::fast}, run).table().size() +

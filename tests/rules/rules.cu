@@ -156,6 +156,17 @@ void launches(shape h) {
   ec::launch(nullptr, h, takes_any<int>, 1);
 #endif
 
+  ec::graph().run(nullptr, [&](ec::graph::recorder& g) {
+#ifdef BREAK_recorded_kernel_with_deduced_arguments  // name one kernel
+    ec::launch(g, h, takes_any, 1);
+#elif defined(BREAK_captured_status_of_a_library)  // Check any other status in it
+    g.capture([](cudaStream_t) { return 1; });
+#else
+    ec::launch(g, h, takes_any<int>, 1);
+    g.capture([](cudaStream_t) { return cudaSuccess; });
+#endif
+  });
+
 #ifdef BREAK_fill_device_with_a_grid  // fill_device chooses the grid
   ec::launch(nullptr, ec::fill_device(nullptr, h, takes_int, 1), takes_int, 1);
 #else

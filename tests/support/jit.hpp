@@ -2,6 +2,7 @@
 
 // Takes the place of test.hpp in the tests of echelon.jit.
 
+#include <future>
 #include <optional>
 #include <utility>
 

@@ -17,7 +17,7 @@ model_driver* model = nullptr;
 
 // Handles are addresses in these.
 std::array<char, model_driver::devices> streams, contexts, functions;
-char the_kernel;
+char the_kernel, the_side_stream;
 
 template <class Handle>
 int device_of(Handle handle, const std::array<char, model_driver::devices>& table) {
@@ -74,6 +74,7 @@ CUresult device_attribute(int* value, CUdevice_attribute attribute, CUdevice dev
       return answer(value, model_driver::most_shared);
     case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return answer(value, 1024);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return answer(value, 233472);
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return answer(value, model_driver::l2_bytes);
     case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH: return answer(value, 1);
     default: return CUDA_ERROR_INVALID_VALUE;
   }
@@ -84,7 +85,12 @@ CUcontext context_for(CUstream stream) {
   if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) {
     return model_driver::current_context;
   }
-  return model_driver::context_of(device_of(stream, streams));
+  return model_driver::context_of(
+      stream == model_driver::side_stream() ? 0 : device_of(stream, streams));
+}
+
+double& clock_of(CUstream stream) {
+  return stream == model_driver::side_stream() ? model->side_clock : model->clock;
 }
 
 int blocks_per_multiprocessor(unsigned threads) {
@@ -113,7 +119,7 @@ CUresult launch(const CUlaunchConfig* config, CUfunction function, void** argume
     record.arguments.emplace_back(static_cast<const char*>(*arguments++), size);
   }
   const std::scoped_lock lock(model->mutex);
-  model->clock += model->milliseconds[config->blockDimX];
+  clock_of(config->hStream) += model->milliseconds[config->blockDimX];
   model->launches.push_back(record);
   return CUDA_SUCCESS;
 }
@@ -216,35 +222,65 @@ void add_libraries(driver_api& api) {
   };
   api.unload_library = [](CUlibrary library) {
     const std::scoped_lock lock(model->mutex);
-    model->loaded_libraries.erase(library);
+    // What an earlier test dropped is unloaded late, and does not count.
+    if (model->loaded_libraries.erase(library) != 0) ++model->unloaded_libraries;
     if (model_driver::capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED) model->ended_a_capture = true;
-    ++model->unloaded_libraries;
     return CUDA_SUCCESS;
   };
   api.exchange_capture_mode = [](CUstreamCaptureMode* mode) {
     std::swap(*mode, model_driver::capture_mode);
     return CUDA_SUCCESS;
   };
-  api.library_kernel = [](CUkernel* kernel, CUlibrary, const char*) {
+  api.library_kernel = [](CUkernel* kernel, CUlibrary library, const char*) {
+    answer(&model->library_of_last_kernel, library);
     return answer(kernel, reinterpret_cast<CUkernel>(&the_kernel));
+  };
+  api.library_variable = [](CUdeviceptr* address, std::size_t*, CUlibrary library,
+                            const char* symbol) {
+    std::string& bytes = model->variables.try_emplace({library, symbol}, 256, '\0').first->second;
+    return answer(address, reinterpret_cast<CUdeviceptr>(bytes.data()));
   };
 }
 
-/// An event is the model's clock, as it was last recorded.
+/// An event is its stream's clock, as it was last recorded.
 void add_events(driver_api& api) {
   api.create_event = [](CUevent* event, unsigned) {
-    return answer(event, reinterpret_cast<CUevent>(new float(0)));
+    return answer(event, reinterpret_cast<CUevent>(new double(0)));
   };
   api.destroy_event = [](CUevent event) {
-    delete reinterpret_cast<float*>(event);
+    delete reinterpret_cast<double*>(event);
     return CUDA_SUCCESS;
   };
-  api.record_event = [](CUevent event, CUstream) {
-    return answer(reinterpret_cast<float*>(event), model->clock);
+  api.record_event = [](CUevent event, CUstream stream) {
+    return answer(reinterpret_cast<double*>(event), clock_of(stream));
   };
-  api.await_event = [](CUevent) { return CUDA_SUCCESS; };
+  api.await_event = [](CUevent) { return model->wait(); };
+  api.await_stream = [](CUstream) { return model->wait(); };
   api.elapsed_time = [](float* time, CUevent start, CUevent end) {
-    return answer(time, *reinterpret_cast<float*>(end) - *reinterpret_cast<float*>(start));
+    return answer(time, *reinterpret_cast<double*>(end) - *reinterpret_cast<double*>(start));
+  };
+  api.call_on_host = [](CUstream stream, CUhostFn function, void* argument) {
+    // The stream takes a moment to go on, in which others do.
+    model->side_clock = model->clock;
+    clock_of(stream) += 1;
+    model->host_functions.push_back(std::async(std::launch::async, function, argument));
+    return CUDA_SUCCESS;
+  };
+  api.capture_info = [](CUstream, CUstreamCaptureStatus* status, auto...) {
+    *status = CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+  };
+}
+
+void add_memory(driver_api& api) {
+  api.allocate = [](CUdeviceptr* address, std::size_t) {
+    return answer(address, 256 * ++model->allocations);
+  };
+  api.deallocate = [](CUdeviceptr) { return answer(&model->allocations, model->allocations - 1); };
+  api.fill = [](CUdeviceptr, unsigned char, std::size_t bytes, CUstream stream) {
+    model->fills.push_back(bytes);
+    clock_of(stream) += 10;
+    return CUDA_SUCCESS;
   };
 }
 
@@ -266,6 +302,7 @@ model_driver::model_driver()
   add_kernels(api);
   add_libraries(api);
   add_events(api);
+  add_memory(api);
   model = this;
   current_context = context_of(0);
   echelon::detail::active_driver = &api;
@@ -278,6 +315,18 @@ model_driver::~model_driver() {
 
 CUstream model_driver::stream_on(int device) {
   return reinterpret_cast<CUstream>(&streams.at(static_cast<std::size_t>(device)));
+}
+
+CUstream model_driver::side_stream() { return reinterpret_cast<CUstream>(&the_side_stream); }
+
+void model_driver::idle(double time) {
+  if (host_functions.empty()) clock += time;
+}
+
+CUresult model_driver::wait() {
+  if (capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED) ended_a_capture = true;
+  host_functions.clear();
+  return fault;
 }
 
 CUcontext model_driver::context_of(int device) {

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <future>
 #include <map>
 #include <mutex>
 #include <set>
@@ -14,6 +15,7 @@ struct model_driver {
   static constexpr int devices = 2;
   static constexpr int multiprocessors = 132;
   static constexpr int most_shared = 232448;
+  static constexpr std::size_t l2_bytes = 50 << 20;
 
   struct launch_record {
     CUlaunchConfig config;
@@ -31,9 +33,16 @@ struct model_driver {
   ~model_driver();
 
   static CUstream stream_on(int device);
+  /// A second one on the first device, which has a clock of its own.
+  static CUstream side_stream();
   static CUcontext context_of(int device);
   static inline thread_local CUcontext current_context = nullptr;
   static inline thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+  /// The host takes this long, which a stream sees unless a host function holds it.
+  void idle(double time);
+  /// As `cudaStreamSynchronize` does.
+  CUresult wait();
 
   // What it answers. Every kernel has the same attributes.
   std::map<CUfunction_attribute, int> kernel;
@@ -41,6 +50,8 @@ struct model_driver {
   std::vector<std::size_t> parameter_sizes;
   CUresult load_status = CUDA_SUCCESS;
   CUresult launch_status = CUDA_SUCCESS;
+  /// What waiting for the device gives.
+  CUresult fault = CUDA_SUCCESS;
   int driver_version = CUDA_VERSION;
   /// Fewer than the device has make the second device's context a green one.
   int second_context_multiprocessors = multiprocessors;
@@ -55,6 +66,9 @@ struct model_driver {
   /// The time that a launch takes, in milliseconds, by the x extent of its block.
   std::map<unsigned, float> milliseconds;
 
+  /// The bytes of each variable, by its library and symbol. One that is asked for has 256.
+  std::map<std::pair<CUlibrary, std::string>, std::string> variables;
+
   // What it was asked.
   bool recording = true;
   std::vector<launch_record> launches;
@@ -66,8 +80,13 @@ struct model_driver {
   int parameters_refused = 0;
   std::set<CUlibrary> loaded_libraries;
   int unloaded_libraries = 0;
+  CUlibrary library_of_last_kernel = nullptr;
   bool ended_a_capture = false;  // if there had been one
-  float clock = 0;
+  double clock = 0;
+  double side_clock = 0;
+  std::vector<std::size_t> fills;
+  int allocations = 0;
+  std::vector<std::future<void>> host_functions;
   std::mutex mutex;
 };
 

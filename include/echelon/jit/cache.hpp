@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <echelon/linkage.hpp>
 #include <filesystem>
+#include <vector>
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 
@@ -14,18 +15,21 @@ struct cache_options {
   bool enabled = true;
   /// The most to keep on disk. What was used least recently goes first.
   std::uint64_t max_bytes = std::uint64_t{1} << 30;
+  /// Caches that were shipped with the program. They are searched after `directory`, and never
+  /// written.
+  std::vector<std::filesystem::path> read_only_directories{};
 };
 
 /// Replaces the options, and forgets what is cached in memory.
 void set_cache_options(const cache_options& options);
 
-/// The options in force. They start from `ECHELON_CACHE_DIR`, `ECHELON_CACHE_DISABLE` and
-/// `ECHELON_CACHE_MAX_BYTES`.
+/// The options in force. They start from `ECHELON_CACHE_DIR`, `ECHELON_CACHE_DISABLE`,
+/// `ECHELON_CACHE_MAX_BYTES` and `ECHELON_CACHE_PATH`.
 [[nodiscard]] cache_options get_cache_options();
 
 /// How the compiles and links of this process were served.
 struct cache_statistics {
-  std::uint64_t builds;  ///< by running NVRTC or nvJitLink
+  std::uint64_t builds;  ///< by running a compiler or a linker
   std::uint64_t disk_hits;
   std::uint64_t memory_hits;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <echelon/jit/signature.hpp>
-#include <echelon/launch/binding.hpp>
+#include <echelon/jit/arguments.hpp>
 #include <memory>
 
 namespace echelon::ECHELON_DETAIL {
@@ -15,8 +14,20 @@ struct checked_call {
 
 /// Throws unless `types` suit the kernel's parameters. With `offers_hierarchy` the first is the
 /// launch's hierarchy, which the kernel may not want. Each list of types is checked once.
+/// `signature` is the kernel's, if the user stated one and the arguments do not convert to it.
 checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
-                        u64 variant, bool offers_hierarchy);
+                        u64 variant, bool offers_hierarchy, type_list signature = {});
+
+CUkernel native_kernel(loaded_kernel& kernel);
+
+template <class Action, class H>
+auto bind_list(Action action, loaded_kernel& kernel, launch_request& request, H h,
+               const jit::arguments& list, type_list signature) {
+  const auto [types, variant] = list_access::describe(list, describe_types<H>());
+  const checked_call call = check_call(kernel, request, types, variant, true, signature);
+  return detail::pass_list(action, *call.kernel, request, call.takes_hierarchy ? &h : nullptr,
+                           list);
+}
 
 template <class Signature>
 struct loaded_binder {
@@ -34,6 +45,13 @@ struct loaded_binder {
     return call.takes_hierarchy ? detail::pass(action, *call.kernel, request, settled, args...)
                                 : detail::pass(action, *call.kernel, request, args...);
   }
+
+  template <class Action, class Kernel, class H>
+  static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
+                   const jit::arguments& list) {
+    const typename hierarchy_traits<H>::settled settled = h;
+    return detail::bind_list(action, *kernel.state_, request, settled, list, {});
+  }
 };
 
 template <class... Params>
@@ -44,8 +62,15 @@ struct loaded_binder<void(Params...)> {
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args&&... args) {
     const checked_call call = check_call(*kernel.state_, request, parameters(), 0, false);
-    return parameter_list<Params...>::bind(action, *call.kernel, request, h,
-                                           static_cast<Args&&>(args)...);
+    if constexpr (!is_list<Args...>) {
+      return parameter_list<Params...>::bind(action, *call.kernel, request, h,
+                                             static_cast<Args&&>(args)...);
+    } else if constexpr (takes_hierarchy<Params...>) {
+      const std::remove_cv_t<typename first_of<tag_list<Params...>>::type> converted = h;
+      return detail::bind_list(action, *kernel.state_, request, converted, args..., parameters());
+    } else {
+      return detail::bind_list(action, *kernel.state_, request, h, args..., parameters());
+    }
   }
 };
 
@@ -65,9 +90,13 @@ class kernel {
   kernel& operator=(const kernel&) = default;
   ~kernel() = default;
 
+  /// Loads it. The handle belongs to no context, and is valid while a copy of this lives.
+  [[nodiscard]] CUkernel native_handle() const { return detail::native_kernel(*state_); }
+
  private:
   friend echelon_binder;
   friend class object_code;
+  friend class program;
 
   explicit kernel(std::shared_ptr<detail::loaded_kernel> state) : state_(std::move(state)) {}
 

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <echelon/jit/kernel.hpp>
+#include <echelon/jit/variable.hpp>
 #include <filesystem>
 
 namespace echelon::ECHELON_DETAIL {
-class loaded_code;
 struct code_access;
 }  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 
-/// A form of device code. `object` is a host object file with device code inside, for `link`.
-enum class code_type : unsigned char { ptx, cubin, ltoir, fatbin, object, optix_ir };
+/// A form of device code. `object` is a host object file with device code inside, and `library` a
+/// static library of those. Both are for `link`.
+enum class code_type : unsigned char { ptx, cubin, ltoir, fatbin, object, optix_ir, library };
 
 /// Compiled code. Copies share it, and it is loaded at the first launch of one of its kernels.
 class object_code {
@@ -50,6 +51,16 @@ class object_code {
   [[nodiscard]] jit::kernel<Signature> kernel(std::string_view name) const {
     return jit::kernel<Signature>(find_kernel(name));
   }
+
+  /// The variable of a name such as `weights` or `&physics::dt`, or of a symbol. Throws if there is
+  /// none, or if its size is not that of `T`.
+  template <class T>
+  [[nodiscard]] jit::variable<T> variable(std::string_view name) const {
+    return jit::variable<T>(code_, name);
+  }
+
+  /// Loads the code. The handle is valid while a copy of this lives.
+  [[nodiscard]] CUlibrary native_handle() const;
 
  private:
   friend detail::code_access;

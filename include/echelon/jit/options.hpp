@@ -1,6 +1,6 @@
 #pragma once
 
-// docs/options.md describes each field. Fields stand in alphabetical order, and one that is unset
+// docs/options.md describes each field. Flags stand in alphabetical order, and one that is unset
 // or empty emits nothing.
 
 #include <echelon/linkage.hpp>
@@ -14,6 +14,9 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A library that takes flags.
 enum class backend : unsigned char { nvrtc, nvjitlink, nvvm };
+
+/// What `link` can run.
+enum class linker : unsigned char { nvjitlink, driver };
 
 /// The options of a compile.
 struct program_options {
@@ -112,6 +115,8 @@ struct linker_options {
   std::optional<bool> time{};
   std::vector<std::string> variables_used{};
   std::optional<bool> verbose{};
+  /// Unset, it is nvJitLink where there is one.
+  std::optional<jit::linker> linker{};
 
   /// From names and values. A name is a field's or any back end's; an unknown one is refused.
   [[nodiscard]] static linker_options from(

@@ -3,10 +3,15 @@
 #include <echelon/jit/options.hpp>
 #include <echelon/jit/specialization.hpp>
 #include <echelon/jit/template_argument.hpp>
+#include <functional>
 
 namespace echelon::ECHELON_DETAIL {
 struct program_text;
 class code_keeper;
+class code_family;
+
+/// Is given a function that returns the code, or throws.
+using code_receiver = std::function<void(const std::function<jit::object_code()>&)>;
 }  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
@@ -22,6 +27,10 @@ class program {
   [[nodiscard]] static program from_file(const std::filesystem::path& path,
                                          const program_options& options = {});
 
+  /// A module of NVVM IR, as text or bitcode, which libNVVM compiles. Names are its symbols.
+  [[nodiscard]] static program from_nvvm_ir(std::string_view ir,
+                                            const program_options& options = {});
+
   // No move, which would leave one with no source.
   program(const program&) = default;
   program& operator=(const program&) = default;
@@ -34,32 +43,59 @@ class program {
   /// such as `scale<float>` or `&counter`. Throws `compile_error`.
   object_code compile(code_type form, const std::vector<std::string>& names = {}) const;
 
+  /// `compile`, into the form that `kernel` uses: a cubin, linked if need be, or PTX for a later
+  /// GPU.
+  object_code compile_runnable(const std::vector<std::string>& names = {}) const;
+
   /// Compiles the kernel `name`. The compiler checks `Signature` and the layout of its structs.
   template <class Signature = void>
   [[nodiscard]] jit::kernel<Signature> kernel(std::string_view name) const {
     if constexpr (std::is_void_v<Signature>) {
-      return compile_kernel(name, nullptr).kernel(name);
+      return jit::kernel<Signature>(compile_kernel(name, nullptr));
     } else {
       const detail::type_list parameters = detail::loaded_binder<Signature>::parameters();
-      return compile_kernel(name, &parameters).template kernel<Signature>(name);
+      return jit::kernel<Signature>(compile_kernel(name, &parameters));
     }
   }
 
-  /// The functor `name<arguments...>` of the source. Each argument is a `jit::type<T>`, an integer,
-  /// a bool or an enum. Nothing is compiled until the shape of a launch is known.
+  /// `kernel`, compiled in a worker process. The future throws what `kernel` would. It may be
+  /// dropped, and may outlive the program object.
+  template <class Signature = void>
+  std::shared_future<jit::kernel<Signature>> kernel_async(std::string_view name) const {
+    const auto promise = std::make_shared<std::promise<jit::kernel<Signature>>>();
+    std::shared_future<jit::kernel<Signature>> future = promise->get_future();
+    const detail::code_receiver receive = [promise, own = std::string(name)](const auto& code) {
+      detail::keep_promise(*promise, [&] { return code().template kernel<Signature>(own); });
+    };
+    if constexpr (std::is_void_v<Signature>) {
+      start_kernel(name, nullptr, receive);
+    } else {
+      const detail::type_list parameters = detail::loaded_binder<Signature>::parameters();
+      start_kernel(name, &parameters, receive);
+    }
+    return future;
+  }
+
+  /// The functor `name<arguments...>` of the source. Each argument is a `jit::type<T>`, a
+  /// `type_named`, an integer, a bool or an enum. Nothing is compiled until the shape of a launch
+  /// is known.
   template <class... Arguments>
-  [[nodiscard]] specialization specialize(std::string_view name, Arguments... arguments) const {
-    return specialize_texts(name, {detail::template_argument(arguments)...});
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a static const member may have no address
+  [[nodiscard]] specialization specialize(std::string_view name, Arguments... values) const {
+    return specialize_texts(name, {detail::template_argument(values)...});
   }
 
  private:
-  [[nodiscard]] object_code compile_kernel(std::string_view name,
-                                           const detail::type_list* parameters) const;
-  [[nodiscard]] specialization specialize_texts(std::string_view name,
-                                                const std::vector<std::string>& arguments) const;
+  [[nodiscard]] std::shared_ptr<detail::loaded_kernel> compile_kernel(
+      std::string_view name, const detail::type_list* parameters) const;
+  void start_kernel(std::string_view name, const detail::type_list* parameters,
+                    const detail::code_receiver& receive) const;
+  [[nodiscard]] specialization specialize_texts(
+      std::string_view name, const std::vector<detail::argument_text>& values) const;
 
   std::shared_ptr<detail::program_text> text_;
   std::shared_ptr<detail::code_keeper> made_;
+  std::shared_ptr<detail::code_family> family_;
 };
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

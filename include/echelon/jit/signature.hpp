@@ -45,9 +45,10 @@ template <class T>
 constexpr type_description describe_type() {
   // CUDA's `__half2` has a copy constructor of its own, so the rule cannot be that of a trivial
   // copy.
-  static_assert(std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T>,
-                "echelon: a run-time kernel's arguments are copied as bytes, so they can have no "
-                "destructor and no virtual function");
+  static_assert(
+      std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T>,
+      "echelon: a run-time kernel's arguments are copied as bytes, so they can have no "
+      "destructor and no virtual function. A jit::arguments stands alone, for all of them");
   using subject = typename subject_of<T>::type;
   type_description result{
       &typeid(T), sizeof(T), kind_of<T>(), &typeid(subject*), {}, std::is_class_v<subject>, false};
@@ -64,6 +65,9 @@ constexpr type_description describe_type() {
   result.reference = true;
   return result;
 }
+
+/// Stands for the type of an argument that was given as bytes.
+struct untyped_bytes {};
 
 using type_list = std::span<const type_description>;
 

@@ -2,6 +2,12 @@
 
 #include <echelon/jit/object_code.hpp>
 #include <echelon/launch/launch.hpp>
+#include <future>
+
+// GCC 14 crashes on a file that has this from both a module and its own `<future>`.
+#if defined(__cpp_modules) && !defined(__clang__)
+extern template std::exception_ptr std::make_exception_ptr(std::future_error) noexcept;
+#endif
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -23,6 +29,19 @@ kernel_state& specialized_kernel(specialization_state& state, const specializati
                                  size_t type_count, launch_request& request);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
                                   size_t type_count, const launch_request& request);
+std::shared_future<jit::object_code> specialized_future(specialization_state& state,
+                                                        const specialization_key& key,
+                                                        size_t type_count,
+                                                        const launch_request& request);
+
+template <class T>
+void keep_promise(std::promise<T>& promise, auto make) {
+  try {
+    promise.set_value(make());
+  } catch (...) {
+    promise.set_exception(std::current_exception());
+  }
+}
 
 /// Stands on the host for a level that is static in the kernel. Neither stores anything, so the two
 /// hierarchies have one layout.
@@ -71,6 +90,17 @@ decltype(auto) specialize_for(auto find, specialization_state& state, launch_req
               types.size(), request);
 }
 
+template <class H>
+decltype(auto) specialize_for(auto find, specialization_state& state, launch_request& request,
+                              const H& h, const jit::arguments& list) {
+  const list_access::described found =
+      list_access::describe(list, describe_types<decltype(detail::kernel_hierarchy(h))>());
+  return find(state,
+              {found.types.data(), found.variant, own_extents<cluster_level>(h),
+               own_extents<block_level>(h)},
+              found.types.size(), request);
+}
+
 struct specialization_binder {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
@@ -79,6 +109,15 @@ struct specialization_binder {
         detail::specialize_for(specialized_kernel, *kernel.state_, request, h, args...);
     auto in_kernel = detail::kernel_hierarchy(h);
     return detail::pass(action, found, request, in_kernel, args...);
+  }
+
+  template <class Action, class Kernel, class H>
+  static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
+                   const jit::arguments& list) {
+    kernel_state& found =
+        detail::specialize_for(specialized_kernel, *kernel.state_, request, h, list);
+    auto in_kernel = detail::kernel_hierarchy(h);
+    return detail::pass_list(action, found, request, &in_kernel, list);
   }
 };
 
@@ -101,18 +140,30 @@ class specialization {
   /// so is the GPU.
   template <detail::config_like Config, class... Args>
   object_code compile(const Config& config, Args&&... args) const {
-    const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
-    static_assert(detail::launchable<std::remove_const_t<decltype(h)>>);
-    detail::launch_request request =
-        detail::make_request(nullptr, detail::shape_of(h), detail::options_of(config));
-    return detail::specialize_for(
-        detail::specialized_code, *state_, request, h,
-        detail::kernel_form(CU_STREAM_LEGACY, static_cast<Args&&>(args))...);
+    return ask(detail::specialized_code, config, static_cast<Args&&>(args)...);
+  }
+
+  /// `compile`, in a worker process. The future throws what `compile` would. It may be dropped: a
+  /// launch of that shape finds the code, or waits for it.
+  template <detail::config_like Config, class... Args>
+  std::shared_future<object_code> compile_async(const Config& config, Args&&... args) const {
+    return ask(detail::specialized_future, config, static_cast<Args&&>(args)...);
   }
 
  private:
   friend echelon_binder;
   friend class program;
+
+  template <class Find, class Config, class... Args>
+  auto ask(Find find, const Config& config, Args&&... args) const {
+    const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
+    static_assert(detail::launchable<std::remove_const_t<decltype(h)>>);
+    detail::launch_request request =
+        detail::make_request(nullptr, detail::shape_of(h), detail::options_of(config));
+    return detail::specialize_for(
+        find, *state_, request, h,
+        detail::kernel_form(CU_STREAM_LEGACY, static_cast<Args&&>(args))...);
+  }
 
   explicit specialization(std::shared_ptr<detail::specialization_state> state)
       : state_(std::move(state)) {}

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <chrono>
 #include <echelon/jit/candidate_label.hpp>
+#include <echelon/jit/combinations.hpp>
 #include <echelon/launch/stream.hpp>
 #include <functional>
 #include <string_view>
-#include <vector>
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 
-/// Told after each candidate has been compiled and warmed, or has failed.
+/// Told once of each candidate, in their order, after it has been compiled and warmed or left out.
 struct tune_progress {
   std::size_t done;
   std::size_t total;
@@ -16,13 +17,26 @@ struct tune_progress {
   std::string failure;  ///< empty if it ran
 };
 
+/// A `progress` that keeps one line of the standard error up to date, if that is a terminal.
+[[nodiscard]] std::function<void(const tune_progress&)> terminal_progress();
+
 /// How to tune.
 struct tune_options {
   std::function<void(const tune_progress&)> progress{};
   /// If false, times the candidates even if a result is remembered, and leaves that as it is.
   bool remember = true;
-  /// Timed runs of each candidate.
+  /// Timed runs of each candidate. Clear losers get fewer, and those close to the best more.
   int repeats = 15;
+  /// Called before each run, and not timed.
+  std::function<void()> reset{};
+  /// Called when a candidate's first run is done. False or an exception fails the candidate.
+  std::function<bool()> check{};
+  /// When to stop. At least one candidate is run.
+  std::optional<std::chrono::duration<double>> budget{};
+  /// Empties the L2 cache before each run.
+  bool cold_cache = false;
+  /// If false, no call of `run` is left halfway, and the candidates compile one after another.
+  bool parallel = true;
 };
 
 /// One candidate and how it did.
@@ -34,22 +48,68 @@ struct trial {
   std::string failure;  ///< empty if it ran
 };
 
+/// What stands behind a median. Both are 0 in a result that release 0.1 stored.
+struct timing {
+  double spread;  ///< the range of the middle half of the times, over the median
+  int runs;
+};
+
+template <class T>
+struct tuning;
+
 }  // namespace echelon::jit::inline ECHELON_RELEASE
 
 namespace echelon::ECHELON_DETAIL {
 
-/// The candidates by their index: those that ran from the fastest on, then those that failed.
-struct ranking {
-  std::vector<jit::trial<size_t>> trials;
-  bool remembered = false;
+struct tune_request {
+  CUstream stream;
+  std::string_view name;
+  std::vector<candidate_text> candidates;
+  std::function<void(size_t)> run;
+  bool may_throw;
+  bool has_functions;
+  const jit::tune_options& options;
 };
 
-ranking rank_candidates(CUstream stream, std::string_view name,
-                        const std::vector<std::string>& labels,
-                        const std::vector<std::string>& identities,
-                        const std::function<void(size_t)>& run, const jit::tune_options& options);
+/// Its candidates are places in the request's.
+jit::tuning<size_t> rank_candidates(const tune_request& request);
 
-std::string ranking_table(const std::vector<jit::trial<size_t>>& trials);
+std::string ranking_table(const jit::tuning<size_t>& result);
+
+/// The same result, with `convert` of each candidate.
+template <class To, class From>
+jit::tuning<To> with_candidates(const jit::tuning<From>& from, auto convert) {
+  const auto rows = [&](const std::vector<jit::trial<From>>& own) {
+    std::vector<jit::trial<To>> all;
+    all.reserve(own.size());
+    for (const jit::trial<From>& row : own)
+      all.push_back({convert(row.candidate), row.label, row.milliseconds, row.failure});
+    return all;
+  };
+  return {rows(from.ranked), rows(from.failed), from.from_cache, rows(from.untried),
+          from.timings,      from.complete,     from.tied,       from.note};
+}
+
+template <class Run, class T, size_t... At>
+void run_unpacked(Run& run, const T& candidate,
+                  std::index_sequence<At...>) noexcept(noexcept(run(std::get<At>(candidate)...))) {
+  run(std::get<At>(candidate)...);
+}
+
+/// `run` as a function of a place in `values`.
+template <class Run, class T>
+auto runner_of(Run& run, const std::vector<T>& values) {
+  if constexpr (std::is_invocable_v<Run&, const T&>) {
+    return
+        [&](size_t at) noexcept(std::is_nothrow_invocable_v<Run&, const T&>) { run(values[at]); };
+  } else {
+    static_assert(tuple_like<T>, "echelon: tune's run takes a candidate, or the parts of a tuple");
+    using parts = std::make_index_sequence<std::tuple_size<T>::value>;
+    return [&](size_t at) noexcept(noexcept(detail::run_unpacked(run, values[0], parts{}))) {
+      detail::run_unpacked(run, values[at], parts{});
+    };
+  }
+}
 
 }  // namespace echelon::ECHELON_DETAIL
 
@@ -63,17 +123,23 @@ struct tuning {
   std::vector<trial<T>> failed;
   /// Whether the times are from an earlier call.
   bool from_cache = false;
+  /// Those that the budget did not reach.
+  std::vector<trial<T>> untried{};
+  /// One for each of `ranked`.
+  std::vector<timing> timings{};
+  /// False if the budget cut it short. It is then not remembered.
+  bool complete = true;
+  /// Whether the best two cannot be told apart.
+  bool tied = false;
+  /// Lines on how else the times were taken, or why they are not remembered. Mostly empty.
+  std::string note{};
 
   [[nodiscard]] T best() const { return ranked.front().candidate; }
 
-  /// A line for each candidate.
+  /// A line for each candidate, and for what is to be said of the result.
   [[nodiscard]] std::string table() const {
-    std::vector<trial<std::size_t>> rows;
-    for (const auto* list : {&ranked, &failed}) {
-      for (const trial<T>& row : *list)
-        rows.push_back({0, row.label, row.milliseconds, row.failure});
-    }
-    return detail::ranking_table(rows);
+    return detail::ranking_table(
+        detail::with_candidates<std::size_t>(*this, [](const T&) { return std::size_t{0}; }));
   }
 
   friend std::ostream& operator<<(std::ostream& out, const tuning& result) {
@@ -81,32 +147,25 @@ struct tuning {
   }
 };
 
-/// Times `run(candidate)`, which launches on `stream`, for each candidate. It is called many times,
-/// so it must be safe to repeat. A candidate that throws `echelon::error` is reported and skipped;
-/// `tune` throws only if all do. The result is remembered for this device, name and candidate set
-/// until the kernels change.
+/// Times `run(candidate)`, which launches on `stream`, for each candidate. It may take a tuple's
+/// parts instead. It is called many times, so it must be safe to repeat, and a first call may be
+/// left by an exception where it uses code that is not compiled yet. A candidate that throws
+/// `echelon::error` is reported and skipped; `tune` throws only if all do. The result is remembered
+/// for this device, name and candidate set until the kernels change.
 template <class Range, class Run>
 [[nodiscard]] auto tune(detail::any_stream stream, std::string_view name, const Range& candidates,
                         Run run, const tune_options& options = {}) {
   using T = std::remove_cvref_t<decltype(*std::begin(candidates))>;
-  std::vector<T> values;
-  std::vector<std::string> labels;
-  std::vector<std::string> identities;
-  for (const T& candidate : candidates) {
-    labels.push_back(detail::candidate_label(candidate, values.size()));
-    identities.push_back(labels.back() + detail::candidate_bytes(candidate));
-    values.push_back(candidate);
+  const std::vector<T> values = detail::values_of(candidates);
+  const auto runner = detail::runner_of(run, values);
+  detail::tune_request request{
+      stream.handle, name, {}, runner, !noexcept(runner(0)), detail::holds_function<T>(), options};
+  for (const T& value : values) {
+    request.candidates.push_back({detail::candidate_label(value, request.candidates.size()),
+                                  detail::candidate_identity(value), detail::plain_bytes(value)});
   }
-  const detail::ranking found = detail::rank_candidates(
-      stream.handle, name, labels, identities,
-      [&](std::size_t at) { run(std::as_const(values)[at]); }, options);
-
-  tuning<T> result{{}, {}, found.remembered};
-  for (const trial<std::size_t>& row : found.trials) {
-    (row.failure.empty() ? result.ranked : result.failed)
-        .push_back({values[row.candidate], row.label, row.milliseconds, row.failure});
-  }
-  return result;
+  return detail::with_candidates<T>(detail::rank_candidates(request),
+                                    [&](std::size_t at) { return values[at]; });
 }
 
 /// `tune` for candidates in braces.

@@ -1,7 +1,8 @@
 #pragma once
 
 // Turns a kernel and its arguments into what the driver takes. Each kind of kernel has a binder,
-// whose `bind` ends in `action(kernel_state&, const launch_request&, void** arguments)`.
+// whose `bind` ends in `action(kernel_state&, const launch_request&, void** arguments)`. The
+// arguments end in a null. An action with a `copies_arguments` type also gets their sizes.
 
 #include <echelon/launch/arguments.hpp>
 #include <echelon/launch/config.hpp>
@@ -29,7 +30,13 @@ auto pass(Action action, kernel_state& kernel, launch_request& request, Params&&
   request.shared_bytes = layout.size();
   void* arguments[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(values)))...,
                        nullptr};
-  return action(kernel, request, arguments);
+  if constexpr (requires { typename Action::copies_arguments; }) {
+    const argument_size sizes[] = {
+        {sizeof(Params), cuda::std::is_empty_v<cuda::std::remove_reference_t<Params>>}..., {}};
+    return action(kernel, request, arguments, sizes);
+  } else {
+    return action(kernel, request, arguments);
+  }
 }
 
 template <class... Params>

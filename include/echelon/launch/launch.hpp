@@ -25,7 +25,7 @@ ECHELON_PER_BINARY ECHELON_STEP void launch_complete(CUstream stream, const H& h
                                                      const Kernel& kernel, Args&&... args) {
   if constexpr (launchable<H>) {
     const launch_shape shape = detail::shape_of(h);
-    if (shape.empty()) return;
+    if (shape.empty()) return skip_launch();
     launch_request request = detail::make_request(stream, shape, options);
 
     binder_for<Kernel, H, Args...>::type::bind(
@@ -70,6 +70,13 @@ auto examine(Action action, CUstream stream, const Config& config, const Kernel&
 struct unresolved_kernel {
   unresolved_kernel(...);  // NOLINT(*-variadic-*): nothing else takes such a name
 };
+
+template <class Config>
+auto explain_unresolved() {  // `auto`, so that this error comes first
+  static_assert(sizeof(Config) == 0,
+                "echelon: name one kernel. Give a template its arguments, as in scale<float>, and "
+                "cast an overloaded one, as in static_cast<void (*)(float*)>(scale)");
+}
 
 /// nvcc prints this name when device code calls `launch`.
 struct launch_is_for_the_host_so_write_chevrons_in_device_code;
@@ -124,9 +131,7 @@ ECHELON_PER_BINARY void launch(detail::any_stream stream, const Config& config,
 template <detail::config_like Config, class Kernel = detail::unresolved_kernel>
   requires cuda::std::is_same_v<Kernel, detail::unresolved_kernel>
 auto launch(detail::any_stream, const Config&, Kernel, ...) {  // NOLINT(*-variadic-*): matches last
-  static_assert(sizeof(Config) == 0,
-                "echelon: name one kernel. Give a template its arguments, as in scale<float>, and "
-                "cast an overloaded one, as in static_cast<void (*)(float*)>(scale)");
+  detail::explain_unresolved<Config>();
 }
 
 #if defined(__CUDA__) && defined(__cpp_deleted_function)

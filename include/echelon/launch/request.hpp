@@ -54,6 +54,11 @@ struct launch_request {
   u64 storage_bytes = 0;       // for the callable's `shared_storage`
 };
 
+struct argument_size {
+  u32 bytes;
+  bool is_empty;  // so its bytes are arbitrary
+};
+
 /// What is known of one kernel on each device.
 class kernel_state;
 
@@ -68,6 +73,8 @@ const char* signature_naming() {
 }
 
 void submit(kernel_state& kernel, const launch_request& request, void** arguments);
+/// For a launch whose grid is empty.
+[[gnu::cold]] void skip_launch();
 void prepare_request(kernel_state& kernel, const launch_request& request);
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -1,17 +1,17 @@
 #include "jit/build/cached_compile.hpp"
 
 #include <algorithm>
-#include <echelon/jit/error.hpp>
 
+#include "jit/build/compile_failure.hpp"
 #include "jit/build/format_1.hpp"
 #include "jit/build/remembered_reach.hpp"
+#include "jit/options/architecture.hpp"
 #include "jit/options/fields.hpp"
 #include "jit/source/text.hpp"
 #include "jit/store/disk_store.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/toolkit/installation.hpp"
 #include "jit/toolkit/precompiled.hpp"
-#include "jit/toolkit/status.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -33,16 +33,18 @@ std::string find_side_effect(const jit::program_options& options) {
 
 class snapshot_compile {
  public:
-  explicit snapshot_compile(const settled_compile& wanted)
+  snapshot_compile(const settled_compile& wanted, bool may_borrow)
       : wanted_(wanted),
         options_(wanted.options),
+        reach_(may_borrow),
         taken_(take_snapshot({wanted.name(), wanted.text.source, wanted.text.headers,
                               options_.pre_include, options_.define_macro, options_.include_path,
-                              toolkit_, options_.no_source_include != true, remembered_reach})) {
+                              toolkit_, options_.no_source_include != true, std::ref(reach_)})) {
     if (taken_.why_incomplete.empty()) taken_.why_incomplete = find_unspellable(taken_);
   }
 
-  served run() {
+  /// Nothing if the snapshot has borrowed from a shipped cache, which lacks the code.
+  std::optional<served> run() {
     // Profilers read sources from files, which may have been evicted even where the code was not.
     const jit::cache_options cache = jit::get_cache_options();
     const bool keeps_texts =
@@ -66,15 +68,41 @@ class snapshot_compile {
             wanted_.text.file.empty() ? wanted_.name()
                                       : fs::path(wanted_.text.file).filename().native())
         .add_all(flags_for(anywhere, jit::backend::nvrtc));
-    header_key_ = digest_builder(key).add(places);
+    // False and unset have no flag, but only unset is tried again.
+    if (options_.device_as_default_execution_space == false) key.add("unmarked is for the host");
+    header_key_ = digest_builder(key).add(taken_.toolkit_key, places);
     key.add(wanted_.request.generated, name_of(wanted_.type)).add_all(wanted_.request.expressions);
-    const std::vector keys{key.finish(), key.add(places).finish()};
+    cache_keys keys{{}, key.finish()};
+    if (!taken_.toolkit_key.empty()) key.add(taken_.toolkit_key);
+    keys.own = {key.finish(), key.add(places).finish()};
 
     const bool has_keys = find_side_effect(options_).empty() && taken_.why_incomplete.empty();
-    return serve(has_keys ? keys : std::vector<std::string>(), [this] { return build(); });
+    std::optional<served> code;
+    if (!reach_.has_borrowed()) {
+      code = serve(has_keys ? keys : cache_keys(), [this] { return build(); });
+    } else if (has_keys) {
+      code = serve_shipped(keys.shipped);
+    }
+    if (code && taken_.why_incomplete.empty()) code->origin = origin(anywhere);
+    return code;
   }
 
  private:
+  /// Generated code brings headers of echelon's, which change nothing of the program's own.
+  [[nodiscard]] std::string origin(jit::program_options options) const {
+    options.arch = architecture::parse(options.arch.value_or("")).real_name();
+    std::vector<bytes_hash> texts;
+    for (const source_file& file : taken_.files) {
+      if (file.from == source_file::origin::disk) texts.push_back(file.hash);
+    }
+    std::ranges::sort(texts);
+    return digest_builder()
+        .add_all(flags_for(options, jit::backend::nvrtc))
+        .add(std::string_view(reinterpret_cast<const char*>(texts.data()),
+                              std::span(texts).size_bytes()))
+        .finish();
+  }
+
   fresh_artifact build() {
     std::string why = find_side_effect(options_);
     for (const char* clock : {"__TIME__", "__DATE__"}) {
@@ -84,9 +112,16 @@ class snapshot_compile {
     if (why.empty()) why = taken_.why_incomplete;
 
     const bool is_migrated = old.has_value();
-    artifact made =
-        old ? std::move(*old) : run_nvrtc(make_job(why.empty() && wanted_.request.precompile));
+    compile_outcome outcome = old ? compile_outcome{std::move(*old), NVRTC_SUCCESS}
+                                  : run_nvrtc(make_job(why.empty() && wanted_.request.precompile));
     if (why.empty() && taken_.was_disturbed()) why = "a header changed while it was compiled";
+    if (std::optional<jit::compile_error> failure = find_failure(outcome, wanted_, taken_)) {
+      if (!is_fault_of_source(outcome)) throw jit::compile_error(*failure);
+      if (why.empty()) reach_.publish();
+      return {.made = {}, .why_not_cached = why, .refusal = failure};
+    }
+    if (why.empty()) reach_.publish();
+    artifact& made = outcome.made;
     // The second key is for a result that may name its files.
     const bool is_placed = wanted_.has_line_information() || !made.log.empty() ||
                            std::ranges::any_of(std::array{"_FILE__", "__builtin_FILE",
@@ -143,52 +178,22 @@ class snapshot_compile {
     return job;
   }
 
-  artifact run_nvrtc(const compile_job& job) const {
+  [[nodiscard]] compile_outcome run_nvrtc(compile_job job) const {
     compile_outcome outcome = run_job(job);
-    const std::string subject =
-        wanted_.request.subject.empty() ? wanted_.name() : wanted_.request.subject;
-    if (outcome.status == NVRTC_ERROR_COMPILATION)
-      throw jit::compile_error(concat("cannot compile ", subject, ':', places_searched()),
-                               outcome.made.log);
-    if (outcome.status != NVRTC_SUCCESS)
-      throw jit::compile_error(concat("cannot compile ", subject, ": ", describe(outcome.status)),
-                               outcome.made.log);
-    if (outcome.made.bytes.empty()) {
-      throw jit::compile_error(concat("NVRTC made no code from ", subject, " with ",
-                                      join(flags_for(options_, jit::backend::nvrtc), " ")),
-                               outcome.made.log);
+    // Unlike nvcc, NVRTC takes a generic lambda or a constexpr function for the host's.
+    if (outcome.status == NVRTC_ERROR_COMPILATION && !options_.device_as_default_execution_space &&
+        outcome.made.log.find("-default-device") != std::string::npos) {
+      job.options.device_as_default_execution_space = true;
+      if (!job.header_key.empty()) job.header_key += " for the device";
+      outcome = run_job(job);
     }
-    return std::move(outcome.made);
-  }
-
-  /// Empty if every `#include` of the user's found its header.
-  [[nodiscard]] std::string places_searched() const {
-    const auto lacks_header = [&](const source_file& file) {
-      for (size_t at = 0; at < file.targets.size(); ++at) {
-        const bool counts =
-            file.from != source_file::origin::embedded || file.name.empty() || toolkit_.empty();
-        if (counts && file.targets[at] == source_file::none && !file.references[at].is_test)
-          return true;
-      }
-      return false;
-    };
-    if (std::ranges::none_of(taken_.files, lacks_header)) return "";
-    std::vector<std::string> places = options_.include_path;
-    if (options_.no_source_include != true)
-      places.insert(places.begin(), "the including file's folder");
-    places.insert(places.end(), toolkit_.begin(), toolkit_.end());
-    const toolkit& found = loaded_toolkit();
-    return concat("\nHeaders were looked for in: ", join(places, ", "), '.',
-                  toolkit_.empty()
-                      ? concat(" Those of CUDA ", found.nvrtc.version.first,
-                               " were not found in: ", join(found.headers.searched, ", "),
-                               ". Set CUDA_HOME to the toolkit.")
-                      : "");
+    return outcome;
   }
 
   const settled_compile& wanted_;
   const jit::program_options& options_;
   const std::vector<std::string>& toolkit_ = loaded_toolkit().headers.directories;
+  remembered_reach reach_;
   snapshot taken_;
   /// What NVRTC calls each file.
   std::vector<std::string_view> names_;
@@ -198,6 +203,10 @@ class snapshot_compile {
 
 }  // namespace
 
-served compile_or_recall(const settled_compile& wanted) { return snapshot_compile(wanted).run(); }
+served compile_or_recall(const settled_compile& wanted) {
+  for (bool may_borrow = true;; may_borrow = false) {
+    if (std::optional<served> code = snapshot_compile(wanted, may_borrow).run()) return *code;
+  }
+}
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -37,6 +37,8 @@ struct built_code : served {
   jit::code_type type;
   image_facts facts;
   code_settings settings;
+  /// The architecture that a program's source was compiled for, which a link may have raised.
+  int compiled_for = 0;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -3,6 +3,7 @@
 #include <echelon/jit/options.hpp>
 
 #include "jit/build/code.hpp"
+#include "jit/support/compile_mode.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -13,6 +14,7 @@ struct program_text {
   text_map headers{};
   /// Absolute, or empty if the source came as text.
   std::string file{};
+  bool is_nvvm_ir = false;
 };
 
 struct compile_request {
@@ -31,10 +33,20 @@ struct compile_request {
   std::string least_because{};
   /// Its device is the default target. Null for the device in use.
   CUstream stream = nullptr;
+  /// Unless this is empty, release 0.1 asked for it in place of `expressions` and `generated`.
+  std::string released_expression{};
+  /// What `pinned` found. Unset, they are looked up when they are needed.
+  std::optional<jit::program_options> options{};
+  std::optional<architecture> device{};
+  std::optional<call_settings> settings{};
 };
 
 /// The year of the C++ that it is compiled as, such as 17.
 int dialect_of(const program_text& text);
+
+/// The same request for another thread or time, when the default options, the cache's, the working
+/// directory or the device in use may differ.
+compile_request pinned(const program_text& text, compile_request request);
 
 built_code compile(const program_text& text, const compile_request& request);
 

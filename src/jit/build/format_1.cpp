@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/options/fields.hpp"
+#include "jit/source/standard_headers.hpp"
 #include "jit/store/disk_store.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/toolkit/installation.hpp"
@@ -79,11 +80,16 @@ std::optional<artifact> load_format_1(const std::string& key) {
 }
 
 std::optional<artifact> recall_format_1(const settled_compile& wanted, const snapshot& taken) {
-  // Echelon's own headers have changed since.
-  const auto is_embedded = [](const source_file& file) {
-    return file.from == source_file::origin::embedded && !file.name.empty();
+  // Echelon's own headers have changed since. That release had no standard ones, so it cannot have
+  // included one, but it may have tested for it.
+  const auto differs = [](const source_file& file) {
+    if (file.from == source_file::origin::embedded)
+      return !file.name.empty() && !file.name.starts_with(standard_folder);
+    return std::ranges::any_of(file.references, [](const header_reference& reference) {
+      return reference.is_test && standard_headers().contains(reference.name);
+    });
   };
-  if (taken.misled_release_1 || std::ranges::any_of(taken.files, is_embedded)) return {};
+  if (taken.misled_release_1 || std::ranges::any_of(taken.files, differs)) return {};
 
   jit::program_options options = wanted.options;
   const std::string& source = wanted.text.source;
@@ -117,10 +123,13 @@ std::optional<artifact> recall_format_1(const settled_compile& wanted, const sna
   prefix.add(format_1_identity(found.nvrtc), wanted.name()).add_digest(source_digest);
   prefix.add_all(flags_for(options, jit::backend::nvrtc));
   for (const auto& [name, known] : headers) prefix.add(name).add_digest(known);
+  const compile_request& request = wanted.request;
+  const bool is_respelt = !request.released_expression.empty();
   return load_format_1(
       digest_builder()
-          .add(prefix.finish(), wanted.request.generated, concat(static_cast<int>(wanted.type)))
-          .add_all(wanted.request.expressions)
+          .add(prefix.finish(), is_respelt ? "" : request.generated,
+               concat(static_cast<int>(wanted.type)))
+          .add_all(is_respelt ? std::vector{request.released_expression} : request.expressions)
           .finish());
 }
 

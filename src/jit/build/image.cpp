@@ -6,7 +6,6 @@
 #include <array>
 #include <echelon/error.hpp>
 
-#include "jit/source/ptx.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -65,6 +64,7 @@ image_facts inspect_cubin(const image_reader& image) {
 
   std::vector<std::string> kernels;
   std::vector<std::string> definitions;
+  std::vector<variable_facts> variables;
   for (u64 index = 0; index < header.e_shnum; ++index) {
     const Elf64_Shdr table = section_of(image, index);
     if (table.sh_type == SHT_PROGBITS) std::ignore = image.range(table.sh_offset, table.sh_size);
@@ -77,6 +77,13 @@ image_facts inspect_cubin(const image_reader& image) {
       if (ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF &&
           symbol.st_shndx < SHN_LORESERVE && !name.starts_with('.') && !name.starts_with("__nv_"))
         definitions.emplace_back(name);
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_SECTION || symbol.st_shndx >= header.e_shnum ||
+          is_library_variable(name))
+        continue;
+      const std::string_view section =
+          name_in(image, header.e_shstrndx, section_of(image, symbol.st_shndx).sh_name);
+      if (section.starts_with(".nv.global") || section == ".nv.constant3")
+        variables.push_back({std::string(name), symbol.st_size, section == ".nv.constant3"});
     }
   }
   // Version 8 of the ABI moved the architecture up by a byte.
@@ -85,6 +92,7 @@ image_facts inspect_cubin(const image_reader& image) {
   return {.kernels = kernels,
           .target = architecture{static_cast<int>(number), "", false},
           .definitions = definitions,
+          .variables = variables,
           .is_finished = header.e_type == ET_EXEC};
 }
 
@@ -95,7 +103,10 @@ image_facts inspect_ptx(const image_reader& image, std::string_view text) {
   if (found.version.empty()) image.refuse("they have no .version directive");
   return {std::move(found.kernels),
           found.target.empty() ? std::nullopt : std::optional(architecture::parse(found.target)),
-          found.version, std::move(found.parameter_forms), std::move(found.definitions)};
+          found.version,
+          std::move(found.parameter_forms),
+          std::move(found.definitions),
+          std::move(found.variables)};
 }
 
 /// It starts with a header and its size, then fields of which the first is the architecture.
@@ -145,8 +156,29 @@ image_facts inspect_object(const image_reader& image) {
   return facts;
 }
 
-std::string without_spaces(std::string_view name) {
-  return replace_all(std::string(name), " ", "");
+/// Each member has a header of 60 bytes with its size, and starts at an even offset.
+image_facts inspect_library(const image_reader& image, std::string_view bytes) {
+  if (bytes.starts_with("!<thin>\n"))
+    image.refuse("they are a thin archive, which holds only the names of its objects");
+  image.expect_start("!<arch>\n");
+  image_facts facts{.is_finished = true};
+  bool has_device_code = false;
+  for (u64 at = 8; at < bytes.size();) {
+    const auto size = read_number<u64>(trim(image.range(at, 60).substr(48, 10)));
+    if (!size) image.refuse("a member has no size");
+    const std::string_view member = image.range(at + 60, *size);
+    at += 60 + *size + *size % 2;
+    if (!member.starts_with(ELFMAG)) continue;
+    const image_facts own = inspect_object(image_reader(code_type::object, member));
+    const bool is_relocatable = member.find("__nv_relfatbin") != std::string_view::npos;
+    has_device_code = has_device_code || is_relocatable || own.is_finished;
+    facts.is_finished = facts.is_finished && !is_relocatable;
+    facts.has_ir = facts.has_ir || own.has_ir;
+    facts.is_only_ir = facts.is_only_ir || own.is_only_ir;
+    facts.ir_for.insert(facts.ir_for.end(), own.ir_for.begin(), own.ir_for.end());
+  }
+  if (!has_device_code) image.refuse("none of their members has device code");
+  return facts;
 }
 
 }  // namespace
@@ -159,10 +191,15 @@ image_facts inspect_image(code_type type, std::string_view bytes) {
     case code_type::cubin: return inspect_cubin(image);
     case code_type::fatbin: image.expect_start("\x50\xed\x55\xba"); return inspect_fatbin(image, 0);
     case code_type::object: return inspect_object(image);
+    case code_type::library: return inspect_library(image, bytes);
     case code_type::ltoir: return inspect_ir(image, bytes);
     case code_type::optix_ir: break;
   }
   return {};
+}
+
+std::string without_spaces(std::string_view name) {
+  return replace_all(std::string(name), " ", "");
 }
 
 std::vector<std::string> symbols_named(std::string_view name,
@@ -176,8 +213,8 @@ std::vector<std::string> symbols_named(std::string_view name,
 }
 
 std::string_view name_of(code_type type) {
-  constexpr std::array<std::string_view, 6> names{"PTX",    "cubin",       "LTO-IR",
-                                                  "fatbin", "object file", "OptiX IR"};
+  constexpr std::array<std::string_view, 7> names{
+      "PTX", "cubin", "LTO-IR", "fatbin", "object file", "OptiX IR", "static library"};
   return names.at(static_cast<size_t>(type));
 }
 

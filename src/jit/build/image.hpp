@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "jit/options/architecture.hpp"
-#include "jit/support/artifact.hpp"
+#include "jit/source/ptx.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -20,6 +20,8 @@ struct image_facts {
   text_map parameter_forms{};
   /// The functions and variables of PTX or a cubin that no other input of a link may define.
   std::vector<std::string> definitions{};
+  /// Those that PTX or a cubin defines, but for the libraries'.
+  std::vector<variable_facts> variables{};
 
   bool has_ir = false;
   bool is_only_ir = false;
@@ -32,6 +34,9 @@ struct image_facts {
 
 /// Throws if `bytes` are not whole code of `type`.
 image_facts inspect_image(jit::code_type type, std::string_view bytes);
+
+/// The form in which two names are compared.
+std::string without_spaces(std::string_view name);
 
 /// The symbols that `name` stands for: itself, or each overload of that name.
 std::vector<std::string> symbols_named(std::string_view name,

@@ -8,6 +8,8 @@
 #include "jit/build/link_plan.hpp"
 #include "jit/options/fields.hpp"
 #include "jit/support/digest.hpp"
+#include "jit/toolkit/driver_linker.hpp"
+#include "jit/toolkit/nvjitlink.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -52,7 +54,7 @@ void require_kernels(const built_code& result, const std::vector<built_code>& in
   };
   if (kernels.empty() && std::ranges::any_of(inputs, is_opaque)) {
     throw jit::link_error(
-        "the link gave no kernel. nvJitLink leaves out a fatbin that is not "
+        "the link gave no kernel. The linker leaves out a fatbin that is not "
         "relocatable: build it with nvcc -rdc=true",
         result.made->log);
   }
@@ -65,6 +67,8 @@ built_code link_inputs(const std::vector<built_code>& inputs, jit::linker_option
   options.kernels_used = lowered(options.kernels_used, inputs);
   options.variables_used = lowered(options.variables_used, inputs);
   const link_plan plan = plan_link(inputs, std::move(options));
+  const bool by_driver = plan.options.linker == jit::linker::driver;
+  const tool used = by_driver ? loaded_driver_linker() : loaded_nvjitlink();
 
   text_map names;
   for (const built_code& input : inputs)
@@ -81,27 +85,25 @@ built_code link_inputs(const std::vector<built_code>& inputs, jit::linker_option
                                                                    : "";
 
   const auto build = [&]() -> fresh_artifact {
-    if (auto old = why_not_cached.empty()
-                       ? load_format_1(key_for(format_1_identity(loaded_linker())))
-                       : std::nullopt)
+    if (auto old =
+            why_not_cached.empty() ? load_format_1(key_for(format_1_identity(used))) : std::nullopt)
       return {.made = std::move(*old), .is_migrated = true};
-    link_job job{{}, plan.options, plan.advice};
+    link_job job{{}, plan.options, link_advice(inputs, plan.target)};
     // The driver's cache keeps the code without the log.
-    if (!job.options.ptxas_options.empty() && loaded_linker().version >= std::pair(12, 9))
+    if (!job.options.ptxas_options.empty() && used.version >= std::pair(12, 9))
       job.options.no_cache = true;
     for (const built_code& input : inputs)
       job.inputs.push_back({input.type, input.made->bytes, input_name(inputs, input),
                             input_advice(input, plan.target)});
-    artifact made = call_nvjitlink(job);
+    artifact made = by_driver ? call_driver_linker(job) : call_nvjitlink(job);
     made.lowered_names = names;
     for (const built_code& input : inputs)
       made.parameter_forms.merge(text_map(input.parameter_forms()));
     return {std::move(made), why_not_cached};
   };
+  const std::string key = key_for(used.identity);
   built_code result(plan.options.ptx == true ? jit::code_type::ptx : jit::code_type::cubin,
-                    serve(why_not_cached.empty() ? std::vector{key_for(loaded_linker().identity)}
-                                                 : std::vector<std::string>(),
-                          build),
+                    serve(why_not_cached.empty() ? cache_keys{{key}, key} : cache_keys(), build),
                     plan.target, plan.settings);
   require_kernels(result, inputs, plan.options);
   return result;

@@ -4,6 +4,8 @@
 #include <echelon/jit/error.hpp>
 
 #include "jit/options/parse.hpp"
+#include "jit/toolkit/driver_linker.hpp"
+#include "jit/toolkit/nvjitlink.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -44,6 +46,21 @@ architecture default_target(const input_list& inputs) {
     if (!newest) throw;
     return *newest;
   }
+}
+
+void settle_linker(jit::linker_options& options, const input_list& inputs) {
+  const bool is_chosen = options.linker.has_value();
+  if (!is_chosen) options.linker = has_nvjitlink() ? jit::linker::nvjitlink : jit::linker::driver;
+  if (options.linker != jit::linker::driver) return;
+  const std::string_view tool =
+      is_chosen ? "the driver's linker" : "nvJitLink is not installed, and the driver's linker";
+  for (const built_code& input : inputs) {
+    if (input.facts.is_only_ir) {
+      throw error(concat(tool, " cannot take LTO-IR, as ", input_name(inputs, input),
+                         " has. Compile it to PTX or a cubin, with relocatable_device_code"));
+    }
+  }
+  require_driver_options(options, tool);
 }
 
 void settle_mode(jit::linker_options& options, const input_list& inputs) {
@@ -88,7 +105,8 @@ void inherit_optimization(jit::linker_options& options, const input_list& inputs
   };
   if (options.optimization_level || std::ranges::none_of(inputs, is_unoptimized)) return;
   options.optimization_level = 0;
-  if (options.debug != true) options.ptxas_options.insert(options.ptxas_options.begin(), "-O0");
+  if (options.debug != true && options.linker != jit::linker::driver)
+    options.ptxas_options.insert(options.ptxas_options.begin(), "-O0");
 }
 
 /// Of the architectures in a fatbin, the one that a link for `target` takes.
@@ -113,7 +131,7 @@ void require_linkable(const input_list& inputs, const built_code& input,
   if (input.facts.is_finished || (finished && *finished / 10 == target.number / 10)) {
     throw jit::link_error(
         concat("cannot link ", input_name(inputs, input),
-               ": it is not relocatable, so nvJitLink would leave it out. Compile it "
+               ": it is not relocatable, so the linker would leave it out. Compile it "
                "with relocatable_device_code, or with nvcc -rdc=true"),
         "");
   }
@@ -135,6 +153,17 @@ void require_single_definitions(const input_list& inputs) {
   }
 }
 
+std::string runtime_advice(const input_list& inputs) {
+  const auto launches = [](const built_code& input) {
+    return input.made->bytes.find("__cudaCDP2") != std::string::npos;
+  };
+  if (std::ranges::count(inputs, code_type::library, &built_code::type) > 0 ||
+      std::ranges::none_of(inputs, launches))
+    return "";
+  return ". Code that launches kernels needs the toolkit's libcudadevrt.a among the inputs of a "
+         "link";
+}
+
 std::string family_advice(const input_list& inputs, const architecture& target) {
   if (target.suffix == "a" || std::ranges::none_of(inputs, is_family_ir)) return "";
   return concat(". nvJitLink gives LTO-IR the features of a family only under a target such as sm_",
@@ -147,6 +176,10 @@ std::string input_name(const input_list& inputs, const built_code& input) {
   return concat("input ", &input - inputs.data() + 1, " (", name_of(input.type), ')');
 }
 
+std::string link_advice(const input_list& inputs, const architecture& target) {
+  return runtime_advice(inputs) + family_advice(inputs, target);
+}
+
 std::string input_advice(const built_code& input, const architecture& target) {
   const std::optional<architecture>& own = input.facts.target;
   if (input.type != code_type::cubin || !own || own->number == target.number) return "";
@@ -155,9 +188,10 @@ std::string input_advice(const built_code& input, const architecture& target) {
 }
 
 link_plan plan_link(const input_list& inputs, jit::linker_options options) {
+  settle_linker(options, inputs);
   settle_mode(options, inputs);
   link_plan plan{
-      options.arch ? architecture::parse(*options.arch) : default_target(inputs), {}, {}, ""};
+      options.arch ? architecture::parse(*options.arch) : default_target(inputs), {}, {}};
   const bool generates_code = options.link_time_optimization == true;
   if (generates_code &&
       std::ranges::any_of(inputs, [](const built_code& input) { return input.facts.has_ir; }))
@@ -174,7 +208,6 @@ link_plan plan_link(const input_list& inputs, jit::linker_options options) {
     if (own && (!oldest || own < oldest)) oldest = own;
   }
   require_single_definitions(inputs);
-  plan.advice = family_advice(inputs, plan.target);
   plan.options = std::move(options);
   return plan;
 }

@@ -2,8 +2,9 @@
 
 // What a link's inputs decide about it.
 
+#include <echelon/jit/options.hpp>
+
 #include "jit/build/code.hpp"
-#include "jit/toolkit/nvjitlink.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -11,12 +12,14 @@ struct link_plan {
   architecture target;
   jit::linker_options options;
   code_settings settings;
-  /// What may be wrong, if the link fails.
-  std::string advice;
 };
 
-/// Throws for an input or an option that nvJitLink would drop without a word.
+/// Throws for an input or an option that the linker cannot take, or would drop without a word. The
+/// plan's options name the linker.
 link_plan plan_link(const std::vector<built_code>& inputs, jit::linker_options options);
+
+/// What may be wrong, if the link fails.
+std::string link_advice(const std::vector<built_code>& inputs, const architecture& target);
 
 /// What may be wrong, if nvJitLink does not take `input`.
 std::string input_advice(const built_code& input, const architecture& target);

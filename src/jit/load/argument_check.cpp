@@ -107,14 +107,17 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
       return concat("the signature has ", name, " for parameter ", at + 1, ", which is ",
                     parameters.types[at]);
     if (size == parameters.sizes[at] &&
-        !(typed && is_misread(parameters.types[at], name, argument.kind)))
+        !(typed && is_misread(parameters.types[at], name, argument.kind)) &&
+        !(typed && parameters.are_stated_for_list && points_elsewhere(parameters.types[at], name)))
       continue;
     return concat(at < skipped ? "the hierarchy" : concat("argument ", at + 1 - skipped), " is ",
                   readable(name), " (", size, " bytes), but the parameter is ",
                   typed ? readable(parameters.types[at]) : "another type", " (",
                   parameters.sizes[at], " bytes). Pass ",
                   typed && parameters.types[at].ends_with('&') ? "its address" : "that type",
-                  ", or state the kernel's signature so that arguments convert");
+                  parameters.are_stated_for_list
+                      ? ", since those of a list do not convert"
+                      : ", or state the kernel's signature so that written arguments convert");
   }
   return {};
 }

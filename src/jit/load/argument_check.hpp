@@ -14,6 +14,8 @@ struct parameter_facts {
   std::string forms;
   /// The user stated them, and the arguments are that signature.
   bool are_stated;
+  /// The user stated them, and the arguments are a list, which does not convert.
+  bool are_stated_for_list = false;
 
   [[nodiscard]] bool starts_with_hierarchy() const;
 };

@@ -4,8 +4,9 @@
 #include <mutex>
 #include <vector>
 
-#include "jit/support/lasting.hpp"
+#include "driver/sparing_captures.hpp"
 #include "support/joined.hpp"
+#include "support/lasting.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -31,11 +32,9 @@ void unload_dropped(const driver_api& api) {
     libraries.swap(dropped().by_driver[&api]);
   }
   if (libraries.empty()) return;
-  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  api.exchange_capture_mode(&mode);
+  const sparing_captures sparing(api);
   // This fails only where a fault on the device has made the library unusable already.
   for (CUlibrary library : libraries) api.unload_library(library);
-  api.exchange_capture_mode(&mode);
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -4,26 +4,13 @@
 
 #include "jit/load/dropped_libraries.hpp"
 #include "jit/load/loaded_kernel.hpp"
-#include "support/names.hpp"
+#include "jit/load/symbols.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
-namespace {
 
-std::string listing(std::vector<std::string> symbols) {
-  constexpr size_t most = 20;
-  for (std::string& symbol : symbols)
-    symbol = symbol.starts_with("_Z") ? demangle(symbol.c_str()) : symbol;
-  if (symbols.size() > most) {
-    symbols.resize(most);
-    symbols.emplace_back("...");
-  }
-  return symbols.empty() ? "none" : join(symbols, "; ");
-}
-
-}  // namespace
-
-loaded_code::loaded_code(built_code contents) : code(std::move(contents)) {}
+loaded_code::loaded_code(built_code contents, std::shared_ptr<code_family> kin)
+    : code(std::move(contents)), family(std::move(kin)) {}
 
 loaded_code::~loaded_code() {
   if (library_ != nullptr) drop_library(*loaded_by_, library_);
@@ -54,19 +41,32 @@ loaded_kernel& loaded_code::kernel(const std::string& symbol) {
   return *state;
 }
 
-CUresult loaded_code::load(const std::string& symbol, CUkernel* kernel) {
+void loaded_code::require_loadable() const {
+  using enum jit::code_type;
+  if (code.type != ptx && code.type != cubin && code.type != fatbin)
+    throw error(
+        concat("the driver cannot load this ", name_of(code.type), ". Give it to link first"));
+}
+
+CUresult loaded_code::load(CUlibrary* library) {
   const std::scoped_lock lock(mutex_);
-  const driver_api& api = driver();
   if (library_ == nullptr) {
+    const driver_api& api = driver();
     unload_dropped(api);
-    CUlibrary library = nullptr;
-    const CUresult status = api.load_library(&library, code.made->bytes.c_str(), nullptr, nullptr,
-                                             0, nullptr, nullptr, 0);
+    const CUresult status = api.load_library(library, code.made->bytes.c_str(), nullptr, nullptr, 0,
+                                             nullptr, nullptr, 0);
     if (status != CUDA_SUCCESS) return status;
-    library_ = library;
+    library_ = *library;
     loaded_by_ = &api;
   }
-  return api.library_kernel(kernel, library_, symbol.c_str());
+  *library = library_;
+  return CUDA_SUCCESS;
+}
+
+CUresult loaded_code::load(const std::string& symbol, CUkernel* kernel) {
+  CUlibrary library = nullptr;
+  const CUresult status = load(&library);
+  return status != CUDA_SUCCESS ? status : driver().library_kernel(kernel, library, symbol.c_str());
 }
 
 }  // namespace echelon::ECHELON_DETAIL

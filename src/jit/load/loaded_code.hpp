@@ -4,13 +4,16 @@
 
 #include "driver/driver.hpp"
 #include "jit/build/code.hpp"
+#include "jit/load/code_family.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
 /// What copies of an `object_code` share: the code, and the driver's library once it is loaded.
-class loaded_code {
+class loaded_code : public std::enable_shared_from_this<loaded_code> {
  public:
-  explicit loaded_code(built_code contents);
+  /// Code that no program made is a family of its own.
+  explicit loaded_code(built_code contents,
+                       std::shared_ptr<code_family> kin = std::make_shared<code_family>());
   loaded_code(const loaded_code&) = delete;
   loaded_code& operator=(const loaded_code&) = delete;
   ~loaded_code();
@@ -21,9 +24,15 @@ class loaded_code {
   /// The one state of a kernel, which lives as long as this does.
   loaded_kernel& kernel(const std::string& symbol);
 
+  /// Throws if it is only for `link`.
+  void require_loadable() const;
+
   CUresult load(const std::string& symbol, CUkernel* kernel);
 
+  CUresult load(CUlibrary* library);
+
   const built_code code;
+  const std::shared_ptr<code_family> family;
 
  private:
   std::mutex mutex_;
@@ -38,6 +47,10 @@ struct code_access {
   }
   static jit::object_code make(const built_code& code) {
     return {std::make_shared<loaded_code>(code), code.from_cache};
+  }
+  static std::shared_ptr<loaded_kernel> kernel(const jit::object_code& code,
+                                               std::string_view name) {
+    return code.find_kernel(name);
   }
   static const std::shared_ptr<loaded_code>& of(const jit::object_code& code) { return code.code_; }
 };

@@ -5,6 +5,7 @@
 #include "jit/load/loaded_code.hpp"
 #include "jit/source/type_names.hpp"
 #include "jit/support/digest.hpp"
+#include "jit/support/fork_guard.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -26,18 +27,28 @@ std::vector<size_t> parameter_sizes(CUkernel kernel, size_t most) {
 
 }  // namespace
 
+loaded_kernel& loaded_kernel::real() {
+  if (code_ != nullptr) return *this;
+  const fork_guard guard;
+  const std::scoped_lock lock(making_);
+  if (!made_) made_ = make_();
+  return *made_;
+}
+
 std::string loaded_kernel::name() { return describe_symbol(symbol_).name; }
 
 std::string loaded_kernel::fingerprint() {
-  return concat(symbol_, ' ', digest(code_.code.made->bytes));
+  return concat(symbol_, ' ', digest(code_->code.made->bytes));
 }
 
-CUresult loaded_kernel::load(CUkernel* kernel) { return code_.load(symbol_, kernel); }
+std::shared_ptr<const void> loaded_kernel::owner() { return code_->shared_from_this(); }
 
-std::optional<int> loaded_kernel::written_for() { return code_.code.settings.written_for; }
+CUresult loaded_kernel::load(CUkernel* kernel) { return code_->load(symbol_, kernel); }
+
+std::optional<int> loaded_kernel::written_for() { return code_->code.settings.written_for; }
 
 std::string loaded_kernel::explain_load(CUresult status, const device_facts& device) {
-  const image_facts& facts = code_.code.facts;
+  const image_facts& facts = code_->code.facts;
   if (int version = 0; status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && !facts.version.empty() &&
                        driver().version(&version) == CUDA_SUCCESS) {
     return concat("its PTX is version ", facts.version,
@@ -51,15 +62,25 @@ std::string loaded_kernel::explain_load(CUresult status, const device_facts& dev
       (status == CUDA_ERROR_NO_BINARY_FOR_GPU || facts.target->number > device.architecture)) {
     return concat("it has no code for ", device.name, ", which is sm_", device.architecture,
                   ", only for ", facts.target->name(),
-                  ". Set arch to the device's, or leave it unset");
+                  ". Set arch to the device's, or leave it unset. A kernel for a target such as "
+                  "compute_80 also runs on later GPUs");
   }
+  if (const std::string advice =
+          code_->code.type == jit::code_type::ptx ? suffix_advice(code_->code.made->bytes) : "";
+      status == CUDA_ERROR_INVALID_PTX && !advice.empty())
+    return "the driver refuses its PTX." + advice.substr(0, advice.size() - 1);
   return explain_load_failure(status, device);
 }
 
 bool loaded_kernel::check_afresh(CUstream stream, type_list types, u64 variant,
-                                 bool offers_hierarchy) {
-  parameter_facts parameters{{}, describe_symbol(symbol_).parameters, "", !offers_hierarchy};
-  const text_map& forms = code_.code.parameter_forms();
+                                 bool offers_hierarchy, type_list signature) {
+  parameter_facts parameters{
+      {}, describe_symbol(symbol_).parameters, "", !offers_hierarchy, !signature.empty()};
+  if (parameters.types.empty()) {
+    for (const type_description& stated : signature)
+      parameters.types.push_back(demangle(stated.type->name()));
+  }
+  const text_map& forms = code_->code.parameter_forms();
   if (forms.contains(symbol_)) parameters.forms = forms.at(symbol_);
   for (std::string& type : parameters.types) type = portable_name(type);
   const bool takes_hierarchy = offers_hierarchy && parameters.starts_with_hierarchy();
@@ -79,8 +100,15 @@ bool loaded_kernel::check_afresh(CUstream stream, type_list types, u64 variant,
 }
 
 checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
-                        u64 variant, bool offers_hierarchy) {
-  return {&kernel, kernel.check(request.stream, types, variant, offers_hierarchy)};
+                        u64 variant, bool offers_hierarchy, type_list signature) {
+  return kernel.check(request.stream, types, variant, offers_hierarchy, signature);
+}
+
+CUkernel native_kernel(loaded_kernel& given) {
+  loaded_kernel& kernel = given.real();
+  if (kernel.handle() != nullptr) return kernel.handle();
+  const stream_scope scope(CU_STREAM_LEGACY);
+  return kernel.load_on(scope.device()).handle;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

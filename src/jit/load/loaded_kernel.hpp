@@ -1,6 +1,8 @@
 #pragma once
 
 #include <echelon/jit/kernel.hpp>
+#include <functional>
+#include <mutex>
 
 #include "launch/kernel_state.hpp"
 #include "support/append_only_map.hpp"
@@ -12,17 +14,29 @@ class loaded_code;
 /// A kernel of code that was compiled or handed over at run time.
 class loaded_kernel final : public kernel_state {
  public:
-  loaded_kernel(loaded_code& code, std::string symbol) : code_(code), symbol_(std::move(symbol)) {}
+  using maker = std::function<std::shared_ptr<loaded_kernel>()>;
+
+  loaded_kernel(loaded_code& code, std::string symbol) : code_(&code), symbol_(std::move(symbol)) {}
+  /// Stands in for a kernel whose code is not ready. Only `check` and `real` may be called.
+  explicit loaded_kernel(maker make) : make_(std::move(make)) {}
+
+  /// This, or the one that it stands in for.
+  [[gnu::cold]] loaded_kernel& real();
 
   std::string name() override;
   std::string fingerprint() override;
+  std::shared_ptr<const void> owner() override;
 
-  /// See `check_call`. Returns whether the kernel takes the hierarchy.
-  bool check(CUstream stream, type_list types, u64 variant, bool offers_hierarchy) {
-    const call key{types.data(), variant, offers_hierarchy};
+  /// See `check_call`.
+  checked_call check(CUstream stream, type_list types, u64 variant, bool offers_hierarchy,
+                     type_list signature) {
+    const call key{types.data(), variant, offers_hierarchy, signature.data()};
     const u64 hash = reinterpret_cast<std::uintptr_t>(types.data()) + variant;
-    if (const bool* known = checked_.find(key, hash)) return *known;
-    return checked_.insert(key, hash, check_afresh(stream, types, variant, offers_hierarchy));
+    if (const checked_call* known = checked_.find(key, hash)) return *known;
+    loaded_kernel& own = real();
+    return checked_.insert(
+        key, hash,
+        checked_call{&own, own.check_afresh(stream, types, variant, offers_hierarchy, signature)});
   }
 
  private:
@@ -30,6 +44,7 @@ class loaded_kernel final : public kernel_state {
     const type_description* types;
     u64 variant;
     bool offers_hierarchy;
+    const type_description* signature;
 
     bool operator==(const call&) const = default;
   };
@@ -37,12 +52,16 @@ class loaded_kernel final : public kernel_state {
   CUresult load(CUkernel* kernel) override;
   std::string explain_load(CUresult status, const device_facts& device) override;
   std::optional<int> written_for() override;
+  /// Returns whether the kernel takes the hierarchy.
   [[gnu::cold]] bool check_afresh(CUstream stream, type_list types, u64 variant,
-                                  bool offers_hierarchy);
+                                  bool offers_hierarchy, type_list signature);
 
-  loaded_code& code_;
+  loaded_code* code_ = nullptr;
   std::string symbol_;
-  append_only_map<call, bool, 2> checked_;
+  append_only_map<call, checked_call, 2> checked_;
+  maker make_;
+  std::mutex making_;
+  std::shared_ptr<loaded_kernel> made_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

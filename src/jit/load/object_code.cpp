@@ -47,17 +47,24 @@ std::string object_code::lowered_name(std::string_view name) const {
 }
 
 std::shared_ptr<detail::loaded_kernel> object_code::find_kernel(std::string_view name) const {
-  if (type() != code_type::ptx && type() != code_type::cubin && type() != code_type::fatbin) {
-    throw error(detail::concat("the driver cannot load this ", detail::name_of(type()),
-                               ". Give it to link first"));
-  }
+  code_->require_loadable();
   const std::string symbol = code_->symbol_of(name);
   const auto& kernels = code_->code.facts.kernels;
   if (kernels && std::ranges::find(*kernels, symbol) == kernels->end()) {
     throw error(detail::concat(std::quoted(name), " is no __global__ function in this ",
                                detail::name_of(type())));
   }
-  return {code_, &code_->kernel(symbol)};
+  const std::shared_ptr<detail::loaded_code> home = code_->family->home_of_kernels(code_, {symbol});
+  return {home, &home->kernel(symbol)};
+}
+
+CUlibrary object_code::native_handle() const {
+  code_->require_loadable();
+  const std::vector<std::string> kernels =
+      code_->code.facts.kernels.value_or(std::vector<std::string>());
+  CUlibrary library = nullptr;
+  detail::require(code_->family->home_of_kernels(code_, kernels)->load(&library), "load the code");
+  return library;
 }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -26,7 +26,12 @@ concept holds_one = requires(Held held) { held.has_value(); };
 template <class Options>
 std::vector<std::string> texts_of(const Options& options, const option& field) {
   std::vector<std::string> texts;
-  const auto add = [&](const auto& value) { texts.push_back(concat(std::boolalpha, value)); };
+  const auto add = [&]<class T>(const T& value) {
+    if constexpr (std::is_same_v<T, jit::linker>)
+      texts.emplace_back(linker_names.at(static_cast<std::size_t>(value)));
+    else
+      texts.push_back(concat(std::boolalpha, value));
+  };
   visit_member<Options>(field, [&]<class Held>(Held Options::* pointer) {
     const Held& held = options.*pointer;
     if constexpr (holds_one<Held>) {
@@ -44,6 +49,8 @@ T from_checked_text(const std::string& text) {
     return text == "true";
   else if constexpr (std::is_same_v<T, int>)
     return std::stoi(text);
+  else if constexpr (std::is_same_v<T, jit::linker>)
+    return static_cast<T>(std::ranges::find(linker_names, text) - linker_names.begin());
   else
     return text;
 }
@@ -66,6 +73,15 @@ std::string spell(std::string_view spelling, const std::string& value) {
 
 [[noreturn]] void refuse_both(std::string_view first, std::string_view second) {
   throw error(concat(first, " contradicts ", second, ". Keep one of them"));
+}
+
+/// For an option that `tool` lacks. False asks nothing where true is a bare flag.
+void refuse_unless_idle(std::string_view tool, const option& field, const std::string& value) {
+  if (value == "false" && std::ranges::none_of(field.spellings, [](std::string_view other) {
+        return other.ends_with('>');
+      }))
+    return;
+  throw error(concat(tool, " cannot apply ", field.name, " = ", value, ". Leave it unset"));
 }
 
 }  // namespace
@@ -104,17 +120,12 @@ template <class Options>
 std::vector<std::string> flags_for(const Options& options, jit::backend target) {
   std::vector<std::string> result;
   for (const option& field : option_table()) {
-    if (field.name == "name" || field.name == "extra_flags") continue;
+    if (!field.is_flag()) continue;
     const std::string_view spelling = field.spelling(target);
     for (std::string value : texts_of(options, field)) {
       if (spelling.empty()) {
-        const bool asks_nothing =
-            value == "false" && std::ranges::none_of(field.spellings, [](std::string_view other) {
-              return other.ends_with('>');
-            });
-        if (asks_nothing) continue;
-        throw error(concat(name_of(target), " cannot apply ", field.name, " = ", value,
-                           ". Leave it unset"));
+        refuse_unless_idle(name_of(target), field, value);
+        continue;
       }
       if (field.name == "arch" && target != jit::backend::nvrtc) {
         const architecture parsed = architecture::parse(value);
@@ -132,6 +143,13 @@ template class options_builder<jit::program_options>;
 template class options_builder<jit::linker_options>;
 template std::vector<std::string> flags_for(const jit::program_options&, jit::backend);
 template std::vector<std::string> flags_for(const jit::linker_options&, jit::backend);
+
+void require_unset(const jit::linker_options& options, std::string_view tool) {
+  for (const option& field : option_table()) {
+    for (const std::string& value : texts_of(options, field))
+      refuse_unless_idle(tool, field, value);
+  }
+}
 
 jit::program_options with_defaults(const jit::program_options& own, jit::program_options defaults) {
   if (own.use_fast_math == true)

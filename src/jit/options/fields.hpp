@@ -34,6 +34,9 @@ class options_builder {
 template <class Options>
 std::vector<std::string> flags_for(const Options& options, jit::backend target);
 
+/// Throws, naming the field, if `options` ask anything of `tool`, which can apply none of them.
+void require_unset(const jit::linker_options& options, std::string_view tool);
+
 /// `own`, with `defaults` for whatever it leaves open.
 jit::program_options with_defaults(const jit::program_options& own, jit::program_options defaults);
 

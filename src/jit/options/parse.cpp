@@ -7,7 +7,7 @@
 
 #include "jit/options/values.hpp"
 #include "jit/options/words.hpp"
-#include "jit/support/lasting.hpp"
+#include "support/lasting.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {

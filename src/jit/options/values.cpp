@@ -73,6 +73,9 @@ std::vector<std::string> checked_values(const option& field, stage in, std::stri
     case value_kind::boolean:
       if (const auto on = read_boolean(value)) return {*on ? "true" : "false"};
       refuse(origin, field, "true or false");
+    case value_kind::linker:
+      if (std::ranges::count(linker_names, trim(value)) > 0) return {std::string(trim(value))};
+      refuse(origin, field, "nvjitlink or driver");
     case value_kind::number: return {checked_number(field, value, origin)};
     case value_kind::numbers:
       for (const std::string_view item : split(value, ","))

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <echelon/error.hpp>
 
-#include "device_headers.embedded.hpp"
+#include "jit/source/standard_headers.hpp"
 #include "jit/source/text.hpp"
-#include "jit/support/lasting.hpp"
+#include "jit/support/compile_mode.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -60,7 +60,13 @@ std::size_t header_finder::find(const header_reference& wanted, std::size_t incl
     if (const std::size_t found = enter(beside(includer) + name, false, 0); found != none)
       return found;
   }
-  return find_on_path(name, wanted.skips ? trails_[includer].next_directory : 0, true);
+  // The toolkit's directory can be /usr/include, whose standard headers are the host's.
+  const auto standard = standard_headers().find(name);
+  const bool is_standard = standard != standard_headers().end();
+  const std::size_t found =
+      find_on_path(name, wanted.skips ? trails_[includer].next_directory : 0, !is_standard);
+  if (found != none || !is_standard || name == only_for_toolkit) return found;
+  return find_in_memory(std::string(standard->second));
 }
 
 std::size_t header_finder::find_in_memory(const std::string& name) {
@@ -89,9 +95,8 @@ std::size_t header_finder::find_on_path(const std::string& name, std::size_t fir
 std::string header_finder::beside(std::size_t index) {
   const std::string& name = taken_.files[index].name;
   if (name.starts_with('/')) return folder_of(name);
-  std::error_code removed;
-  if (working_.empty()) working_ = (fs::current_path(removed) / "").native();
-  return (removed ? "/dev/null/" : working_) + folder_of(name);
+  if (working_.empty()) working_ = (working_directory() / "").native();
+  return (working_.empty() ? "/dev/null/" : working_) + folder_of(name);
 }
 
 std::size_t header_finder::enter(const std::string& path, bool is_toolkit,
@@ -177,15 +182,6 @@ std::string header_finder::read_header(const descriptor& file, const struct stat
     taken_.misled_release_1 = true;
   clean_text(*text);
   return std::move(*text);
-}
-
-const std::map<std::string_view, std::string_view>& embedded_headers() {
-  static const lasting<std::map<std::string_view, std::string_view>> headers = [] {
-    lasting<std::map<std::string_view, std::string_view>> all;
-    for (const auto& [name, text] : device_headers) all->emplace(name, text);
-    return all;
-  }();
-  return *headers;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

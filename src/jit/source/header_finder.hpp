@@ -14,7 +14,7 @@ class header_finder {
   /// Adds the files that the request gives.
   header_finder(const snapshot_request& request, snapshot& taken);
 
-  /// In memory, beside the includer, then along the path.
+  /// In memory, beside the includer, along the path, then among the standard headers.
   std::size_t find(const header_reference& wanted, std::size_t includer);
 
   /// The user's file that one of the toolkit's headers would find for `name`.
@@ -63,8 +63,5 @@ class header_finder {
   std::size_t depth_ = 0;
   std::size_t bytes_ = 0;
 };
-
-/// Echelon's device headers, which every source can include.
-const std::map<std::string_view, std::string_view>& embedded_headers();
 
 }  // namespace echelon::ECHELON_DETAIL

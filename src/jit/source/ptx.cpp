@@ -3,11 +3,46 @@
 #include <algorithm>
 
 #include "jit/source/text.hpp"
+#include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
-/// Takes a word, a string or one other character off `text`. Empty at the end.
+/// What the declaration at the start of `text` defines. Empty for a prototype.
+std::string_view defined_name(std::string_view text) {
+  std::string_view name;
+  std::string_view token = next_ptx_token(text);
+  const bool is_function = token == ".func" || token == ".entry";
+  for (int depth = 0; !token.empty() && token != "{" && token != ";";
+       token = next_ptx_token(text)) {
+    depth += int{token == "("} - int{token == ")"};
+    if (name.empty() && depth == 0 && is_word_character(token[0]) &&
+        (token[0] < '0' || token[0] > '9'))
+      name = token;
+  }
+  return is_function && token != "{" ? "" : name;
+}
+
+/// The variable that `text` declares after its state space, as in `.align 4 .b8 name[2][8] = ...;`.
+variable_facts declared_variable(std::string_view text, bool is_constant) {
+  variable_facts variable{"", 1, is_constant};
+  for (std::string_view token = next_ptx_token(text);
+       !token.empty() && token != "=" && token != ";" && token != ",";
+       token = next_ptx_token(text)) {
+    if (token == "[") {
+      variable.size *= read_number<std::size_t>(next_ptx_token(text)).value_or(0);
+    } else if (token[0] == '.' && token.size() > 2) {
+      if (const auto count = read_number<std::size_t>(token.substr(2)))
+        variable.size *= token[1] == 'v' ? *count : *count / 8;
+    } else if (is_word_character(token[0]) && (token[0] < '0' || token[0] > '9')) {
+      variable.symbol = token;
+    }
+  }
+  return variable;
+}
+
+}  // namespace
+
 std::string_view next_ptx_token(std::string_view& text) {
   const auto take = [&](std::size_t size) {
     const std::string_view token = text.substr(0, size);
@@ -33,27 +68,27 @@ std::string_view next_ptx_token(std::string_view& text) {
   }
 }
 
-/// What the declaration at the start of `text` defines. Empty for a prototype.
-std::string_view defined_name(std::string_view text) {
-  std::string_view name;
-  std::string_view token = next_ptx_token(text);
-  const bool is_function = token == ".func" || token == ".entry";
-  for (int depth = 0; !token.empty() && token != "{" && token != ";";
-       token = next_ptx_token(text)) {
-    depth += int{token == "("} - int{token == ")"};
-    if (name.empty() && depth == 0 && is_word_character(token[0]) &&
-        (token[0] < '0' || token[0] > '9'))
-      name = token;
-  }
-  return is_function && token != "{" ? "" : name;
+bool is_library_variable(std::string_view symbol) {
+  const auto has = [&](std::string_view part) {
+    return symbol.find(part) != std::string_view::npos;
+  };
+  // An instance of a user's template may name those libraries too, in its arguments.
+  const bool is_inside = symbol.starts_with("_ZN") && has("_INTERNAL_");
+  return symbol.empty() || symbol[0] == '$' || symbol[0] == '.' ||
+         symbol.starts_with("__unnamed_") || symbol.starts_with("__nv_") ||
+         symbol.starts_with("_ZN4cuda") || symbol.starts_with("_ZN7echelon") ||
+         (is_inside && (has("4cuda3std") || has("7echelon")));
 }
-
-}  // namespace
 
 ptx_facts read_ptx(std::string_view text) {
   ptx_facts facts;
   const auto next = [&] { return next_ptx_token(text); };
-  for (std::string_view token = next(); !token.empty(); token = next()) {
+  std::string_view before;
+  for (std::string_view token = next(); !token.empty(); before = token, token = next()) {
+    if ((token == ".global" || token == ".const") && before != ".extern" && before != ".ptr") {
+      variable_facts variable = declared_variable(text, token == ".const");
+      if (!is_library_variable(variable.symbol)) facts.variables.push_back(std::move(variable));
+    }
     if (token == ".version" && facts.version.empty()) facts.version = next();
     if (token == ".target" && facts.target.empty()) facts.target = next();
     if (const std::string_view name = token == ".visible" ? defined_name(text) : ""; !name.empty())

@@ -6,6 +6,17 @@
 
 namespace echelon::ECHELON_DETAIL {
 
+/// A variable in global or constant memory.
+struct variable_facts {
+  std::string symbol;
+  std::size_t size;
+  /// Device code cannot write it.
+  bool is_constant;
+};
+
+/// Whether the compiler made it up, or it is a constant of CCCL's or echelon's. Those are hundreds.
+bool is_library_variable(std::string_view symbol);
+
 /// What the directives of PTX say. A part that they lack is empty.
 struct ptx_facts {
   std::string version;
@@ -16,7 +27,12 @@ struct ptx_facts {
   text_map parameter_forms;
   /// The functions and variables that it defines as `.visible`.
   std::vector<std::string> definitions;
+  /// Those that it defines, but for the libraries'.
+  std::vector<variable_facts> variables;
 };
+
+/// Takes a word, a string or one other character off `text`. Empty at the end.
+std::string_view next_ptx_token(std::string_view& text);
 
 ptx_facts read_ptx(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/source/standard_headers.hpp"
 #include "jit/source/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -26,7 +27,9 @@ std::string with_full_names(const source_file& file, const std::vector<std::stri
     if (reference.end == 0 || reference.begin < copied) continue;
     if (may_hide && finder.at(reference.begin) == code_finder::kind::raw_string) continue;
     // In brackets, a name that was not found is looked for in the toolkit alone, and in memory.
-    const char* const close = taken.aliases.contains(reference.name) ? " (absent)>" : ">";
+    const bool is_in_memory =
+        taken.aliases.contains(reference.name) || reference.name == only_for_toolkit;
+    const char* const close = is_in_memory ? " (absent)>" : ">";
     const std::string name =
         target == source_file::none ? '<' + reference.name + close : spelling_of(names[target]);
     if (name.empty()) continue;
@@ -42,6 +45,19 @@ std::string with_full_names(const source_file& file, const std::vector<std::stri
     copied = reference.end;
   }
   return text.append(file.text.substr(copied));
+}
+
+/// For the includes that no snapshot rewrites: those of the toolkit, and those that macros make.
+void add_standard_headers(const snapshot& taken, text_map& headers) {
+  const auto leads_further = [](const source_file& file) {
+    return file.from == source_file::origin::toolkit || file.name.starts_with(standard_folder);
+  };
+  if (taken.why_incomplete.empty() && std::ranges::none_of(taken.files, leads_further)) return;
+  for (const auto& [name, embedded] : standard_headers()) {
+    headers.emplace(embedded, embedded_headers().at(embedded));
+    if (std::ranges::count(taken.replaced, name) == 0)
+      headers.emplace(name, "#include " + spelling_of(embedded) + '\n');
+  }
 }
 
 }  // namespace
@@ -72,6 +88,7 @@ sealed_source seal(const snapshot& taken, const std::vector<std::string>& names)
     if (names[at] != file.name) add_alias(file.name, at);
   }
   for (const auto& [name, file] : taken.aliases) add_alias(name, file);
+  add_standard_headers(taken, sealed.headers);
 
   const source_file& preamble = taken.files[1];
   for (std::size_t at = 0; at < preamble.targets.size(); ++at) {

@@ -5,6 +5,7 @@
 
 #include "jit/source/expansion.hpp"
 #include "jit/source/header_finder.hpp"
+#include "jit/source/standard_headers.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -24,7 +25,9 @@ class snapshot_taker {
       follow_macros();
       if (scanned_ == taken_.files.size()) follow_toolkit();
     } while (scanned_ < taken_.files.size());
+    if (!taken_.why_incomplete.empty()) note_replaced();
     taken_.key = make_key();
+    if (reach_) taken_.toolkit_key = reach_->digest;
     return std::move(taken_);
   }
 
@@ -39,6 +42,8 @@ class snapshot_taker {
     if (found != none && taken_.files[found].from == origin::toolkit &&
         (asker.from != origin::embedded || asker.name.empty()))
       taken_.user_includes_toolkit = true;
+    if (found == none || taken_.files[found].from == origin::toolkit)
+      foreign_.append(reference.name).push_back('\0');
     return found;
   }
 
@@ -74,7 +79,11 @@ class snapshot_taker {
       for (header_reference& name : names.value_or(std::vector<header_reference>())) {
         name.skips = reference->skips;
         const std::size_t found = find(name, index);
-        const bool is_users = found != none && taken_.files[found].from != origin::toolkit;
+        const bool is_users = found != none && taken_.files[found].from != origin::toolkit &&
+                              !(taken_.files[found].name.starts_with(standard_folder) &&
+                                standard_headers().contains(name.name));
+        if (is_users && standard_headers().contains(name.name))
+          taken_.replaced.push_back(name.name);
         if (name.name.starts_with('/') && found == none) taken_.absent.push_back(name.name);
         if (name.how == form::quoted && !is_users)
           taken_.absent.push_back(finder_.beside(index) + name.name);
@@ -89,10 +98,10 @@ class snapshot_taker {
     for (const source_file& file : taken_.files) {
       if (file.from == origin::toolkit) entries.push_back(file.name);
     }
-    if (entries.empty()) return;
+    if (foreign_.empty()) return;
     std::ranges::sort(entries);
-    reach_ = request_.reach(entries);
-    if (request_.directories.empty() && claimed_.empty()) return;
+    reach_ = request_.reach(entries, digest(foreign_));
+    if (!reach_ || (request_.directories.empty() && claimed_.empty())) return;
     for (const std::string& name : reach_->searched) {
       const std::size_t found = finder_.find_for_toolkit(name);
       if (found != none || claimed_.contains(name)) claim(name, found);
@@ -113,25 +122,43 @@ class snapshot_taker {
             " stands for several headers, in places where echelon cannot tell them apart");
   }
 
+  /// NVRTC will search the user's directories itself, but only after the texts in memory.
+  void note_replaced() {
+    for (const std::string& directory : request_.directories) {
+      for (const auto& [name, embedded] : standard_headers()) {
+        if (file_stamp::of(concat(directory, '/', name)).inode != 0)
+          taken_.replaced.push_back(name);
+      }
+    }
+  }
+
   template <class... Parts>
   void give_up(const Parts&... reason) {
     if (taken_.why_incomplete.empty()) taken_.why_incomplete = concat(reason...);
   }
 
   [[nodiscard]] std::string make_key() const {
+    // The toolkit's files count as absent, as they may be where a shipped cache is used.
+    std::vector<std::size_t> numbers;
+    numbers.reserve(taken_.files.size());
+    for (std::size_t next = 0; const source_file& file : taken_.files)
+      numbers.push_back(file.from == origin::toolkit ? none : next++);
+    const auto number = [&](std::size_t index) { return index == none ? none : numbers[index]; };
+
     std::vector<std::uint64_t> graph;
     digest_builder key;
     for (const source_file& file : taken_.files) {
+      if (file.from == origin::toolkit) continue;
       const bool is_source = graph.empty();
-      graph.insert(graph.end(), {static_cast<std::uint64_t>(file.from), file.same_as, file.hash[0],
-                                 file.hash[1], file.targets.size()});
-      graph.insert(graph.end(), file.targets.begin(), file.targets.end());
+      graph.insert(graph.end(), {static_cast<std::uint64_t>(file.from), number(file.same_as),
+                                 file.hash[0], file.hash[1], file.targets.size()});
+      std::ranges::transform(file.targets, std::back_inserter(graph), number);
       if (!is_source && file.from <= origin::embedded) key.add(file.name);
     }
     key.add(std::string_view(reinterpret_cast<const char*>(graph.data()),
                              std::span(graph).size_bytes()));
-    for (const auto& [name, file] : taken_.aliases) key.add(name, std::to_string(file));
-    return key.add(reach_ ? reach_->digest : "").finish();
+    for (const auto& [name, file] : taken_.aliases) key.add(name, std::to_string(number(file)));
+    return key.add(foreign_).finish();
   }
 
   const snapshot_request& request_;
@@ -141,6 +168,8 @@ class snapshot_taker {
   macro_table macros_;
   std::map<std::string, std::size_t> claimed_;
   std::shared_ptr<const toolkit_reach> reach_;
+  /// The names that led to the toolkit or nowhere.
+  std::string foreign_;
   std::size_t scanned_ = 0;
   std::size_t learnt_ = 0;
 };

@@ -31,8 +31,12 @@ struct snapshot_request {
   std::vector<std::string> toolkit_directories{};
   /// Whether a quoted name is looked for beside the file that includes it.
   bool searches_beside = true;
-  /// `scan_toolkit`, or a memory of it.
-  std::function<std::shared_ptr<const toolkit_reach>(const std::vector<std::string>&)> reach{};
+  /// `scan_toolkit` for some files, or a memory of it. It also gets a digest of the names that were
+  /// not found among the user's headers, which is the same with any toolkit or none. It may give
+  /// null if there are no files.
+  std::function<std::shared_ptr<const toolkit_reach>(const std::vector<std::string>& files,
+                                                     const std::string& names)>
+      reach{};
 };
 
 struct source_file {
@@ -61,8 +65,13 @@ struct snapshot {
   std::map<std::string, std::size_t> aliases;
   /// Paths that NVRTC may look at, and that must stay absent.
   std::vector<std::string> absent;
-  /// Covers every text and what includes what, but not the folders that they are in.
+  /// Covers every text but the toolkit's and what includes what, but not the folders that they are
+  /// in.
   std::string key;
+  /// Covers the toolkit's. Empty if none is reached.
+  std::string toolkit_key;
+  /// Standard headers that NVRTC must not be given by name, since the user has one of that name.
+  std::vector<std::string> replaced;
   /// Unless this is empty, NVRTC may need more than `files`.
   std::string why_incomplete;
   /// Whether any text but echelon's own asks for one of the toolkit's headers.

@@ -82,4 +82,12 @@ bool code_has(std::string_view text, std::string_view part, std::string_view unl
   return false;
 }
 
+bool is_among(std::string_view word, std::string_view words) {
+  for (std::size_t at = 0, end = 0; at < words.size(); at = end + 1) {
+    end = std::min(words.find(' ', at), words.size());
+    if (words.substr(at, end - at) == word) return true;
+  }
+  return false;
+}
+
 }  // namespace echelon::ECHELON_DETAIL

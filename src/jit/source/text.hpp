@@ -41,6 +41,9 @@ class code_finder {
 /// Whether `part` stands in the code of `text`, other than straight after `unless_after`.
 bool code_has(std::string_view text, std::string_view part, std::string_view unless_after = {});
 
+/// Whether `word` is one of `words`, which spaces separate.
+bool is_among(std::string_view word, std::string_view words);
+
 inline bool is_word_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
          c == '$' || (c & 0x80) != 0;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "jit/source/directives.hpp"
+#include "jit/source/standard_headers.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/support/files.hpp"
 
@@ -24,15 +25,30 @@ toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
     return inode != 0;
   };
 
+  std::set<std::string_view> seen_embedded;
+  const auto embed = [&](std::string_view name) {
+    if (seen_embedded.insert(name).second) unread.emplace_back(name);
+  };
+
   std::ranges::for_each(entries, exists);
   for (; !unread.empty(); unread.pop_front()) {
-    const std::string text = read_file(unread.front()).value_or("");
-    const std::string folder = unread.front().substr(0, unread.front().rfind('/') + 1);
+    const std::string& path = unread.front();
+    const std::string text = path.starts_with(standard_folder)
+                                 ? std::string(embedded_headers().at(path))
+                                 : read_file(path).value_or("");
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
+    // libcu++ names most of the host's headers, and includes none of them under NVRTC.
+    const bool is_own_library = folder.find("/cuda/std/") != std::string::npos;
     contents.add(text);
     for (const auto& [how, name, begin, end, skips, is_test] : find_references(text)) {
       if (how != form::quoted && how != form::angled) continue;
-      if (how == form::quoted && exists(folder + name)) {
+      if (name.starts_with(standard_folder) && embedded_headers().contains(name)) {
+        embed(embedded_headers().find(name)->first);
+      } else if (how == form::quoted && exists(folder + name)) {
         beside.insert(name);
+      } else if (standard_headers().contains(name)) {
+        searched.insert(name);
+        if (!is_own_library) embed(standard_headers().at(name));
       } else if (searched.insert(name).second) {
         for (const std::string& directory : directories) {
           if (exists(std::string(directory).append("/").append(name))) break;

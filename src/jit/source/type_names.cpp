@@ -13,6 +13,10 @@ namespace echelon::ECHELON_DETAIL {
 namespace {
 
 std::string source_name(const std::type_info& type) {
+  if (type == typeid(untyped_bytes))
+    throw error(
+        "a specialisation is compiled for the types of its arguments, so it takes none from "
+        "push_back_bytes");
   const std::string name = portable_name(demangle(type.name()));
   // A lambda or an unnamed struct, as GCC and clang print them, or a type inside a function.
   if (name.find_first_of("{$'") != std::string::npos || name.find(")::") != std::string::npos ||
@@ -95,6 +99,40 @@ std::string layout_checks(type_list types, bool after_hierarchy, bool by_header)
                "static_assert(", test, ",\n", std::quoted(message), ");\n");
   }
   return code;
+}
+
+std::string type_check(const std::string& text, size_t position) {
+  return concat("#line 1 \"<template argument ", position,
+                ", from type_named, which must be a type>\"\n", "using echelon_named_", position,
+                " = ", text, ";\n");
+}
+
+std::string signature_matcher(const std::vector<std::string>& types) {
+  const std::string list = join(types, ", ");
+  if (std::ranges::count(split(list, " ,*&<>()[]"), "long") == 0) return "";
+  return concat(R"(
+template <class T> struct echelon_as { using type = T; };
+template <class T> using echelon_as_t = typename echelon_as<T>::type;
+template <> struct echelon_as<long long> { using type = long; };
+template <> struct echelon_as<unsigned long long> { using type = unsigned long; };
+template <class T> struct echelon_as<const T> { using type = const echelon_as_t<T>; };
+template <class T> struct echelon_as<T*> { using type = echelon_as_t<T>*; };
+template <class T> struct echelon_as<T&> { using type = echelon_as_t<T>&; };
+template <template <class, size_t...> class, class, size_t...> struct echelon_shaped;
+template <template <class, size_t...> class Of, class T, size_t N, size_t... More>
+struct echelon_as<Of<T, N, More...>> {
+  using type = echelon_shaped<Of, echelon_as_t<T>, N, More...>;
+};
+template <class... P> struct echelon_as<void(P...)> { using type = void(echelon_as_t<P>...); };
+template <class F, class A, class B> struct echelon_if_same {};
+template <class F, class A> struct echelon_if_same<F, A, A> { using type = F*; };
+using echelon_stated = void()",
+                list, R"();
+__device__ echelon_stated* echelon_match(echelon_stated*);
+template <class F>
+__device__ typename echelon_if_same<F, echelon_as_t<F>, echelon_as_t<echelon_stated>>::type
+echelon_match(F*);
+)");
 }
 
 std::string constant_text(const std::string& type, given_size value) {

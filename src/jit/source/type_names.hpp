@@ -25,4 +25,12 @@ std::string accessor_name(u64 field);
 /// members are compared too, by `echelon/jit/layout.hpp`.
 std::string layout_checks(type_list types, bool after_hierarchy, bool by_header);
 
+/// Code that compiles only if `text`, the template argument at `position`, names a type.
+std::string type_check(const std::string& text, size_t position);
+
+/// On the host `int64_t` is `long`, and under NVRTC it is `long long`. This declares
+/// `echelon_match`, which gives the type of a kernel whose parameters are `types` but for that.
+/// Empty if none has a `long`.
+std::string signature_matcher(const std::vector<std::string>& types);
+
 }  // namespace echelon::ECHELON_DETAIL

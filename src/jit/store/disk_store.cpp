@@ -10,8 +10,8 @@
 #include <set>
 
 #include "jit/support/digest.hpp"
-#include "jit/support/lasting.hpp"
 #include "support/joined.hpp"
+#include "support/lasting.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -49,20 +49,26 @@ void mark_used(const fs::path& path) {
   fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
 }
 
+std::optional<record> read_record(const fs::path& directory, const std::string& key) {
+  return decode_record(key, read_file(directory / (key + ".record")).value_or(""));
+}
+
 }  // namespace
 
-ECHELON_JOINED void warn_once(const fs::path& directory, const char* cause) {
+ECHELON_JOINED void warn_once(const char* failure, const fs::path& directory, const char* cause) {
   static std::mutex mutex;
   static lasting<std::set<fs::path>> warned;
   const std::scoped_lock lock(mutex);
   if (warned->insert(directory).second)
-    std::fputs(concat("echelon: warning: cannot store in the cache ", directory, ": ", cause, '\n')
-                   .c_str(),
+    std::fputs(concat("echelon: warning: ", failure, ' ', directory, ": ", cause, '\n').c_str(),
                stderr);
 }
 
 disk_store::disk_store(const jit::cache_options& options)
-    : directory_(options.directory / "jit"), max_bytes_(options.max_bytes) {}
+    : directory_(options.directory / "jit"), max_bytes_(options.max_bytes) {
+  for (const fs::path& directory : options.read_only_directories)
+    shipped_.push_back(directory / "jit");
+}
 
 bool disk_store::is_private() const {
   struct stat facts{};
@@ -103,16 +109,39 @@ void disk_store::write(const fs::path& path, std::string_view bytes) const {
     replace_file(path, bytes);
     mark_used(path);
   } catch (const std::runtime_error& failure) {
-    warn_once(directory_, failure.what());
+    warn_once("cannot store in the cache", directory_, failure.what());
   }
 }
 
-std::optional<record> disk_store::load(const std::string& key) const {
+std::optional<record> disk_store::load_own(const std::string& key) const {
   if (!is_private()) return {};
-  const fs::path path = directory_ / (key + ".record");
-  std::optional<record> fields = decode_record(key, read_file(path).value_or(""));
-  if (fields) mark_used(path);
+  std::optional<record> fields = read_record(directory_, key);
+  if (fields) mark_used(directory_ / (key + ".record"));
   return fields;
+}
+
+std::optional<record> disk_store::load_shipped(const std::string& key) const {
+  for (const fs::path& directory : shipped_) {
+    std::optional<record> fields = read_record(directory, key);
+    if (fields && fields->size() == 2 && fields->front() == "alias")
+      fields = read_record(directory, std::string(fields->back()));
+    if (fields) return fields;
+    if (access(directory.c_str(), X_OK) != 0 ||
+        (access((directory / (key + ".record")).c_str(), R_OK) != 0 && errno != ENOENT)) {
+      const std::string cause = std::generic_category().message(errno);
+      warn_once("cannot read the shipped cache", directory, cause.c_str());
+    }
+  }
+  return {};
+}
+
+std::optional<record> disk_store::load(const std::string& key) const {
+  std::optional<record> fields = load_own(key);
+  return fields ? fields : load_shipped(key);
+}
+
+void disk_store::store_alias(const std::string& alias, const std::string& key) const {
+  if (alias != key) store(alias, {"alias", key});
 }
 
 void disk_store::store(const std::string& key, const record& fields) const {

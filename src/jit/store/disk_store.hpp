@@ -13,8 +13,15 @@ class disk_store {
  public:
   explicit disk_store(const jit::cache_options& options);
 
+  [[nodiscard]] std::optional<record> load_own(const std::string& key) const;
+  /// From the first read-only directory that has it whole. It follows an alias.
+  [[nodiscard]] std::optional<record> load_shipped(const std::string& key) const;
+  /// The first of those two.
   [[nodiscard]] std::optional<record> load(const std::string& key) const;
+
   void store(const std::string& key, const record& fields) const;
+  /// Makes `alias` find the record of `key` once this directory is shipped.
+  void store_alias(const std::string& alias, const std::string& key) const;
 
   /// Where a text of that `name` is kept for profilers to open.
   [[nodiscard]] fs::path source_path(std::string_view name, std::string_view text_digest) const;
@@ -29,6 +36,7 @@ class disk_store {
 
   fs::path directory_;
   std::uint64_t max_bytes_;
+  std::vector<fs::path> shipped_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -40,6 +40,7 @@ record to_record(const artifact& made) {
   for (const auto& [name, symbol] : made.lowered_names) fields.insert(fields.end(), {name, symbol});
   for (const auto& [symbol, forms] : made.parameter_forms)
     fields.insert(fields.end(), {symbol, forms});
+  if (made.written_variables) fields.insert(fields.end(), {"", join(*made.written_variables, " ")});
   return fields;
 }
 
@@ -55,7 +56,14 @@ std::optional<artifact> to_artifact(record fields, record* dependencies) {
   if (dependencies != nullptr) {
     dependencies->assign(at, fields.end());
   } else {
-    for (; fields.end() - at >= 2; at += 2) made.parameter_forms[at[0]] = at[1];
+    for (; fields.end() - at >= 2; at += 2) {
+      if (at[0].empty()) {
+        const std::vector<std::string_view> symbols = split(at[1], " ");
+        made.written_variables.emplace(symbols.begin(), symbols.end());
+      } else {
+        made.parameter_forms[at[0]] = at[1];
+      }
+    }
   }
   return made;
 }

@@ -2,7 +2,9 @@
 
 #include <echelon/linkage.hpp>
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -16,6 +18,8 @@ struct artifact {
   /// For each `extern "C"` kernel whose PTX was seen, a letter for each parameter: `s` for a struct
   /// and `n` for a number or a pointer. Neither its symbol nor a cubin tells.
   text_map parameter_forms{};
+  /// The symbols of the variables that device code may write, if its PTX was seen.
+  std::optional<std::vector<std::string>> written_variables{};
 };
 
 }  // namespace echelon::ECHELON_DETAIL

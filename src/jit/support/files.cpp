@@ -9,6 +9,11 @@
 
 namespace echelon::ECHELON_DETAIL {
 
+int above_standard(int number) {
+  if (number < 0 || number > STDERR_FILENO) return number;
+  return fcntl(descriptor(number).get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
 std::optional<std::string> read_open_file(const descriptor& file, std::size_t size) {
   std::string bytes(size, '\0');
   for (std::size_t done = 0; done < bytes.size();) {

@@ -37,6 +37,9 @@ class descriptor {
   int number_;
 };
 
+/// The same open file, under a number that is no standard stream's even if the program closed one.
+int above_standard(int number);
+
 /// The first `size` bytes of an open file, or all that it has. Nothing, with `errno`, on a failure.
 std::optional<std::string> read_open_file(const descriptor& file, std::size_t size);
 

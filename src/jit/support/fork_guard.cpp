@@ -13,6 +13,7 @@ namespace {
 
 std::mutex fork_gate;
 std::atomic<int> fork_guards;
+constinit thread_local int own_guards = 0;
 
 void before_fork() {
   fork_gate.lock();
@@ -27,10 +28,13 @@ void after_fork() { fork_gate.unlock(); }
 }  // namespace
 
 ECHELON_JOINED fork_guard::fork_guard() {
+  if (own_guards++ > 0) return;
   const std::scoped_lock lock(fork_gate);
   ++fork_guards;
 }
 
-ECHELON_JOINED fork_guard::~fork_guard() { --fork_guards; }
+ECHELON_JOINED fork_guard::~fork_guard() {
+  if (--own_guards == 0) --fork_guards;
+}
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -5,7 +5,7 @@
 namespace echelon::ECHELON_DETAIL {
 
 /// While one lives, a `fork` on another thread waits. Its child would inherit the locks of a
-/// compile, NVRTC's among them, with no thread to release them. A thread must not hold two.
+/// compile, NVRTC's among them, with no thread to release them.
 class fork_guard {
  public:
   fork_guard();

@@ -7,8 +7,8 @@
 #include <fstream>
 
 #include "jit/support/files.hpp"
-#include "jit/support/lasting.hpp"
 #include "support/joined.hpp"
+#include "support/lasting.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -42,7 +42,10 @@ toolkit inspect_toolkit() {
                 std::vector<int>(static_cast<std::size_t>(count))};
   ECHELON_TRY(nvrtcGetSupportedArchs(found.architectures.data()));
 
-  std::vector<fs::path> roots;
+  found.nvrtc.companion =
+      found.nvrtc.file.parent_path() / concat("libnvrtc-builtins.so.", major, '.', minor);
+
+  std::vector<fs::path>& roots = found.roots;
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
     if (const char* root = std::getenv(name); root != nullptr && *root != '\0')
       roots.push_back(fs::absolute(root));

@@ -25,6 +25,8 @@ struct toolkit {
   tool nvrtc;
   toolkit_headers headers;
   std::vector<int> architectures;
+  /// Where else a toolkit may be, by the environment and by custom.
+  std::vector<std::filesystem::path> roots{};
 
   /// Throws, with those that it supports, if NVRTC lacks `target`.
   void require_support(const architecture& target) const;

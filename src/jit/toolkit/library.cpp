@@ -2,17 +2,13 @@
 
 #include <dlfcn.h>
 #include <elf.h>
-#include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
-#include <echelon/error.hpp>
-#include <map>
-#include <mutex>
 
 #include "driver/runtimes.hpp"
+#include "jit/support/compile_mode.hpp"
 #include "jit/support/digest.hpp"
-#include "jit/support/files.hpp"
-#include "jit/support/lasting.hpp"
 #include "support/binary.hpp"
 #include "support/joined.hpp"
 #include "support/text.hpp"
@@ -20,24 +16,20 @@
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
-/// Rises with each handler that `exit` runs after a use of a tool.
-std::atomic<unsigned> exit_steps;
+/// Whether `exit` may have destroyed a static of a tool.
+std::atomic<bool> is_exiting;
 
-void* load_copy(const tool& original) {
-  // NVRTC looks for this beside itself, where the copy has nothing, unless it is already loaded.
-  const auto [major, minor] = original.version;
-  dlopen((original.file.parent_path() / concat("libnvrtc-builtins.so.", major, '.', minor)).c_str(),
-         RTLD_NOW);
+/// Any use may have made statics, and this handler runs just before their destructors.
+void note_use_of_tool() {
+  std::atexit([] { is_exiting = true; });
+}
 
-  // It stays open, since the loader would take the next file of its number for the same library.
-  const int memory = memfd_create("echelon-tool", MFD_CLOEXEC);
-  const fs::path file = concat("/proc/self/fd/", memory);
-  std::error_code failure;
-  fs::copy_file(original.file, file, fs::copy_options::overwrite_existing, failure);
-  if (void* copy = failure ? nullptr : dlopen(file.c_str(), RTLD_NOW)) return copy;
-  close(memory);
-  throw error(concat("cannot load a copy of ", original.file, ": ",
-                     failure ? failure.message() : dlerror()));
+void begin_job(worker& process, const tool& wanted) {
+  const char* const temporary = std::getenv("TMPDIR");
+  process.call(
+      "begin_job",
+      {working_directory().native(), std::string(temporary == nullptr ? P_tmpdir : temporary),
+       wanted.file.native(), wanted.companion.native(), wanted.start, wanted.start.size()});
 }
 
 }  // namespace
@@ -48,28 +40,87 @@ tool::tool(const char* product, int major, int minor, const void* inside)
   file = fs::weakly_canonical(binary_of(inside), ignored);
   const std::string_view build = note_of(inside, ELF_NOTE_GNU, NT_GNU_BUILD_ID);
   identity = name + ' ' + (build.empty() ? build_stamp(file) : digest(build));
+  if (Dl_info loaded{}; dladdr(inside, &loaded) != 0)
+    start.assign(static_cast<const char*>(loaded.dli_fbase), 1024);
 }
 
-ECHELON_JOINED library::library(const tool& original, const std::string& purpose) {
-  if (purpose.empty() && !is_exiting()) return;
-  static std::mutex loading;
-  static lasting<std::map<std::string, void*>> copies;
-  const std::scoped_lock lock(loading);
-  void*& copy = (*copies)[concat(original.name, ' ', exit_steps.load(), ' ', purpose)];
-  if (copy == nullptr) copy = load_copy(original);
-  copy_ = copy;
+ECHELON_JOINED std::optional<tool> open_tool(const char* product,
+                                             const std::vector<fs::path>& files,
+                                             const char* version) {
+  for (const fs::path& file : files) {
+    void* const handle = dlopen(file.c_str(), RTLD_NOW);
+    void* const report = handle == nullptr ? nullptr : dlsym(handle, version);
+    int major = 0;
+    int minor = 0;
+    if (report == nullptr || reinterpret_cast<int (*)(int*, int*)>(report)(&major, &minor) != 0)
+      continue;
+    tool opened(product, major, minor, report);
+    opened.handle = handle;
+    note_use_of_tool();
+    return opened;
+  }
+  return {};
 }
 
-// Any use may have made statics, and this handler runs just before their destructors.
+ECHELON_JOINED library::library(const tool& original, const placement& wanted)
+    : tool_(original), own_(original.own->in_use, std::defer_lock) {
+  if (!is_exiting) {
+    if (wanted.in == placement::wish::program) own_.lock();
+    const bool may_stay = wanted.in == placement::wish::either && !this_compile_mode().is_parallel;
+    if (own_.owns_lock() || (may_stay && own_.try_lock())) {
+      if (!is_spoilt()) return;
+      own_.unlock();
+    }
+  }
+  worker_ = lease_worker(wanted.purpose, wanted.header_key,
+                         [this](worker& process) { begin_job(process, tool_); });
+  if (worker_) return;
+  if (is_exiting)
+    throw error(concat(tool_.name, " needs a worker process once the program exits, but has none"));
+  own_.lock();
+}
+
 ECHELON_JOINED library::~library() {
-  std::atexit([] { ++exit_steps; });
+  if (!worker_) note_use_of_tool();
 }
 
-ECHELON_JOINED bool is_exiting() { return exit_steps != 0; }
+int library::call(const tool_function& function, tool_arguments arguments) const {
+  if (worker_) return worker_->call(function.name, arguments);
+  void* const address =
+      function.linked != nullptr ? function.linked : dlsym(tool_.handle, function.name);
+  if (address == nullptr) throw error(concat(tool_.name, " lacks ", function.name));
+  std::uint64_t words[most_arguments] = {};
+  std::ranges::transform(arguments, words, &tool_argument::word);
+  return call_with_words(address, words);
+}
 
-void* library::symbol(const char* name) const {
-  if (void* found = dlsym(copy_, name)) return found;
-  throw error(concat("the copy of a CUDA library lacks ", name));
+void library::release(const tool_function& function, void** handle) const noexcept try {
+  if (*handle != nullptr) call(function, {handle});
+} catch (const std::exception&) {
+  *handle = nullptr;  // it went with its worker
+}
+
+std::string library::read(const tool_function& sizer, const tool_function& getter,
+                          void* handle) const {
+  size_t size = 0;
+  if (handle == nullptr || call(sizer, {handle, &size}) != 0 || size == 0) return "";
+  std::string bytes(size, '\0');
+  if (const int status = call(getter, {handle, &bytes}); status != 0)
+    throw cuda_error(concat(getter.name, " failed with status ", status), status);
+  return bytes;
+}
+
+std::string library::read(const std::string& getter, void* handle) const {
+  return read((getter + "Size").c_str(), getter.c_str(), handle);
+}
+
+std::string library::read_text(const std::string& getter, void* handle) const {
+  const std::string text = read(getter, handle);
+  return text.substr(0, text.find('\0'));
+}
+
+void library::spoil() const {
+  if (!worker_) tool_.own->is_spoilt = true;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -1,32 +1,22 @@
 #pragma once
 
-#include <echelon/jit/object_code.hpp>
-#include <echelon/jit/options.hpp>
+// nvJitLink is loaded at its first use, so that a program builds and starts without it.
 
 #include "jit/support/artifact.hpp"
 #include "jit/toolkit/library.hpp"
+#include "jit/toolkit/link_job.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
-/// One link, as a plain value.
-struct link_job {
-  struct input {
-    jit::code_type type;
-    std::string bytes;
-    /// For messages.
-    std::string name;
-    std::string advice;
-  };
-
-  std::vector<input> inputs;
-  jit::linker_options options;
-  /// Ends the first line of an error.
-  std::string advice;
-};
+/// The `nvJitLinkInputType` for code that can be linked.
+int nvjitlink_input(jit::code_type type);
 
 /// Throws `link_error`.
 artifact call_nvjitlink(const link_job& job);
 
-const tool& loaded_linker();
+bool has_nvjitlink();
+
+/// Throws, with where it was looked for, if it is not installed.
+const tool& loaded_nvjitlink();
 
 }  // namespace echelon::ECHELON_DETAIL

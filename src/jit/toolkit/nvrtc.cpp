@@ -1,55 +1,47 @@
 #include "jit/toolkit/nvrtc.hpp"
 
 #include "jit/options/fields.hpp"
-#include "jit/source/ptx.hpp"
+#include "jit/source/ptx_writes.hpp"
 #include "jit/toolkit/installation.hpp"
 #include "jit/toolkit/status.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
-/// Why this compile must not change the program's own NVRTC. Else empty.
-std::string purpose_of_copy(const jit::program_options& options) {
-  return (options.restrict == true ? "restrict " : "") + options.optimization_info.value_or("");
-}
-
-#define NVRTC(function) library_.find(function, #function)
+#define NVRTC(function) tool_function(#function, function)
 
 class nvrtc_program {
  public:
-  nvrtc_program(const sealed_source& text, const std::string& purpose)
-      : library_(loaded_toolkit().nvrtc, purpose) {
+  nvrtc_program(const library& nvrtc, const sealed_source& text) : library_(nvrtc) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const auto& [name, header] : text.headers) {
       names.push_back(name.c_str());
       texts.push_back(header.c_str());
     }
-    ECHELON_TRY(NVRTC(nvrtcCreateProgram)(&handle_, text.source.c_str(), text.name.c_str(),
-                                          static_cast<int>(names.size()), texts.data(),
-                                          names.data()));
+    require(NVRTC(nvrtcCreateProgram),
+            {&handle_, text.source, text.name, names.size(), texts, names});
   }
   nvrtc_program(const nvrtc_program&) = delete;
   nvrtc_program& operator=(const nvrtc_program&) = delete;
-  ~nvrtc_program() { destroy_(&handle_); }
+  ~nvrtc_program() { library_.release(NVRTC(nvrtcDestroyProgram), &handle_); }
 
   nvrtcResult compile(const std::vector<std::string>& expressions,
                       const std::vector<std::string>& flags) {
     for (const std::string& expression : expressions)
-      ECHELON_TRY(NVRTC(nvrtcAddNameExpression)(handle_, expression.c_str()));
-    return NVRTC(nvrtcCompileProgram)(handle_, static_cast<int>(flags.size()),
-                                      c_strings(flags).data());
+      require(NVRTC(nvrtcAddNameExpression), {handle_, expression});
+    return call(NVRTC(nvrtcCompileProgram), {handle_, flags.size(), c_strings(flags)});
   }
 
   /// A precompiled header that does not fit is skipped. With more room, the next one will.
   [[nodiscard]] compile_outcome::header settle_header() const {
 #if CUDA_VERSION >= 12080
     size_t needed = 0;
-    const nvrtcResult status = NVRTC(nvrtcGetPCHCreateStatus)(handle_);
+    const nvrtcResult status = call(NVRTC(nvrtcGetPCHCreateStatus), {handle_});
     if (status == NVRTC_ERROR_PCH_CREATE) return compile_outcome::header::prevented;
     if (status == NVRTC_ERROR_PCH_CREATE_HEAP_EXHAUSTED &&
-        NVRTC(nvrtcGetPCHHeapSizeRequired)(handle_, &needed) == NVRTC_SUCCESS) {
-      NVRTC(nvrtcSetPCHHeapSize)(needed);
+        call(NVRTC(nvrtcGetPCHHeapSizeRequired), {handle_, &needed}) == NVRTC_SUCCESS) {
+      call(NVRTC(nvrtcSetPCHHeapSize), {needed});
       return compile_outcome::header::outgrew_heap;
     }
 #endif
@@ -69,19 +61,22 @@ class nvrtc_program {
   }
 
   [[nodiscard]] std::string lowered_name(const std::string& expression) const {
-    const char* symbol = nullptr;
-    ECHELON_TRY(NVRTC(nvrtcGetLoweredName)(handle_, expression.c_str(), &symbol));
+    const char* symbol = "";
+    require(NVRTC(nvrtcGetLoweredName), {handle_, expression, &symbol});
     return symbol;
   }
 
  private:
-  std::string read(nvrtcResult (*get_size)(nvrtcProgram, size_t*),
-                   nvrtcResult (*get_bytes)(nvrtcProgram, char*)) const {
-    size_t size = 0;
-    ECHELON_TRY(get_size(handle_, &size));
-    std::string bytes(size, '\0');
-    if (size > 0) ECHELON_TRY(get_bytes(handle_, bytes.data()));
-    return bytes;
+  nvrtcResult call(const tool_function& function, tool_arguments arguments) const {
+    return static_cast<nvrtcResult>(library_.call(function, arguments));
+  }
+
+  void require(const tool_function& function, tool_arguments arguments) const {
+    check(call(function, arguments), function.name, __FILE__, __LINE__);
+  }
+
+  [[nodiscard]] std::string read(const tool_function& sizer, const tool_function& getter) const {
+    return library_.read(sizer, getter, handle_);
   }
 
   static std::string as_text(std::string bytes) {
@@ -89,20 +84,46 @@ class nvrtc_program {
     return bytes;
   }
 
-  library library_;
-  decltype(&nvrtcDestroyProgram) destroy_ = NVRTC(nvrtcDestroyProgram);
-  nvrtcProgram handle_ = nullptr;
+  const library& library_;
+  void* handle_ = nullptr;
 };
 
 #undef NVRTC
 
 }  // namespace
 
-compile_outcome call_nvrtc(const compile_job& job, const jit::program_options& options) {
-  nvrtc_program program(job.text, purpose_of_copy(options));
+bool stays_in_program(const jit::program_options& options) {
+  return options.pch == true || options.create_pch || options.use_pch || options.time;
+}
+
+// NVRTC keeps these two flags for good. After `--restrict` it would miscompile every kernel whose
+// pointers alias.
+placement place_of(const compile_job& job) {
+  using enum placement::wish;
+  const std::string purpose = (job.options.restrict == true ? "restrict " : "") +
+                              job.options.optimization_info.value_or("");
+  if (!purpose.empty()) return {worker, purpose, job.header_key};
+  return {stays_in_program(job.options) ? program : either, "", job.header_key};
+}
+
+compile_outcome call_nvrtc(const library& nvrtc, const compile_job& job,
+                           jit::program_options options) {
+  if (options.restrict == true) {
+    nvrtc.spoil();
+  } else if (nvrtc.is_spoilt()) {
+    throw error(
+        "cannot compile without restrict: the program's NVRTC has kept that from an earlier "
+        "compile, and there is no worker process. Use restrict_pointers or __restrict__ instead");
+  }
+  // For a cache of its own, NVRTC would start the driver.
+  if (nvrtc.process() != nullptr && loaded_toolkit().nvrtc.version >= std::pair(12, 9))
+    options.no_cache = true;
+  nvrtc_program program(nvrtc, job.text);
   const nvrtcResult status =
       program.compile(job.expressions, flags_for(options, jit::backend::nvrtc));
   compile_outcome outcome{{"", program.log()}, status, program.settle_header()};
+  if (options.time && nvrtc.process() != nullptr)
+    outcome.made.log += nvrtc.process()->take_output();
   if (status != NVRTC_SUCCESS) return outcome;
 
   artifact& made = outcome.made;
@@ -110,8 +131,12 @@ compile_outcome call_nvrtc(const compile_job& job, const jit::program_options& o
   if (made.bytes.empty()) return outcome;
   for (const std::string& expression : job.expressions)
     made.lowered_names[expression] = program.lowered_name(expression);
-  if (job.type == jit::code_type::cubin)
-    made.parameter_forms = read_ptx(program.output(jit::code_type::ptx)).parameter_forms;
+  if (job.type == jit::code_type::cubin || job.type == jit::code_type::ptx) {
+    const std::string ptx = program.output(jit::code_type::ptx);
+    ptx_facts facts = read_ptx(ptx);
+    made.written_variables = written_variables(ptx, facts.variables);
+    if (job.type == jit::code_type::cubin) made.parameter_forms = std::move(facts.parameter_forms);
+  }
   return outcome;
 }
 

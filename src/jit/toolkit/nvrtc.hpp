@@ -6,6 +6,7 @@
 #include <echelon/jit/options.hpp>
 
 #include "jit/source/sealed.hpp"
+#include "jit/toolkit/library.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -31,9 +32,18 @@ struct compile_outcome {
     prevented,
     outgrew_heap
   } precompiled = header::unknown;
+  /// What became of its worker, if that gave no answer.
+  std::string loss{};
 };
 
+/// Whether the options need the program's own NVRTC: a precompiled header suits only the instance
+/// that made it, and the table of times may go to the program's output.
+bool stays_in_program(const jit::program_options& options);
+
+placement place_of(const compile_job& job);
+
 /// Calls NVRTC once, with `options` in place of the job's.
-compile_outcome call_nvrtc(const compile_job& job, const jit::program_options& options);
+compile_outcome call_nvrtc(const library& nvrtc, const compile_job& job,
+                           jit::program_options options);
 
 }  // namespace echelon::ECHELON_DETAIL

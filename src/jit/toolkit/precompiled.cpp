@@ -1,6 +1,7 @@
 #include "jit/toolkit/precompiled.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include "jit/support/recent_slots.hpp"
 #include "jit/toolkit/installation.hpp"
@@ -9,21 +10,20 @@
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
-/// The file has no name, so it goes with the process, and nothing else can remove it.
-struct header_slot {
-  std::mutex making;
+struct own_header : kept_header {
   std::optional<descriptor> file;
-  bool is_prevented = false;
 };
 
-/// Each holds about 90 MB of the temporary folder.
-using header_slots = recent_slots<header_slot, 4>;
+/// The program's NVRTC has four, and a worker one. Each holds about 90 MB of the temporary folder.
+using own_headers = recent_slots<own_header, 4>;
 
 /// To make or use a precompiled header, NVRTC maps a file of its own there.
 bool has_temporary_room() {
   std::error_code missing;
   const fs::space_info space = fs::space(fs::temp_directory_path(missing), missing);
-  return !missing && space.available > (std::uintmax_t{512} << 20);
+  rlimit file_size{};
+  getrlimit(RLIMIT_FSIZE, &file_size);
+  return !missing && std::min<std::uintmax_t>(space.available, file_size.rlim_cur) > 512U << 20;
 }
 
 jit::program_options quietly(jit::program_options options) {
@@ -33,59 +33,84 @@ jit::program_options quietly(jit::program_options options) {
   return options;
 }
 
-/// Nothing if the temporary folder may be to blame for a failure.
-std::optional<compile_outcome> make_header(const compile_job& job, header_slot& slot) {
-  const scratch_folder folder;
-  if (folder.path.empty()) return {};
-  jit::program_options options = quietly(job.options);
-  const fs::path path = folder.path / "header";
-  options.create_pch = path;
-  compile_outcome outcome = call_nvrtc(job, options);
-  if (const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) slot.file.emplace(file);
-  slot.is_prevented = outcome.precompiled == compile_outcome::header::prevented;
-  if (outcome.precompiled == compile_outcome::header::outgrew_heap)
-    header_slots::instance().clear();
-  if (outcome.status != NVRTC_SUCCESS && !slot.file && !slot.is_prevented) return {};
-  return outcome;
-}
+/// Compiles through the precompiled header that an instance of NVRTC has for the job.
+class header_sharing {
+ public:
+  header_sharing(const library& nvrtc, const compile_job& job)
+      : nvrtc_(nvrtc),
+        job_(job),
+        process_(nvrtc.process()),
+        own_(process_ == nullptr ? own_headers::instance().at(job.header_key) : nullptr),
+        header_(process_ == nullptr ? *own_ : process_->header) {
+    if (header_.key != job.header_key) header_ = {job.header_key};
+  }
 
-std::optional<compile_outcome> use_header(const compile_job& job, const descriptor& file) {
-  jit::program_options options = quietly(job.options);
-  options.use_pch = concat("/proc/self/fd/", file.get());
-  compile_outcome outcome = call_nvrtc(job, options);
-  if (outcome.status == NVRTC_SUCCESS) return outcome;
-  // An empty source tells in a moment whether the fault is the source's.
-  options.pre_include.clear();
-  const bool is_usable =
-      call_nvrtc({{"empty", "", {}, {}}, {}, {}, job.type, ""}, options).status == NVRTC_SUCCESS;
-  return is_usable ? std::optional(std::move(outcome)) : std::nullopt;
-}
+  /// Nothing if there can be no header, or if it may be to blame for a failure.
+  std::optional<compile_outcome> run() {
+    if (header_.is_prevented) return {};
+    return header_.path.empty() ? make() : use();
+  }
 
-std::optional<compile_outcome> run_sharing(const compile_job& job) {
-  const std::shared_ptr<header_slot> slot = header_slots::instance().at(job.header_key);
-  std::unique_lock lock(slot->making);
-  if (slot->is_prevented) return {};
-  if (!slot->file) return make_header(job, *slot);
-  const descriptor& file = *slot->file;
-  lock.unlock();
-  return use_header(job, file);
-}
+ private:
+  std::optional<compile_outcome> make() {
+    // NVRTC writes only to a path that it can first remove.
+    const scratch_folder folder;
+    if (folder.path.empty()) return {};
+    if (process_ != nullptr) process_->call("remove_at_end", {folder.path.native()});
+    jit::program_options options = quietly(job_.options);
+    const std::string path = folder.path / "header";
+    options.create_pch = path;
+    compile_outcome outcome = call_nvrtc(nvrtc_, job_, options);
+    const int file = process_ != nullptr
+                         ? process_->call("keep_file", {path})
+                         : own_->file.emplace(open(path.c_str(), O_RDONLY | O_CLOEXEC)).get();
+    if (file >= 0) header_.path = concat("/proc/self/fd/", file);
+    header_.is_prevented = outcome.precompiled == compile_outcome::header::prevented;
+    if (outcome.precompiled == compile_outcome::header::outgrew_heap && process_ == nullptr)
+      own_headers::instance().clear();
+    if (outcome.status != NVRTC_SUCCESS && file < 0 && !header_.is_prevented) return {};
+    return outcome;
+  }
+
+  [[nodiscard]] std::optional<compile_outcome> use() const {
+    jit::program_options options = quietly(job_.options);
+    options.use_pch = header_.path;
+    compile_outcome outcome = call_nvrtc(nvrtc_, job_, options);
+    if (outcome.status == NVRTC_SUCCESS) return outcome;
+    // An empty source tells in a moment whether the fault is the source's.
+    options.pre_include.clear();
+    const compile_job empty{{"empty", "", {}, {}}, {}, {}, job_.type, ""};
+    const bool is_usable = call_nvrtc(nvrtc_, empty, options).status == NVRTC_SUCCESS;
+    return is_usable ? std::optional(std::move(outcome)) : std::nullopt;
+  }
+
+  const library& nvrtc_;
+  const compile_job& job_;
+  worker* process_;
+  std::shared_ptr<own_header> own_;
+  kept_header& header_;
+};
 
 }  // namespace
 
-compile_outcome run_job(const compile_job& job) {
+compile_outcome run_job(const compile_job& job) try {
+  const library nvrtc(loaded_toolkit().nvrtc, place_of(job));
   jit::program_options options = job.options;
   if (options.pch == true && !options.pch_dir) {
     // NVRTC would write to the working directory.
     static const scratch_folder folder;
-    options.pch = !is_exiting() && has_temporary_room() && access(folder.path.c_str(), W_OK) == 0;
+    options.pch = nvrtc.process() == nullptr && has_temporary_room() &&
+                  access(folder.path.c_str(), W_OK) == 0;
     if (options.pch == true) options.pch_dir = folder.path;
   }
   if (!job.header_key.empty() && loaded_toolkit().nvrtc.version >= std::pair(12, 8) &&
-      !is_exiting() && has_temporary_room()) {
-    if (std::optional<compile_outcome> outcome = run_sharing(job)) return std::move(*outcome);
+      has_temporary_room()) {
+    if (std::optional<compile_outcome> outcome = header_sharing(nvrtc, job).run())
+      return std::move(*outcome);
   }
-  return call_nvrtc(job, options);
+  return call_nvrtc(nvrtc, job, options);
+} catch (const worker_lost& loss) {
+  return {.made = {}, .status = NVRTC_ERROR_INTERNAL_ERROR, .loss = loss.what()};
 }
 
 }  // namespace echelon::ECHELON_DETAIL

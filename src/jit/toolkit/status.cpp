@@ -10,7 +10,7 @@ namespace echelon {
 std::string detail::describe(nvrtcResult status) { return nvrtcGetErrorString(status); }
 
 // nvJitLink has no function that names its results.
-std::string detail::describe(nvJitLinkResult status) {
+std::string detail::describe_linker(int status) {
   constexpr std::array names{"UNRECOGNIZED_OPTION", "MISSING_ARCH",         "INVALID_INPUT",
                              "PTX_COMPILE",         "NVVM_COMPILE",         "INTERNAL",
                              "THREADPOOL",          "UNRECOGNIZED_INPUT",   "FINALIZE",
@@ -27,9 +27,8 @@ void check(nvrtcResult status, const char* call, const char* file, int line) {
     detail::throw_failure(nvrtcGetErrorString(status), status, {call, file, line});
 }
 
-void check(nvJitLinkResult status, const char* call, const char* file, int line) {
-  if (status != NVJITLINK_SUCCESS)
-    detail::throw_failure(detail::describe(status), status, {call, file, line});
+void detail::check_linker(int status, const char* call, const char* file, int line) {
+  if (status != 0) detail::throw_failure(describe_linker(status), status, {call, file, line});
 }
 
 bool check_no_throw(nvrtcResult status, const char* call, const char* file, int line) noexcept {
@@ -37,10 +36,10 @@ bool check_no_throw(nvrtcResult status, const char* call, const char* file, int 
   return status == NVRTC_SUCCESS;
 }
 
-bool check_no_throw(nvJitLinkResult status, const char* call, const char* file, int line) noexcept {
-  if (status != NVJITLINK_SUCCESS)
-    detail::log_failure(detail::describe(status), {call, file, line});
-  return status == NVJITLINK_SUCCESS;
+bool detail::check_linker_no_throw(int status, const char* call, const char* file,
+                                   int line) noexcept {
+  if (status != 0) detail::log_failure(describe_linker(status), {call, file, line});
+  return status == 0;
 }
 
 }  // namespace echelon

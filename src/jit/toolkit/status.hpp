@@ -7,7 +7,8 @@
 namespace echelon::ECHELON_DETAIL {
 
 std::string describe(nvrtcResult status);
-std::string describe(nvJitLinkResult status);
+/// For an `nvJitLinkResult` that is a failure.
+std::string describe_linker(int status);
 
 /// What a C interface takes for a list of flags.
 inline std::vector<const char*> c_strings(const std::vector<std::string>& texts) {

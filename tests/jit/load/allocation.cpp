@@ -11,7 +11,13 @@ TEST_CASE_METHOD(fresh_cache, "a warm launch of a run-time kernel allocates noth
     struct functor { __device__ void operator()(auto...) const {} };)");
   const auto plain = program.kernel("plain");
   const auto functor = program.specialize("functor");
+  jit::arguments list;
   const auto launch = [&](int n) {
+    list.clear();
+    list.push_back(n);
+    ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), plain, list);
+    list.set(0, n + 1);
+    ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), functor, list);
     ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), plain, n);
     ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), functor, jit::local("f4", {n}));
   };

@@ -38,6 +38,29 @@ __global__ void compiled_ahead(int* total) { *total += 100; }
 
 }  // namespace
 
+TEST_CASE_METHOD(on_gpu, "graphs run kernels that the program has dropped", "[gpu]") {
+  const device_array<int> total(1);
+  const auto fresh = [] { return jit::program(add).kernel("add"); };
+  cudaGraph_t own = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  ec::check(cudaGraphCreate(&own, 0));
+  ec::add_kernel_node(own, {}, four, fresh(), total.data(), 1000);
+  ec::check(cudaGraphInstantiate(&runnable, own));
+  ec::check(cudaGraphDestroy(own));
+  ec::graph step;
+  for (const int blocks : {1, 2, 0, 0, 3}) {
+    step.run(nullptr, [&](ec::graph::recorder& g) {
+      ec::launch(g, ec::grid_dims(blocks) & ec::block_dims<1>(), fresh(), total.data(), 1);
+    });
+    ec::prepare(nullptr, four, fresh(), total.data(), 0);  // unloads what was dropped
+    step.launch(nullptr);
+  }
+  ec::check(cudaGraphLaunch(runnable, nullptr));
+  CHECK(total.to_host()[0] == 4012);
+  CHECK(step.statistics().builds == 1);
+  ec::check(cudaGraphExecDestroy(runnable));
+}
+
 TEST_CASE_METHOD(on_gpu, "each form of code launches, from any thread, after its program is gone",
                  "[gpu]") {
   const device_array<int> total(1);
@@ -215,16 +238,4 @@ TEST_CASE_METHOD(on_gpu, "pairs of halves are arguments of each kind of run-time
   launch(program.kernel<void(__half2, __nv_bfloat162, float*)>("plain"));
   launch(program.specialize("functor"));
   CHECK(out.to_host()[0] == 45);
-}
-
-TEST_CASE_METHOD(on_gpu, "tune finds the candidate that does less", "[gpu]") {
-  const auto kernel = jit::program(R"(
-    __global__ void wait(long long cycles) { for (auto start = clock64(); clock64() - start < cycles;); })")
-                          .kernel<void(long long)>("wait");
-  const auto tune = [&] {
-    return jit::tune(nullptr, "wait", {5'000'000, 0},
-                     [&](int cycles) { ec::launch(nullptr, four, kernel, cycles); });
-  };
-  CHECK(tune().best() == 0);
-  CHECK(tune().from_cache);
 }

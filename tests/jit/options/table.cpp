@@ -58,8 +58,7 @@ texts samples(const option& field, stage in, const fs::path& folder) {
 }
 
 bool is_flag(const option& field, stage in) {
-  return field.kind(in) != value_kind::absent && field.name != "name" &&
-         field.name != "extra_flags";
+  return field.kind(in) != value_kind::absent && field.is_flag();
 }
 
 /// Calls `use` with each flag alone: a value at a time, and a list with one item and with two.

@@ -1,4 +1,7 @@
 // Compiles an embedded kernel, which needs echelon's headers and the toolkit's but no GPU.
+#include <future>
+#include <memory>
+
 #include "kernel_source.embedded.hpp"
 
 #ifdef INCLUDE_ECHELON
@@ -10,7 +13,8 @@ import echelon.jit;
 int main() try {
   const echelon::jit::program program(kernel_source, {.arch = "sm_90", .no_cache = true});
   unsigned* out = nullptr;
-  return program.specialize("number").compile(echelon::block_dims(64), out).bytes().empty() ? 1 : 0;
+  const auto code = program.specialize("number").compile_async(echelon::block_dims(64), out);
+  return code.get().bytes().empty() ? 1 : 0;
 } catch (const echelon::error&) {
   return 1;
 }

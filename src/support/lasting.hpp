@@ -5,7 +5,7 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// For a static that is never destroyed, since the destructor of another one may compile.
+/// For a static that is never destroyed, since the destructor of another one may use it.
 template <class T>
 class lasting {
  public:

@@ -1,0 +1,66 @@
+// A graph with branches, and a graph that the program builds itself.
+#include "common.hpp"
+
+#ifdef ECHELON_IMPORT
+import echelon;
+#else
+#include <echelon/echelon.hpp>
+#endif
+
+namespace ec = echelon;
+
+constexpr int n = 1000;
+
+struct fill {
+  __device__ void operator()(auto h, int* x, int value) const {
+    for (const int i : h.stride(n)) x[i] = value;
+  }
+};
+
+struct add {
+  __device__ void operator()(auto h, const int* x, const int* y, int* sum) const {
+    for (const int i : h.stride(n)) sum[i] += x[i] + y[i];
+  }
+};
+
+constexpr auto h = ec::block_dims<256>() & ec::grid_dims<4>();
+
+void with_branches(cudaStream_t stream, int* x, int* y, int* sum) {
+  ec::graph step;
+  // [branches]
+  step.run(stream, [&](ec::graph::recorder& g) {
+    const auto a = ec::launch(g, h, fill{}, x, 1);
+    const auto b = ec::launch(g.after(), h, fill{}, y, 20);  // may run beside a
+    ec::launch(g.after(a, b), h, add{}, x, y, sum);
+  });
+  step.launch(stream);  // the same again, without the body
+  // [end]
+}
+
+void by_hand(cudaStream_t stream, int* x, int* y, int* sum) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  // [own-graph]
+  ec::check(cudaGraphCreate(&graph, 0));
+  cudaGraphNode_t first = ec::add_kernel_node(graph, {}, h, fill{}, x, 0);
+  ec::add_kernel_node(graph, {first}, h, add{}, x, y, sum);
+  ec::check(cudaGraphInstantiate(&runnable, graph));
+
+  ec::update_kernel_node(runnable, first, h, fill{}, x, 300);
+  ec::check(cudaGraphLaunch(runnable, stream));
+  // [end]
+  ec::check(cudaGraphExecDestroy(runnable));
+  ec::check(cudaGraphDestroy(graph));
+}
+
+int main() try {
+  if (common::gpu_generation() == 0) return common::no_gpu();
+  const common::device_array<int> x(n);
+  const common::device_array<int> y(n);
+  const common::device_array<int> sum(n);
+  with_branches(cudaStreamPerThread, x.data(), y.data(), sum.data());
+  by_hand(cudaStreamPerThread, x.data(), y.data(), sum.data());
+  return common::verdict("branches", sum.to_host() == std::vector<int>(n, 2 * 21 + 320));
+} catch (const std::exception& error) {
+  return common::failure(error);
+}

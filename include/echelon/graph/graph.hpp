@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cuda/std/type_traits>
+#include <echelon/check.hpp>
+#include <echelon/graph/borrowed.hpp>
+#include <echelon/launch/stream.hpp>
+
+namespace echelon {
+namespace ECHELON_DETAIL {
+class graph_state;
+class recording;
+}  // namespace ECHELON_DETAIL
+
+inline namespace ECHELON_RELEASE {
+
+/// What a `graph` has asked of the driver, over all its runs.
+struct graph_statistics {
+  /// How often it was instantiated.
+  std::size_t builds = 0;
+  /// How many steps were changed in place. A captured step counts in each run that is no build.
+  std::size_t updated_nodes = 0;
+};
+
+/// Runs ordinary launch code as a CUDA graph, and keeps that graph up to date from run to run.
+/// One thread may use it at a time. Changing or destroying it does not affect a run in flight.
+class graph {
+ public:
+  /// A step of one run, for `after`.
+  class node {
+   public:
+    /// No step, which `after` refuses.
+    node() = default;
+
+   private:
+    friend detail::recording;
+
+    node(const detail::recording* owner, unsigned long long run, std::size_t index)
+        : owner_(owner), run_(run), index_(index) {}
+
+    const detail::recording* owner_ = nullptr;
+    unsigned long long run_ = 0;
+    std::size_t index_ = 0;
+  };
+
+  /// Where a step goes. `launch` takes it in place of a stream, until the body returns.
+  class position {
+   public:
+    /// Adds, as one step, what `work(cudaStream_t)` puts on the stream that it is given. `work`
+    /// returns nothing, or a status for `check`.
+    template <class Work>
+    node capture(Work&& work) const {  // NOLINT(modernize-use-nodiscard): most steps need no name
+      const auto checked = [&](CUstream on) {
+        if constexpr (cuda::std::is_void_v<decltype(work(on))>) {
+          work(on);
+        } else {
+          static_assert(
+              requires { echelon::check(work(on)); },
+              "echelon: capture's function returns nothing, a cudaError_t or a "
+              "CUresult. Check any other status in it");
+          echelon::check(work(on));
+        }
+      };
+      return capture_step(detail::borrowed_function<CUstream>(&checked));
+    }
+
+   private:
+    friend detail::recording;
+    friend graph;
+
+    position() = default;
+    [[nodiscard]] node capture_step(detail::borrowed_function<CUstream> work) const;
+
+    detail::recording* owner_ = nullptr;
+    unsigned long long run_ = 0;
+    bool follows_latest_ = true;
+    std::size_t first_ = 0;  // else, which of the run's dependencies it has
+    std::size_t count_ = 0;
+  };
+
+  /// What a body gets. A step that is added to it follows the step that was added last.
+  class recorder : public position {
+   public:
+    /// The position that follows these steps of this run, and no others.
+    template <class... Nodes>
+      requires(cuda::std::is_same_v<Nodes, node> && ...)
+    [[nodiscard]] position after(const Nodes&... steps) const {
+      return after(detail::borrowed_list<node>{steps...});
+    }
+
+    /// The same for a container of steps.
+    [[nodiscard]] position after(detail::borrowed_list<node> steps) const;
+
+   private:
+    friend detail::recording;
+
+    recorder() = default;
+  };
+
+  /// Makes no CUDA call. A graph that was moved from is as new.
+  graph() = default;
+  graph(graph&& other) noexcept : state_(other.state_) { other.state_ = nullptr; }
+  graph& operator=(graph&& other) noexcept;
+  ~graph();
+
+  /// Calls `body(recorder&)`, and then puts its steps on `stream` as one graph, or adds them to the
+  /// stream's capture. If this throws, none was launched and the last run stays.
+  template <class Body>
+  void run(detail::any_stream stream, Body&& body) {
+    const auto call = [&](recorder& steps) { body(steps); };
+    run_body(stream.handle, detail::borrowed_function<recorder&>(&call));
+  }
+
+  /// The last run again, on a stream of the same context. Throws `launch_error` if there is none.
+  void launch(detail::any_stream stream) { launch_again(stream.handle); }
+
+  [[nodiscard]] graph_statistics statistics() const;
+
+  /// The last run as a `cudaGraph_t`, or null before the first. It belongs to this object, and is
+  /// valid until the next run.
+  [[nodiscard]] CUgraph native_handle() const;
+
+ private:
+  void run_body(CUstream stream, detail::borrowed_function<recorder&> body);
+  void launch_again(CUstream stream);
+
+  detail::graph_state* state_ = nullptr;
+};
+
+}  // namespace ECHELON_RELEASE
+}  // namespace echelon

@@ -1,0 +1,52 @@
+#pragma once
+
+// Launches as nodes of a graph that the program builds itself.
+
+#include <echelon/graph/launch.hpp>
+
+namespace echelon {
+namespace ECHELON_DETAIL {
+
+struct ECHELON_PER_BINARY add_node_action {
+  CUgraph into;
+  borrowed_list<CUgraphNode> dependencies;
+
+  [[nodiscard]] CUgraphNode empty() const;
+  CUgraphNode operator()(kernel_state& kernel, const launch_request& request,
+                         void** arguments) const;
+};
+
+struct ECHELON_PER_BINARY update_node_action {
+  CUgraphExec executable;
+  CUgraphNode node;
+
+  void empty() const;
+  void operator()(kernel_state& kernel, const launch_request& request, void** arguments) const;
+};
+
+}  // namespace ECHELON_DETAIL
+
+/// Adds a launch in the current context to a `cudaGraph_t`, and returns its `cudaGraphNode_t`.
+/// `dependencies` is a braced list or a container of nodes. An empty grid gives an empty node.
+/// Throws `launch_error` if the launch is refused, and then adds nothing.
+template <detail::config_like Config, class Kernel, class... Args>
+ECHELON_PER_BINARY CUgraphNode add_kernel_node(CUgraph into,
+                                               detail::borrowed_list<CUgraphNode> dependencies,
+                                               const Config& config, const Kernel& kernel,
+                                               Args&&... args) {
+  return detail::instead_of_launch(detail::add_node_action{into, dependencies}, CU_STREAM_LEGACY,
+                                   config, kernel, static_cast<Args&&>(args)...);
+}
+
+/// Gives a kernel node another launch, in later runs of a `cudaGraphExec_t`. An empty grid disables
+/// the node, and any other enables it. Throws `launch_error` if the launch is refused, or if its
+/// cluster or options are not the node's, which cannot change.
+template <detail::config_like Config, class Kernel, class... Args>
+ECHELON_PER_BINARY void update_kernel_node(CUgraphExec executable, CUgraphNode node,
+                                           const Config& config, const Kernel& kernel,
+                                           Args&&... args) {
+  detail::instead_of_launch(detail::update_node_action{executable, node}, CU_STREAM_LEGACY, config,
+                            kernel, static_cast<Args&&>(args)...);
+}
+
+}  // namespace echelon

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <cstddef>
+#include <echelon/jit/signature.hpp>
+#include <echelon/launch/binding.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// A sequence of types. There is one object for each, which lasts.
+class type_sequence;
+struct list_access;
+
+/// Writes an argument that each launch works out anew from what was `kept`.
+using late_argument = void (*)(const void* kept, void* out, CUstream stream, shared_layout& layout);
+
+/// One value on its way into a list.
+struct list_item {
+  const type_description* type;
+  u64 variant;
+  bool is_empty;
+  const void* kept;
+  size_t kept_bytes;
+  late_argument make;  // null if the kernel gets just what is kept
+};
+
+template <class T>
+void write_placed(T value, void* out, shared_layout& layout) {
+  accessor_placement::place(value, layout);
+  __builtin_memcpy(out, static_cast<const void*>(__builtin_addressof(value)), sizeof(T));
+}
+
+template <class Accessor>
+void place_late(const void* kept, void* out, CUstream, shared_layout& layout) {
+  detail::write_placed(*static_cast<const Accessor*>(kept), out, layout);
+}
+
+template <class Owner>
+void form_late(const void* kept, void* out, CUstream stream, shared_layout& layout) {
+  detail::write_placed(detail::kernel_form(stream, **static_cast<Owner* const*>(kept)), out,
+                       layout);
+}
+
+/// Calls `use` with the item for `value`.
+template <class T>
+void with_item(T&& value, auto use) {
+  using passed = typename formed<T>::type;
+  constexpr bool is_runtime_accessor = std::is_same_v<passed, jit::runtime_accessor>;
+  list_item item{describe_types<passed>().data(), 0, std::is_empty_v<passed>, nullptr, 0, nullptr};
+  if constexpr (any_has_kernel_form<T>) {
+    static_assert(
+        std::is_lvalue_reference_v<T> && !is_runtime_accessor,
+        "echelon: a list refers to an argument that has a to_kernel_argument, so it takes "
+        "no temporary, and none that becomes a jit::local");
+    auto* const address = __builtin_addressof(value);
+    item.kept = static_cast<const void*>(&address);
+    item.kept_bytes = sizeof(void*);
+    item.make = form_late<std::remove_reference_t<T>>;
+    use(item);
+  } else {
+    const passed copy = value;
+    item.kept = static_cast<const void*>(__builtin_addressof(copy));
+    item.kept_bytes = sizeof(passed);
+    item.variant = accessor_variant::of(copy);
+    if constexpr (is_runtime_accessor || (!is_object<passed> && !std::is_scalar_v<passed>))
+      item.make = place_late<passed>;
+    use(item);
+  }
+}
+
+}  // namespace echelon::ECHELON_DETAIL
+
+namespace echelon::jit::inline ECHELON_RELEASE {
+
+/// The arguments of a launch, put together at run time. Give it to `launch` in their place. Several
+/// threads may launch with one list while none changes it.
+class arguments {
+ public:
+  /// Appends a copy of `value`. For a type with a `to_kernel_argument` it keeps the address
+  /// instead, and each launch calls that function.
+  template <class T>
+  void push_back(T&& value) {
+    detail::with_item(static_cast<T&&>(value),
+                      [this](const detail::list_item& item) { append(item); });
+  }
+
+  /// Appends a value of which only the bytes are known, so only its size is checked.
+  void push_back_bytes(const void* bytes, std::size_t size);
+
+  /// Replaces an argument. Throws unless there is one at `index`, of the same type.
+  template <class T>
+  void set(std::size_t index, T&& value) {
+    detail::with_item(static_cast<T&&>(value),
+                      [&](const detail::list_item& item) { replace(index, item); });
+  }
+
+  /// Keeps its memory, so that filling it again allocates nothing.
+  void clear();
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+
+ private:
+  friend detail::list_access;
+
+  struct entry {
+    detail::type_sequence* types;  // those up to and including this one
+    std::size_t word;              // where its value starts
+    detail::argument_size size;
+    detail::late_argument make;
+    std::size_t late_bytes;  // what `make` writes, for those up to and including this one
+  };
+
+  void append(const detail::list_item& item);
+  void replace(std::size_t index, const detail::list_item& item);
+
+  std::vector<entry> entries_;
+  std::vector<detail::u64> words_;
+};
+
+}  // namespace echelon::jit::inline ECHELON_RELEASE
+
+namespace echelon::ECHELON_DETAIL {
+
+template <class... Args>
+inline constexpr bool is_list = false;
+template <class Arg>
+inline constexpr bool is_list<Arg> = std::is_same_v<std::remove_cvref_t<Arg>, jit::arguments>;
+
+struct list_access {
+  struct described {
+    type_list types;
+    u64 variant;
+  };
+
+  /// The list's types, after those of `first`, which are from `describe_types`.
+  static described describe(const jit::arguments& list, type_list first);
+
+  /// The bytes that `lay_out` needs. There are slots for the hierarchy and the end too.
+  static size_t room_for(const jit::arguments& list) {
+    return (list.size() + 2) * (sizeof(void*) + sizeof(argument_size)) +
+           (list.empty() ? 0 : list.entries_.back().late_bytes);
+  }
+
+  /// Starts `room` with the address of each argument and a null, and returns where their sizes are.
+  /// `first` comes ahead of the list's unless it is null.
+  static const argument_size* lay_out(const jit::arguments& list, void** room,
+                                      launch_request& request, void* first,
+                                      argument_size first_size);
+};
+
+/// `pass` for a list that suits the kernel, and so has no more than the 32 KB that one can take.
+template <class Action, class H>
+auto pass_list(Action action, kernel_state& kernel, launch_request& request, H* h,
+               const jit::arguments& list) {
+  auto** const arguments = static_cast<void**>(__builtin_alloca(list_access::room_for(list)));
+  [[maybe_unused]] const argument_size* sizes =
+      list_access::lay_out(list, arguments, request, h, {sizeof(H), std::is_empty_v<H>});
+  if constexpr (requires { typename Action::copies_arguments; })
+    return action(kernel, request, arguments, sizes);
+  else
+    return action(kernel, request, arguments);
+}
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <echelon/launch/stream.hpp>
+#include <memory>
+#include <new>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace echelon::ECHELON_DETAIL {
+
+class loaded_code;
+
+/// A variable as bytes.
+class loaded_variable {
+ public:
+  /// Throws unless `code` has it, with `size` bytes or, for `is_array`, a multiple of that.
+  loaded_variable(const std::shared_ptr<loaded_code>& code, std::string_view name, size_t size,
+                  bool is_array);
+
+  // No move, which would leave one with no code.
+  loaded_variable(const loaded_variable&) = default;
+  loaded_variable& operator=(const loaded_variable&) = default;
+  ~loaded_variable() = default;
+
+  [[nodiscard]] void* address(CUstream stream) const;
+  [[nodiscard]] size_t size() const { return size_; }
+  void write(CUstream stream, const void* bytes, size_t size) const;
+  void read(CUstream stream, void* bytes) const;
+
+ private:
+  /// In the current context.
+  CUdeviceptr find(size_t* size) const;
+
+  std::shared_ptr<loaded_code> code_;
+  std::string name_;
+  std::string symbol_;
+  size_t size_ = 0;
+};
+
+}  // namespace echelon::ECHELON_DETAIL
+
+namespace echelon::jit::inline ECHELON_RELEASE {
+
+/// A `__device__`, `__constant__` or `__managed__` variable, which keeps its code alive. `T` is its
+/// type, or `Element[]` for an array of any length. Each device has its own, unless it is managed.
+template <class T>
+class variable {
+  static_assert(!std::is_bounded_array_v<T>,
+                "echelon: for an array, a variable's type is std::array<T, N> or T[]");
+  static_assert(std::is_trivially_destructible_v<std::remove_extent_t<T>> &&
+                    !std::is_polymorphic_v<T>,
+                "echelon: a variable is copied as bytes, so its type can have no destructor and no "
+                "virtual function");
+
+ public:
+  using element_type = std::remove_extent_t<T>;
+
+  /// Later work on `stream` sees the value, and earlier work does not. `value` need not outlive the
+  /// call. Throws unless an array has the variable's length.
+  void set(
+      detail::any_stream stream,
+      const std::conditional_t<std::is_array_v<T>, std::span<const element_type>, T>& value) const {
+    static_assert(!std::is_const_v<element_type>, "echelon: a const variable cannot be set");
+    if constexpr (std::is_array_v<T>)
+      bytes_.write(stream.handle, value.data(), value.size_bytes());
+    else
+      bytes_.write(stream.handle, static_cast<const void*>(std::addressof(value)), sizeof(T));
+  }
+
+  /// Waits for the work on `stream`, and gives a `T`, or a vector for an array.
+  [[nodiscard]] auto get(detail::any_stream stream) const {
+    using plain = std::remove_cv_t<element_type>;
+    if constexpr (std::is_array_v<T>) {
+      std::vector<plain> values(size_bytes() / sizeof(plain));
+      bytes_.read(stream.handle, static_cast<void*>(values.data()));
+      return values;
+    } else {
+      // The type need have no default constructor.
+      alignas(plain) unsigned char value[sizeof(plain)];
+      bytes_.read(stream.handle, value);
+      return *std::launder(reinterpret_cast<plain*>(value));
+    }
+  }
+
+  /// Its address on the device of `stream`, or on the device in use.
+  [[nodiscard]] element_type* data(detail::any_stream stream = CU_STREAM_LEGACY) const {
+    return static_cast<element_type*>(bytes_.address(stream.handle));
+  }
+
+  [[nodiscard]] std::size_t size_bytes() const { return bytes_.size(); }
+
+ private:
+  friend class object_code;
+
+  variable(const std::shared_ptr<detail::loaded_code>& code, std::string_view name)
+      : bytes_(code, name, sizeof(element_type), std::is_array_v<T>) {}
+
+  detail::loaded_variable bytes_;
+};
+
+}  // namespace echelon::jit::inline ECHELON_RELEASE

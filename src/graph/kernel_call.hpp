@@ -1,0 +1,46 @@
+#pragma once
+
+// From a launch request to a kernel node.
+
+#include "graph/handles.hpp"
+#include "graph/outline.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+/// Throws `launch_error` for a misuse of a graph that is no one kernel's fault.
+[[noreturn]] void refuse_in_graph(const std::string& message, int code = CUDA_ERROR_INVALID_VALUE);
+
+/// Refuses what a launch on the request's stream, which is one of `context`, would before it asked
+/// the driver. Fills `call`, which is all zeros, and appends the node's attributes to `attributes`.
+void admit_call(kernel_call& call, kernel_state& kernel, const launch_request& request,
+                const context_identity& context, std::vector<CUlaunchAttribute>& attributes);
+
+/// Whether two values of the attribute `id` agree in the bytes that it uses.
+bool same_value(CUlaunchAttributeID id, const CUlaunchAttributeValue& a,
+                const CUlaunchAttributeValue& b);
+
+template <class Parameters = CUDA_KERNEL_NODE_PARAMS>
+Parameters parameters_for(const kernel_call& call, void** arguments) {
+  return {call.function, call.grid.x,       call.grid.y, call.grid.z, call.block.x, call.block.y,
+          call.block.z,  call.shared_bytes, arguments,   nullptr,     nullptr,      nullptr};
+}
+
+CUgraphNodeType type_of(CUgraphNode node);
+CUlaunchAttributeValue attribute_of(CUgraphNode kernel, CUlaunchAttributeID id);
+bool is_cooperative(CUgraphNode kernel);
+
+/// Where a new node goes.
+struct node_place {
+  CUgraph graph;
+  std::vector<CUgraphNode> dependencies{};
+  std::vector<CUgraphEdgeData> edges{};
+
+  void follow(CUgraphNode node, bool programmatic);
+  CUresult add(CUgraphNode* node, CUgraphNodeParams& parameters) const;
+};
+
+/// Throws the cause if the driver refuses. The scope's context gets the node.
+CUgraphNode add_call(const stream_scope& scope, const node_place& place, const kernel_call& call,
+                     std::span<const CUlaunchAttribute> attributes, void** arguments);
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <echelon/graph/kernel_node.hpp>
+
+#include "graph/kernel_call.hpp"
+#include "graph/native_graph.hpp"
+#include "launch/kernel_state.hpp"
+#include "status/status.hpp"
+#include "support/text.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+constexpr const char* reading = "read the node";
+
+node_place place_in(CUgraph graph, borrowed_list<CUgraphNode> dependencies, bool overlaps) {
+  if (graph == nullptr) refuse_in_graph("add_kernel_node was given a null graph");
+  node_place place{graph};
+  for (CUgraphNode node : dependencies) {
+    if (node == nullptr) refuse_in_graph("add_kernel_node was given a null dependency");
+    if (std::ranges::count(place.dependencies, node) == 0)
+      place.follow(node, overlaps && type_of(node) == CU_GRAPH_NODE_TYPE_KERNEL);
+  }
+  return place;
+}
+
+bool starts_early(CUgraphNode node) {
+  size_t count = 0;
+  require(driver().node_dependencies(node, nullptr, nullptr, &count), reading);
+  std::vector<CUgraphNode> nodes(count);
+  std::vector<CUgraphEdgeData> edges(count);
+  if (count != 0)
+    require(driver().node_dependencies(node, nodes.data(), edges.data(), &count), reading);
+  return std::ranges::count(edges, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, &CUgraphEdgeData::type) !=
+         0;
+}
+
+/// The cluster that `function` runs in: `given`, else its own, else none, which is all zeros.
+coordinates<u32> cluster_for(CUfunction function, coordinates<u32> given) {
+  const auto declared = [&](CUfunction_attribute axis) {
+    int extent = 0;
+    require(driver().function_attribute(&extent, axis, function), "read the kernel's attributes");
+    return static_cast<u32>(extent);
+  };
+  if (given.x != 0) return given;
+  return {declared(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+          declared(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+          declared(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
+}
+
+/// An update would leave all of these as they are, and report success.
+fault find_mismatch(CUgraphNode node, const kernel_call& call, const launch_options& options,
+                    std::span<const CUlaunchAttribute> attributes) {
+  CUDA_KERNEL_NODE_PARAMS old{};
+  require(driver().node_kernel(node, &old), reading);
+  const auto [x, y, z] = attribute_of(node, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim;
+  const coordinates<u32> had = cluster_for(old.func, {x, y, z});
+  const coordinates<u32> wanted = cluster_for(call.function, call.cluster);
+  const auto name = [](coordinates<u32> cluster) { return cluster.x == 0 ? "none" : by(cluster); };
+  if (had != wanted)
+    return concat("its cluster is ", name(wanted), ", but the node's is ", name(had));
+  if (is_cooperative(node) != is_cooperative(options))
+    return "only one of it and the node is cooperative";
+  if (!call.overlaps && starts_early(node))
+    return "it has no programmatic_dependency, but the node has";
+  for (const CUlaunchAttribute& attribute : attributes) {
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ||
+        same_value(attribute.id, attribute.value, attribute_of(node, attribute.id)))
+      continue;
+    const char* option = option_setting(attribute.id, options);
+    return concat("its ", option != nullptr ? option : concat("attribute ", attribute.id),
+                  " is not the node's");
+  }
+  return {};
+}
+
+}  // namespace
+
+CUgraphNode add_node_action::empty() const {
+  CUgraphNodeParams parameters{};
+  parameters.type = CU_GRAPH_NODE_TYPE_EMPTY;
+  CUgraphNode node = nullptr;
+  require(place_in(into, dependencies, false).add(&node, parameters), "add an empty node");
+  return node;
+}
+
+CUgraphNode add_node_action::operator()(kernel_state& kernel, const launch_request& request,
+                                        void** arguments) const {
+  return kernel.naming_failures([&] {
+    const stream_scope scope(request.stream);
+    std::vector<CUlaunchAttribute> attributes;
+    kernel_call call{};
+    admit_call(call, kernel, request, context_identity::of(scope), attributes);
+    // A graph that is being captured cannot lose a node, whose attribute the driver then refuses.
+    if (!attributes.empty()) kernel.inspect(request, scope.device());
+    const node_place place = place_in(into, dependencies, call.overlaps);
+    if (auto owner = kernel.owner()) share_with(into, {std::move(owner)});
+    return add_call(scope, place, call, attributes, arguments);
+  });
+}
+
+void update_node_action::empty() const {
+  const CUgraphNodeType type = type_of(node);
+  if (type == CU_GRAPH_NODE_TYPE_EMPTY) return;
+  if (type == CU_GRAPH_NODE_TYPE_KERNEL && is_cooperative(node)) {
+    refuse_in_graph(
+        "update_kernel_node cannot give a cooperative node an empty grid: the device fails on such "
+        "a node when it is disabled. Launch one block that returns at once");
+  }
+  const sparing_captures sparing(driver());
+  require(driver().enable_node(executable, node, 0), "disable the node");
+}
+
+void update_node_action::operator()(kernel_state& kernel, const launch_request& request,
+                                    void** arguments) const {
+  kernel.naming_failures([&] {
+    const stream_scope scope(request.stream);
+    std::vector<CUlaunchAttribute> attributes;
+    kernel_call call{};
+    admit_call(call, kernel, request, context_identity::of(scope), attributes);
+    if (type_of(node) != CU_GRAPH_NODE_TYPE_KERNEL) {
+      kernel.refuse(
+          "the node to update is no kernel's. Add it with a grid that is not empty, and update it "
+          "to an empty one");
+    }
+    if (const fault found = find_mismatch(node, call, *request.options, attributes))
+      kernel.refuse(*found + ", and an update cannot change that. Add a new node");
+    const sparing_captures sparing(driver());
+    const auto parameters = parameters_for(call, arguments);
+    const auto attempt = [&] { return driver().update_kernel(executable, node, &parameters); };
+    if (const CUresult status = attempt(); status != CUDA_SUCCESS) {
+      kernel.inspect(request, scope.device(), status);
+      if (attempt() != CUDA_SUCCESS) {
+        kernel.refuse("the driver answered " + describe(status) +
+                          ". The node must be of the current context, and one of those that the "
+                          "executable graph was instantiated with",
+                      status);
+      }
+    }
+    require(driver().enable_node(executable, node, 1), "enable the node");
+  });
+}
+
+}  // namespace echelon::ECHELON_DETAIL

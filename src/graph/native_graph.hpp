@@ -1,0 +1,36 @@
+#pragma once
+
+// From a plan to the driver's graph. The plan's context is current.
+
+#include "graph/plan.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+struct native_graph {
+  owned_graph graph;
+  std::vector<CUgraphNode> nodes;  // for each step, and null for an empty one
+};
+
+/// `run` is the outline of `whole`, perhaps with stand-ins. A plan that `allocates` gives up its
+/// captured graphs, and so serves only once.
+native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& run);
+
+inline native_graph build_graph(const stream_scope& scope, plan& whole) {
+  return build_graph(scope, whole, whole);
+}
+
+/// Makes `graph` keep these alive, as will whatever is copied or instantiated from it.
+void share_with(CUgraph graph, kept_alive kept);
+
+struct capture_state {
+  CUstreamCaptureStatus status;
+  CUgraph graph;
+  std::span<const CUgraphNode> ends;  // what the stream's next node would follow
+};
+
+capture_state capture_of(CUstream stream);
+
+/// If `stream` is being captured, adds the plan to that as one node and returns true.
+bool add_to_capture(const stream_scope& scope, CUstream stream, plan& run);
+
+}  // namespace echelon::ECHELON_DETAIL

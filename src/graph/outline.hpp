@@ -1,0 +1,96 @@
+#pragma once
+
+// One run of a graph's body, as plain values. What a step has many of lies in one vector for all
+// steps, so that a warm run allocates nothing.
+
+#include <array>
+#include <echelon/launch/request.hpp>
+#include <span>
+#include <vector>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// A step's part of one of the outline's vectors.
+struct slice {
+  size_t first = 0;
+  size_t count = 0;
+
+  template <class Vector>
+  [[nodiscard]] auto of(Vector& all) const {
+    return std::span(all).subspan(first, count);
+  }
+};
+
+/// A launch that was admitted, but for its attributes and arguments.
+struct kernel_call {
+  kernel_state* kernel;
+  CUfunction function;
+  coordinates<u32> grid;  // as the driver counts it
+  coordinates<u32> block;
+  u32 shared_bytes;
+  bool overlaps;  // may start before the kernels that it follows have ended
+  bool declares_cluster;
+  std::array<char, 2> no_padding{};
+
+  // As they were asked for. No cluster is all zeros.
+  coordinates<u32> blocks;
+  coordinates<u32> cluster;
+
+  [[nodiscard]] launch_shape shape() const {
+    const auto wide = [](coordinates<u32> each) {
+      return coordinates<u64>{each.x, each.y, each.z};
+    };
+    const bool clustered = cluster.x != 0;
+    return {wide(blocks), clustered ? wide(cluster) : wide({1, 1, 1}), wide(block), clustered};
+  }
+};
+
+enum class step_kind : u64 {  // NOLINT(performance-enum-size): no padding
+  empty,
+  kernel,
+  captured
+};
+
+struct graph_step {
+  step_kind kind = step_kind::empty;
+  slice dependencies{};
+
+  // A kernel's
+  kernel_call call{};
+  slice attributes{};
+  slice arguments{};
+
+  // A captured step's
+  size_t capture = 0;  // which of the run's captured graphs it is
+  slice captured_nodes{};
+};
+
+// Two runs are first compared as bytes.
+static_assert(std::has_unique_object_representations_v<graph_step>);
+
+/// What an update of a captured step cannot change. Of a kernel's cluster, the driver would
+/// silently keep the old one.
+struct captured_node {
+  CUgraphNodeType type;
+  const void* function = nullptr;
+  coordinates<u32> cluster{};
+  int priority = 0;
+  bool cooperative = false;
+
+  bool operator==(const captured_node&) const = default;
+};
+
+struct run_outline {
+  std::vector<graph_step> steps;
+  std::vector<size_t> dependencies;           // of earlier steps, each step's in rising order
+  std::vector<CUlaunchAttribute> attributes;  // with every unused byte zero
+  std::vector<u64> arguments;                 // see argument_words.hpp
+  std::vector<captured_node> captured_nodes;
+
+  unsigned long long context_id = 0;
+  int stream_priority = 0;
+  bool has_priorities = false;  // a kernel has one of its own
+  bool allocates = false;       // a captured step has a node that the driver cannot copy or update
+};
+
+}  // namespace echelon::ECHELON_DETAIL

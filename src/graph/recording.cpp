@@ -1,0 +1,174 @@
+#include "graph/recording.hpp"
+
+#include <algorithm>
+
+#include "graph/kernel_call.hpp"
+#include "graph/native_graph.hpp"
+#include "support/restoring.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+/// Of all graphs, since a new one may get the address of an old one.
+constinit std::atomic<unsigned long long> runs_begun{0};
+
+}  // namespace
+
+void recording::record(plan& run, const plan* last, CUstream stream,
+                       borrowed_function<graph::recorder&> body) {
+  run_ = &run;
+  repeated_ = repetition(last != nullptr && last->context_id == run.context_id ? last : nullptr);
+  stream_ = stream;
+  outer_ = current_observer;
+  recorder_.owner_ = this;
+  recorder_.run_ = ++runs_begun;
+  capturer_.begin_run(__builtin_frame_address(0));
+  const restoring<launch_observer*> observing(current_observer, this);
+  const restoring in_body(now_, activity::body);
+  body(recorder_);
+  repeated_.end(run);
+}
+
+inline recording& recording::open_at(const graph::position& at) {
+  recording& self = *at.owner_;
+  if (self.now_ == activity::none || at.run_ != self.recorder_.run_) {
+    refuse_in_graph(
+        "a graph's recorder, or a position from its after, was used when its body had returned. "
+        "Add steps only within the body that gets the recorder");
+  }
+  if (self.now_ == activity::capture) {
+    refuse_in_graph(
+        "a graph's recorder was used within a captured step. There, launch on the stream that "
+        "capture gives");
+  }
+  return self;
+}
+
+graph::position recording::after(borrowed_list<graph::node> steps) {
+  repeated_.end(*run_);
+  std::vector<size_t>& all = run_->dependencies;
+  graph::position at = recorder_;
+  at.follows_latest_ = false;
+  at.first_ = all.size();
+  for (const graph::node& step : steps) {
+    if (step.owner_ != this || step.run_ != at.run_) {
+      const std::string given = step.owner_ == nullptr ? "a node that no launch or capture returned"
+                                : step.owner_ != this  ? "a node of another graph"
+                                                       : "a node of an earlier run";
+      refuse_in_graph("after was given " + given + ". It takes only the steps of this run");
+    }
+    all.push_back(step.index_);
+  }
+  const auto own = std::span(all).subspan(at.first_);
+  std::ranges::sort(own);
+  at.count_ = own.size() - std::ranges::unique(own).size();
+  all.resize(at.first_ + at.count_);
+  return at;
+}
+
+graph::node recording::capture(const graph::position& at, borrowed_function<CUstream> work) {
+  repeated_.end(*run_);
+  const restoring in_capture(now_, activity::capture);
+  return add(at, capturer_.capture(*run_, stream_, work));
+}
+
+inline CUstream recording::begin_launch() {
+  now_ = activity::launch;
+  return stream_;
+}
+
+inline graph::node recording::add_launch(const graph::position& at, kernel_state& kernel,
+                                         const launch_request& request, given_arguments arguments) {
+  now_ = activity::body;
+  if (at.follows_latest_ && repeated_.takes(kernel, request, arguments))
+    return {this, at.run_, repeated_.count() - 1};
+  return add_new_launch(at, kernel, request, arguments);
+}
+
+[[gnu::noinline]] graph::node recording::add_new_launch(const graph::position& at,
+                                                        kernel_state& kernel,
+                                                        const launch_request& request,
+                                                        given_arguments arguments) {
+  plan& run = *run_;
+  repeated_.end(run);
+  graph_step& step = run.steps.emplace_back(blank_);
+  try {
+    step.kind = step_kind::kernel;
+    step.attributes.first = run.attributes.size();
+    admit_call(step.call, kernel, request, run.context, run.attributes);
+    step.attributes.count = run.attributes.size() - step.attributes.first;
+    step.arguments = arguments.append_to(run.arguments);
+    run.keep(kernel.owner());
+  } catch (...) {
+    run.steps.pop_back();
+    throw;
+  }
+  for (const CUlaunchAttribute& attribute : step.attributes.of(run.attributes))
+    run.has_priorities |= attribute.id == CU_LAUNCH_ATTRIBUTE_PRIORITY;
+  return place_latest(at);
+}
+
+graph::node recording::add(const graph::position& at, const graph_step& step) {
+  now_ = activity::body;
+  repeated_.end(*run_);
+  run_->steps.push_back(step);
+  return place_latest(at);
+}
+
+inline graph::node recording::place_latest(const graph::position& at) {
+  const size_t index = run_->steps.size() - 1;
+  slice& dependencies = run_->steps.back().dependencies;
+  dependencies = {at.first_, at.count_};
+  if (at.follows_latest_ && index != 0) {
+    dependencies = {run_->dependencies.size(), 1};
+    run_->dependencies.push_back(index - 1);
+  }
+  return {this, at.run_, index};
+}
+
+const char* recording::objection_to(CUstream stream) {
+  // A `to_kernel_argument` is given the run's stream, for work that must come first.
+  if (stream == stream_ && now_ != activity::launch) {
+    return "it, or a graph that has it, goes to the stream of a run within that run's body, so it "
+           "would run ahead of the steps before it. Use the recorder, or the stream that capture "
+           "gives";
+  }
+  if (now_ == activity::capture && capture_of(stream).status == CU_STREAM_CAPTURE_STATUS_NONE) {
+    return "it is within a captured step, but on a stream that is not captured, so it would run "
+           "ahead of the graph. Use the stream that capture gives";
+  }
+  return outer_ != nullptr ? outer_->objection_to(stream) : nullptr;
+}
+
+void recording::launching(kernel_state& kernel, const launch_request& request) {
+  if (const char* objection = objection_to(request.stream)) kernel.refuse(objection);
+  if (now_ == activity::capture) run_->keep(kernel.owner());
+  if (outer_ != nullptr) outer_->launching(kernel, request);
+}
+
+CUstream begin_step(const graph::position& at) { return recording::open_at(at).begin_launch(); }
+
+graph::node record_empty(const graph::position& at) {
+  skip_launch();
+  return recording::open_at(at).add(at, {});
+}
+
+graph::node record_launch(const graph::position& at, kernel_state& kernel,
+                          const launch_request& request, void** arguments,
+                          const argument_size* sizes) {
+  return recording::open_at(at).add_launch(at, kernel, request, {arguments, sizes});
+}
+
+}  // namespace echelon::ECHELON_DETAIL
+
+namespace echelon {
+
+graph::node graph::position::capture_step(detail::borrowed_function<CUstream> work) const {
+  return detail::recording::open_at(*this).capture(*this, work);
+}
+
+graph::position graph::recorder::after(detail::borrowed_list<node> steps) const {
+  return detail::recording::open_at(*this).after(steps);
+}
+
+}  // namespace echelon

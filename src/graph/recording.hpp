@@ -1,0 +1,56 @@
+#pragma once
+
+#include <echelon/graph/launch.hpp>
+
+#include "graph/captured_step.hpp"
+#include "graph/repetition.hpp"
+#include "launch/kernel_state.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+/// Turns the calls of a graph's body into a plan. It lives as long as the graph, so that it can
+/// refuse a recorder that is used late.
+class recording final : launch_observer {
+ public:
+  /// Fills `run`, which is empty but for its context and priority. `last` may be null.
+  void record(plan& run, const plan* last, CUstream stream,
+              borrowed_function<graph::recorder&> body);
+
+  /// Throws unless the position's body is running, and outside any captured step.
+  static recording& open_at(const graph::position& at);
+
+  graph::position after(borrowed_list<graph::node> steps);
+  graph::node capture(const graph::position& at, borrowed_function<CUstream> work);
+
+  // A launch begins, converts its arguments, and then calls one of the other two.
+  CUstream begin_launch();
+  graph::node add_launch(const graph::position& at, kernel_state& kernel,
+                         const launch_request& request, given_arguments arguments);
+  graph::node add(const graph::position& at, const graph_step& step);
+
+ private:
+  enum class activity : unsigned char { none, body, launch, capture };
+
+  /// Hears of the launches on streams that the body makes.
+  void launching(kernel_state& kernel, const launch_request& request) override;
+  const char* objection_to(CUstream stream) override;
+
+  graph::node add_new_launch(const graph::position& at, kernel_state& kernel,
+                             const launch_request& request, given_arguments arguments);
+
+  /// Gives the step that was just added its dependencies.
+  graph::node place_latest(const graph::position& at);
+
+  // A launch fills a copy of this in place. Zeroing a step, or making one elsewhere and moving it,
+  // takes as long as all the rest of recording it.
+  graph_step blank_;
+  graph::recorder recorder_;
+  activity now_ = activity::none;
+  plan* run_ = nullptr;
+  CUstream stream_ = nullptr;
+  launch_observer* outer_ = nullptr;
+  repetition repeated_;
+  step_capturer capturer_;
+};
+
+}  // namespace echelon::ECHELON_DETAIL

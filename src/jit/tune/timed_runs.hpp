@@ -1,0 +1,19 @@
+#pragma once
+
+#include "jit/tune/trials.hpp"
+#include "jit/tune/tuning_record.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+struct measurement {
+  tuning_times times;
+  /// The budget left each its `repeats` runs, or as many as it needed.
+  bool is_complete = true;
+  /// The first runs alone would find the same failures, and no time has a gap in it.
+  bool is_sound = true;
+};
+
+/// Times those that are running, by the best method that suits them all. More of them may fail.
+measurement give_timed_runs(trials& runs, std::vector<contender>& all, int repeats);
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,148 @@
+#include "jit/tune/trials.hpp"
+
+#include <iomanip>
+#include <limits>
+
+#include "graph/native_graph.hpp"
+#include "status/status.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string message_of(const std::exception& failure) {
+  return *failure.what() == '\0' ? "it threw an error with no message" : failure.what();
+}
+
+}  // namespace
+
+std::string cannot_tune(const tune_request& request) {
+  return concat("cannot tune ", std::quoted(request.name), ": ");
+}
+
+trials::trials(const tune_request& request) : request_(request), watch_(request.stream) {
+  if (const CUresult status = await(request.stream); status != CUDA_SUCCESS) {
+    throw cuda_error(
+        concat(cannot_tune(request), "earlier work on the device failed with ", describe(status)),
+        status);
+  }
+  start_ = std::chrono::steady_clock::now();
+  if (!request.options.cold_cache) return;
+  const stream_scope scope(request.stream);
+  int bytes = 0;
+  require(driver().device_attribute(&bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, scope.device()),
+          "read the size of the L2 cache");
+  filler_bytes_ = 2 * static_cast<std::size_t>(bytes);
+  require(driver().allocate(&filler_, filler_bytes_), "allocate the memory for cold_cache");
+}
+
+trials::~trials() {
+  try {
+    if (filler_ == 0) return;
+    const stream_scope scope(request_.stream);
+    driver().deallocate(filler_);
+  } catch (const std::exception&) {
+    return;  // it went with its context
+  }
+}
+
+CUresult trials::await(CUstream stream) const try {
+  const stream_scope scope(request_.stream);
+  return driver().await_stream(stream);
+} catch (const cuda_error& failure) {
+  return static_cast<CUresult>(failure.code());
+}
+
+void trials::prepare(const contender& one) {
+  if (request_.options.reset) {
+    const std::string refusal =
+        concat(cannot_tune(request_), "reset failed before a run of ", one.label, ": ");
+    try {
+      request_.options.reset();
+      // `cudaMemset` goes to the legacy stream, and does not wait.
+      for (CUstream stream : {request_.stream, CU_STREAM_LEGACY}) require(await(stream), "run it");
+    } catch (const cuda_error& failure) {
+      throw cuda_error(refusal + message_of(failure), failure.code());
+    } catch (const std::exception& failure) {
+      throw error(refusal + message_of(failure));
+    }
+  }
+  if (filler_ == 0) return;
+  const stream_scope scope(request_.stream);
+  require(driver().fill(filler_, 0, filler_bytes_, request_.stream), "empty the L2 cache");
+}
+
+void trials::fail(contender& one, const std::string& cause) const {
+  one.failure = cause;
+  if (const CUresult status = await(request_.stream); is_sticky(status)) {
+    throw cuda_error(
+        concat(cannot_tune(request_), "the candidate ", one.label, " faulted with ",
+               describe(status), ". The context stays unusable; compute-sanitizer finds the place"),
+        status);
+  }
+}
+
+std::optional<std::string> trials::run_first(contender& one, bool may_leave) {
+  const auto start = std::chrono::steady_clock::now();
+  const lookahead::seconds compiled = ahead_.compiling();
+  prepare(one);
+  std::optional<std::string> awaited;
+  // To leave a `run` that has begun a capture would leave that open.
+  const auto agrees = [&] {
+    const stream_scope scope(request_.stream);
+    return may_leave && capture_of(request_.stream).status == CU_STREAM_CAPTURE_STATUS_NONE;
+  };
+  try {
+    reading seen =
+        watch_.time([&] { awaited = ahead_.attempt([&] { request_.run(one.index); }, agrees); },
+                    timing_method::unheld);
+    if (awaited) return awaited;
+    one.first = std::move(seen);
+  } catch (const error& failure) {
+    fail(one, message_of(failure));
+    return {};
+  }
+  one.cost = std::chrono::steady_clock::now() - start - (ahead_.compiling() - compiled);
+
+  if (one.first->kernels.empty() && one.first->empty_launches > 0) {
+    one.failure = "it launched nothing: each of its grids was empty";
+  } else if (request_.options.check) {
+    std::string cause;
+    try {
+      if (!request_.options.check()) cause = "check returned false";
+    } catch (const std::exception& failure) {
+      cause = "check threw: " + message_of(failure);
+    } catch (...) {
+      cause = "check threw";
+    }
+    if (!cause.empty()) fail(one, cause);
+  }
+  return {};
+}
+
+std::optional<reading> trials::run_timed(contender& one, timing_method method) {
+  prepare(one);
+  try {
+    reading seen = watch_.time([&] { request_.run(one.index); }, method,
+                               std::min<lookahead::seconds>(250ms + 2 * one.cost, 2s));
+    if (!seen.has_stray) return seen;
+    one.failure =
+        "it launches on another stream, where the time is not seen. Launch on the stream that tune "
+        "was given, or fork from that and join it with events";
+  } catch (const error& failure) {
+    fail(one, message_of(failure));
+  }
+  return {};
+}
+
+lookahead::seconds trials::time_left() const {
+  constexpr lookahead::seconds endless(std::numeric_limits<double>::infinity());
+  return request_.options.budget.value_or(endless) - (std::chrono::steady_clock::now() - start_);
+}
+
+double trials::time_nothing(timing_method method) {
+  return watch_.time([] {}, method, 2s).milliseconds;
+}
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <echelon/jit/tune.hpp>
+
+#include "jit/build/lookahead.hpp"
+#include "jit/load/code_keeper.hpp"
+#include "jit/tune/stopwatch.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+/// What is known of one candidate.
+struct contender {
+  std::size_t index;
+  std::string label;
+  std::string failure{};
+  /// Of its first run, once that has got to its end.
+  std::optional<reading> first{};
+  /// What that took on the host's clock, without compiles.
+  lookahead::seconds cost{};
+
+  [[nodiscard]] bool is_running() const { return first && failure.empty(); }
+  [[nodiscard]] bool is_tried() const { return first || !failure.empty(); }
+};
+
+/// Runs the user's `reset`, `run` and `check`, and puts each failure down to its cause. Its members
+/// throw if no other candidate could run either.
+class trials {
+ public:
+  explicit trials(const tune_request& request);
+  trials(const trials&) = delete;
+  trials& operator=(const trials&) = delete;
+  ~trials();
+
+  /// Compiles, warms and checks it. With `may_leave`, gives the compile that it has to wait for.
+  std::optional<std::string> run_first(contender& one, bool may_leave);
+
+  /// Nothing if it fails.
+  std::optional<reading> run_timed(contender& one, timing_method method);
+
+  /// The time of no work at all.
+  double time_nothing(timing_method method);
+
+  /// Of the budget. Infinite if there is none.
+  [[nodiscard]] lookahead::seconds time_left() const;
+
+  [[nodiscard]] const lookahead& compiles() const { return ahead_; }
+
+ private:
+  void prepare(const contender& one);
+  void fail(contender& one, const std::string& cause) const;
+  [[nodiscard]] CUresult await(CUstream stream) const;
+
+  const tune_request& request_;
+  /// Once earlier work is done.
+  std::chrono::steady_clock::time_point start_;
+  stopwatch watch_;
+  /// To write over it leaves nothing else in the L2 cache.
+  CUdeviceptr filler_ = 0;
+  std::size_t filler_bytes_ = 0;
+  lookahead ahead_;
+  code_keeper loaded_;
+  restoring<code_keeper*> keeping_{code_keeper::of_tuning, &loaded_};
+};
+
+/// The start of each error.
+std::string cannot_tune(const tune_request& request);
+
+}  // namespace echelon::ECHELON_DETAIL

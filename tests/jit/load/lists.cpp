@@ -1,0 +1,201 @@
+// Arguments that are put together at run time.
+#include <array>
+#include <thread>
+
+#include "support/model_graphs.hpp"
+// This one imports.
+#include "support/jit.hpp"
+
+namespace {
+
+constexpr auto listed = R"(
+#include <echelon/hierarchy.hpp>
+#include <echelon/local_accessor.hpp>
+using shape = decltype(echelon::grid_dims(1) & echelon::block_dims<32>());
+using tile = echelon::local_accessor<int, echelon::dynamic>;
+__global__ void axpy(float* x, float a, int n) {}
+extern "C" __global__ void bare(float* x, float a, int n) {}
+__global__ void tiled(shape h, int* out, tile a, tile b, char add) {
+  a[threadIdx.x] = 1, b[threadIdx.x] = 10;
+  __syncthreads();
+  atomicAdd(out, a[31] + b[0] + add + h.count(echelon::block));
+}
+struct summed {
+  __device__ void operator()(auto, int* out, auto... values) const { atomicAdd(out, int((values + ... + 0))); }
+};)";
+
+constexpr auto grid_of_2 = ec::grid_dims(2) & ec::block_dims<32>();
+using tile = ec::local_accessor<int, ec::dynamic>;
+float* const no_floats = nullptr;
+
+template <class... Values>
+jit::arguments list_of(Values... values) {
+  jit::arguments list;
+  (list.push_back(values), ...);
+  return list;
+}
+
+struct owner {
+  float* pointer;
+  CUstream used_on = nullptr;
+
+  friend float* to_kernel_argument(CUstream stream, owner& self) {
+    self.used_on = stream;
+    return self.pointer;
+  }
+};
+
+using block_of_bytes = std::array<char, 512>;
+
+struct block_owner {
+  friend block_of_bytes to_kernel_argument(CUstream, const block_owner&) { return {'a', 'b'}; }
+};
+
+struct with_lists : fresh_cache {
+  model_graphs model;
+  jit::program program{listed};
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(with_lists, "a list reaches the driver as the written call does") {
+  model.parameter_sizes = {4, 8, 8, 8, 1};
+  const auto config = ec::make_config(grid_of_2, {.shared_bytes = 4});
+  const auto kernel = program.kernel("tiled");
+  int out = 0;
+  ec::launch(nullptr, config, kernel, &out, tile(33), jit::local("i4", {40}), 'a');
+  const jit::arguments list = list_of(&out, tile(33), jit::local("i4", {40}), 'a');
+  jit::arguments copy = list;
+  ec::launch(nullptr, config, kernel, list);
+  ec::launch(nullptr, config, kernel, copy);
+  ec::launch(nullptr, config,
+             program.kernel<void(std::remove_const_t<decltype(grid_of_2)>, int*, tile, tile, char)>(
+                 "tiled"),
+             std::move(copy));
+  REQUIRE(model.launches.size() == 4);
+  for (const auto& launch : model.launches) {
+    CHECK(launch.arguments == model.launches[0].arguments);
+    CHECK(launch.config.sharedMemBytes == 16 + 144 + 160);
+  }
+  CHECK(ec::inspect(nullptr, config, kernel, list).registers == 32);
+  CHECK(ec::occupancy(nullptr, config, kernel, list).blocks_per_multiprocessor == 32);
+}
+
+TEST_CASE_METHOD(with_lists, "a list gets the checks of a written call") {
+  model.parameter_sizes = {8, 4, 4};
+  const auto check_all = [&](const auto& kernel) {
+    const auto launch = [&](const jit::arguments& list) {
+      ec::launch(nullptr, grid_of_2, kernel, list);
+    };
+    launch(list_of(no_floats, 1.F, 2));
+    CHECK_THROWS_WITH(launch({}), says("3 parameters", "0 arguments"));
+    CHECK_THROWS_WITH(launch(list_of(no_floats, 1.F)), says("3 parameters", "2 arguments"));
+    CHECK_THROWS_WITH(launch(list_of(no_floats, 1.F, 2, 3)), says("3 parameters", "4 arguments"));
+    CHECK_THROWS_WITH(launch(list_of(no_floats, 1.0, 2)), says("argument 2 is double (8 bytes)"));
+    CHECK_THROWS_WITH(launch(list_of(no_floats, 1, 2)), says("argument 2 is int", "float"));
+    CHECK_THROWS_WITH(ec::inspect(nullptr, grid_of_2, kernel, list_of(1)), says("1 arguments"));
+  };
+  check_all(program.kernel("axpy"));
+  const auto typed = program.kernel<void(float*, float, int)>("bare");
+  check_all(typed);
+  CHECK_THROWS_WITH(
+      ec::launch(nullptr, grid_of_2, typed, list_of(static_cast<double*>(nullptr), 1.F, 2)),
+      says("double*", "float*"));
+  CHECK(model.launches.size() == 2);
+}
+
+TEST_CASE_METHOD(with_lists, "a list takes bytes and owners, and its values can be replaced") {
+  model.parameter_sizes = {8, 4, 4};
+  const auto kernel = program.kernel("axpy");
+  float value = 2;
+  owner buffer{nullptr};
+  jit::arguments list;
+  list.push_back(buffer);
+  list.push_back_bytes(&value, sizeof value);
+  list.push_back(1);
+  list.set(2, 7);
+  buffer.pointer = &value;
+  CUstream stream = model_driver::stream_on(1);
+  ec::launch(stream, grid_of_2, kernel, list);
+  ec::launch(stream, grid_of_2, kernel, &value, 2.F, 7);
+  CHECK(model.launches.at(0).arguments == model.launches.at(1).arguments);
+  CHECK(buffer.used_on == stream);
+
+  CHECK_THROWS_WITH(list.set(3, 1), says("index 3", "has 3"));
+  CHECK_THROWS_WITH(list.set(2, 1.F), says("int", "float"));
+  CHECK_THROWS_WITH(list.set(0, &value), says("index 0"));
+  CHECK_THROWS_WITH(list.push_back_bytes(&value, 0), says("got 0"));
+  CHECK_THROWS_WITH(ec::launch(stream, grid_of_2, program.specialize("summed"), list),
+                    says("push_back_bytes"));
+  list.clear();
+  list.push_back(no_floats);
+  list.push_back_bytes(&value, 2);
+  list.push_back(1);
+  CHECK_THROWS_WITH(ec::launch(stream, grid_of_2, kernel, list), says("argument 2", "2 bytes"));
+}
+
+TEST_CASE_METHOD(with_lists,
+                 "an owner gets its room after a list that had its kernel form as a value") {
+  model.parameter_sizes = {sizeof(block_of_bytes)};
+  const auto kernel =
+      jit::program("struct block { char all[512]; }; __global__ void k(block) {}").kernel("k");
+  const block_owner source;
+  jit::arguments owned;
+  ec::launch(nullptr, grid_of_2, kernel, list_of(block_of_bytes{'a', 'b'}));
+  owned.push_back(source);
+  ec::launch(nullptr, grid_of_2, kernel, owned);
+  CHECK(model.launches.at(0).arguments == model.launches.at(1).arguments);
+}
+
+TEST_CASE("a list is refused once no kernel could take it") {
+  jit::arguments list;
+  for (int count = 0; count < 4095; ++count) list.push_back(1.0);
+  CHECK_THROWS_WITH(list.push_back(1.0), says("32768 bytes", "32764"));
+  CHECK(list.size() == 4095);
+  list.clear();
+  for (int count = 0; count < 10; ++count) list.push_back(jit::local("f4", {1}));
+  CHECK_THROWS_WITH(list.push_back(jit::local("f4", {1})), says("at most 10"));
+  CHECK_THROWS_WITH(list.set(9, jit::local("f8", {1})), says("element"));
+}
+
+TEST_CASE_METHOD(with_lists, "a graph sees a change in a list") {
+  model.parameter_sizes = {8, 4, 4};
+  const auto kernel = program.kernel("axpy");
+  jit::arguments list = list_of(no_floats, 1.F, 2);
+  ec::graph step;
+  for (const int n : {2, 2, 3}) {
+    list.set(2, n);
+    step.run(nullptr, [&](ec::graph::recorder& g) { ec::launch(g, grid_of_2, kernel, list); });
+  }
+  CHECK(step.statistics().builds == 1);
+  CHECK(step.statistics().updated_nodes == 1);
+}
+
+TEST_CASE_METHOD(on_gpu, "lists launch from two threads, in graphs, and for specialisations",
+                 "[gpu]") {
+  const jit::program program(listed);
+  const device_array<int> out(1);
+  const auto kernel = program.kernel("tiled");
+  jit::arguments list = list_of(out.data(), tile(32), jit::local("i4", {20000}), char{1});
+  const auto launch = [&] { ec::launch(nullptr, grid_of_2, kernel, list); };
+  std::thread other(launch);
+  launch();
+  other.join();
+  CHECK(out.to_host()[0] == 2 * 64 * 14);
+
+  ec::graph step;
+  for (const int add : {2, 3}) {
+    list.set(3, static_cast<char>(add));
+    step.run(nullptr, [&](ec::graph::recorder& g) { ec::launch(g, grid_of_2, kernel, list); });
+  }
+  CHECK(out.to_host()[0] == 64 * (28 + 15 + 16));
+
+  ec::check(cudaMemset(out.data(), 0, sizeof(int)));
+  const jit::specialization summed = program.specialize("summed");
+  list = list_of(out.data());
+  for (int count = 1; count <= 100; ++count) {
+    count % 2 == 0 ? list.push_back(count) : list.push_back(1.0 * count);
+    if (count == 2 || count == 100) ec::launch(nullptr, grid_of_2, summed, list);
+  }
+  CHECK(out.to_host()[0] == 64 * (3 + 5050));
+}

@@ -1,0 +1,292 @@
+#include <array>
+#include <thread>
+
+#include "support/green_stream.hpp"
+#include "support/model_graphs.hpp"
+// This one imports.
+#include "support/jit.hpp"
+
+namespace {
+
+constexpr auto stateful = R"(
+namespace physics { __device__ int steps = 5; namespace { __device__ double hidden; } }
+__constant__ float weights[4];
+__managed__ long total;
+template <class T> __device__ T scale;
+struct range { int first, last; };
+__global__ void step() { ++physics::steps; ++physics::hidden; }
+__global__ void weigh(range r) { for (int i = r.first; i < r.last; ++i) total += weights[i] * physics::steps; }
+template <int N> __global__ void skip() { physics::steps += N; }
+struct functor { __device__ void operator()(auto) const { ++physics::steps; } };)";
+
+struct range {
+  int first, last;
+};
+
+constexpr auto one_thread = ec::grid_dims(1) & ec::block_dims<1>();
+using table = std::array<float, 4>;
+
+struct with_libraries : fresh_cache {
+  model_graphs model;
+  jit::program program{stateful};
+
+  template <class Kernel>
+  CUlibrary library_of(const Kernel& kernel) {
+    CHECK(kernel.native_handle() != nullptr);
+    return model.library_of_last_kernel;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(fresh_cache,
+                 "a variable is found by its name, and its size is checked, with no GPU") {
+  for (const code_type form : {code_type::cubin, code_type::ptx}) {
+    const jit::object_code code =
+        jit::program(stateful).compile(form, {"&weights", "&scale<short>"});
+    for (const char* name : {"&weights", "weights", " & ::weights"})
+      CHECK(code.variable<table>(name).size_bytes() == 16);
+    CHECK(code.variable<float[]>("weights").size_bytes() == 16);
+    CHECK(code.variable<int>("&physics::steps").size_bytes() == 4);
+    CHECK(code.variable<double>("physics::hidden").size_bytes() == 8);
+    CHECK(code.variable<long>("total").size_bytes() == 8);
+    CHECK(code.variable<short>("scale<short>").size_bytes() == 2);
+
+    CHECK_THROWS_WITH(code.variable<float>("weights"), says("weights has 16 bytes", "has 4"));
+    CHECK_THROWS_WITH(code.variable<double[]>("physics::steps"), says("4 bytes", "element", "8"));
+    CHECK_THROWS_WITH(code.variable<int>("steps"), says("\"steps\"", "physics::steps"));
+    CHECK_THROWS_WITH(code.variable<int>("step"), says("no __device__"));
+  }
+  CHECK_THROWS_WITH(jit::program(stateful).compile(code_type::ltoir).variable<long>("total"),
+                    says("link"));
+}
+
+TEST_CASE_METHOD(with_libraries, "the kernels and variables of a program come from one library") {
+  for (int pass = 0; pass < 2; ++pass) {  // the second from the cache
+    forget_memory();
+    const jit::program own(stateful);
+    CUlibrary first = library_of(own.kernel("step"));
+    CHECK(library_of(own.kernel<void(range)>("weigh")) == first);
+    const jit::object_code code = own.compile(code_type::cubin, {"&weights"});
+    CHECK(code.native_handle() == first);
+    const void* address = code.variable<table>("&weights").data();
+    CHECK(address == model.variables.at({first, "weights"}).data());
+    CHECK(library_of(jit::program(stateful).kernel("step")) != first);
+  }
+}
+
+TEST_CASE_METHOD(with_libraries,
+                 "a variable follows kernels that were linked, or are for a later GPU") {
+  for (const jit::program_options& options : {jit::program_options{.relocatable_device_code = true},
+                                              {.link_time_optimization = true},
+                                              {.arch = "compute_75"},
+                                              {.arch = "compute_90"},
+                                              {.arch = "compute_80", .lineinfo = true}}) {
+    for (const code_type form : {code_type::cubin, code_type::ptx}) {
+      CAPTURE(options.to_flags(), form);
+      const jit::program own(stateful, options);
+      CUlibrary first = library_of(own.kernel("step"));
+      const void* address = own.compile(form).variable<table>("weights").data();
+      CHECK(address == model.variables[{first, "weights"}].data());
+    }
+  }
+}
+
+TEST_CASE_METHOD(with_libraries, "templates that one compile has share its library") {
+  const jit::object_code all = program.compile(code_type::cubin, {"skip<1>", "skip<2>"});
+  CHECK(stderr_of([&] {
+          CUlibrary first = library_of(program.kernel("step"));
+          CHECK(library_of(program.kernel("skip<1>")) == first);
+          CHECK(library_of(program.kernel<void()>("skip<2>")) == first);
+          CHECK(all.native_handle() == first);
+        }).empty());
+  CHECK_NOTHROW(all.variable<int>("physics::steps"));
+}
+
+TEST_CASE_METHOD(with_libraries, "compile_runnable gives the code that kernels come from") {
+  for (const jit::program_options& options : {jit::program_options{.relocatable_device_code = true},
+                                              {.link_time_optimization = true},
+                                              {.arch = "compute_80"},
+                                              {.arch = "compute_80", .lineinfo = true}}) {
+    CAPTURE(options.to_flags());
+    const jit::program own(stateful, options);
+    const void* address =
+        own.compile_runnable({"skip<1>", "skip<2>"}).variable<table>("weights").data();
+    for (const char* name : {"skip<2>", "step", "skip<1>"})
+      CHECK(address == model.variables[{library_of(own.kernel(name)), "weights"}].data());
+  }
+  CHECK_THROWS_WITH(jit::program(stateful, {.relocatable_device_code = true})
+                        .compile(code_type::cubin)
+                        .variable<long>("total"),
+                    says("relocatable", "compile_runnable"));
+  model.load_status = CUDA_ERROR_NO_BINARY_FOR_GPU;
+  CHECK_THROWS_WITH(program.compile(code_type::cubin).variable<long>("total").data(),
+                    says("compile_runnable"));
+}
+
+TEST_CASE_METHOD(with_libraries, "a shape's variables outlive its specialisation") {
+  const auto address = [&] {
+    return program.specialize("functor").compile(one_thread).variable<int>("physics::steps").data();
+  };
+  const int* first = address();
+  CHECK(address() == first);
+}
+
+TEST_CASE_METHOD(with_libraries, "a variable is refused on the stream of a graph's run") {
+  const auto total = program.compile(code_type::cubin).variable<long>("total");
+  ec::graph graph;
+  CHECK_THROWS_WITH(graph.run(nullptr, [&](ec::graph::recorder&) { total.set(nullptr, 1); }),
+                    says("set the variable total", "capture"));
+  CHECK_THROWS_WITH(
+      graph.run(nullptr, [&](ec::graph::recorder&) { std::ignore = total.get(nullptr); }),
+      says("get the variable total", "ahead"));
+}
+
+TEST_CASE_METHOD(fresh_cache, "a name that two linked sources have is refused") {
+  const auto part = [](const std::string& name) {
+    return jit::program("static __device__ int own; __global__ void " + name + "() { ++own; }",
+                        {.name = name + ".cu", .relocatable_device_code = true})
+        .compile(code_type::cubin);
+  };
+  CHECK_NOTHROW(jit::link({part("a")}).variable<int>("own"));
+  CHECK_THROWS_WITH(jit::link({part("a"), part("b")}).variable<int>("own"),
+                    says("several variables", "own"));
+}
+
+TEST_CASE_METHOD(with_libraries, "state that is split is warned of once, cold and warm") {
+  for (int pass = 0; pass < 2; ++pass) {
+    forget_memory();
+    const jit::program own(stateful);
+    CHECK(stderr_of([&] { std::ignore = own.kernel("skip<1>"); }).empty());
+    CHECK_THAT(stderr_of([&] { std::ignore = own.kernel("skip<2>"); }),
+               says("two copies", "one compile"));
+    CHECK(stderr_of([&] { std::ignore = own.kernel("skip<3>"); }).empty());
+    CHECK_THROWS_WITH(own.compile(code_type::cubin).variable<table>("weights"),
+                      says("weights has two copies"));
+  }
+  const jit::specialization shaped = program.specialize("functor");
+  CHECK(stderr_of([&] { shaped.compile(ec::block_dims(1)); }).empty());
+  CHECK_THAT(stderr_of([&] { shaped.compile(ec::block_dims(2)); }), says("two copies"));
+}
+
+TEST_CASE_METHOD(with_libraries, "a kernel that would miss what the host sets is refused") {
+  std::ignore = program.compile(code_type::cubin).variable<table>("weights");
+  for (int twice = 0; twice < 2; ++twice) {
+    CHECK_THROWS_WITH(program.kernel("skip<1>"), says("weights has two copies"));
+    CHECK_THROWS_WITH(ec::launch(nullptr, one_thread, program.specialize("functor")),
+                      says("weights has two copies"));
+  }
+  CHECK_NOTHROW(program.kernel("step"));
+  CHECK_NOTHROW(program.add_header("other.h", "").kernel("skip<1>"));
+}
+
+TEST_CASE_METHOD(fresh_cache, "only a variable that device code may write counts as state") {
+  const auto warning = [](const std::string& declarations, const std::string& use,
+                          const jit::program_options& options = {}) {
+    const jit::program program(
+        declarations + "\ntemplate <int N> __global__ void k(int i, float* x) { " + use + "; }",
+        options);
+    return stderr_of(
+        [&] { std::ignore = std::pair(program.kernel("k<1>"), program.kernel("k<2>")); });
+  };
+  const std::string tables =
+      "__device__ const float table[3]{1, 2, 3}; __constant__ float fixed[2]; __device__ float "
+      "state[2];";
+  CHECK(warning(tables, "x[i] = table[i] + fixed[i] + state[i]; printf(\"x\"); assert(i)").empty());
+  CHECK(warning(tables, "for (int j = 0; j < i; ++j) x[j] = table[j]", {.lineinfo = true}).empty());
+  CHECK(warning("#include <curand_kernel.h>",
+                "curandState s; curand_init(1, i, 0, &s); *x = curand(&s)")
+            .empty());
+  for (const char* use :
+       {"state[i] = 1", "atomicAdd(state, 1)", "(i ? state : x)[1] = 2", "*(float**)x = state"})
+    CHECK_THAT(warning(tables, use), says("variable state"));
+  CHECK_THAT(warning(tables + "__device__ float* far = state;", "far[i] = 1"),
+             says("variable state"));
+  CHECK_THAT(warning("__device__ int state[2];", "state[i] = 1", {.link_time_optimization = true}),
+             says("variable state"));
+}
+
+TEST_CASE_METHOD(on_gpu, "variables of each kind are set and read in stream order", "[gpu]") {
+  cudaStream_t stream = nullptr;
+  ec::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  for (const jit::program_options& options :
+       {jit::program_options{}, {.relocatable_device_code = true}, {.arch = "compute_75"}}) {
+    const jit::program program(stateful, options);
+    const auto step = program.kernel("step");
+    const auto weigh = program.kernel<void(range)>("weigh");
+    const jit::object_code code = program.compile(code_type::cubin);
+    const auto steps = code.variable<int>("physics::steps");
+    const auto weights = code.variable<float[]>("weights");
+    const auto total = code.variable<long>("total");
+    CHECK(steps.get(stream) == 5);
+
+    // The stream is held up while the host goes on, and each value is gone before it is needed.
+    ec::check(cudaLaunchHostFunc(
+        stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); },
+        nullptr));
+    total.set(stream, 1000);
+    for (const float weight : {1.F, 10.F}) {
+      weights.set(stream, table{weight, weight, weight, 0});
+      ec::launch(stream, one_thread, step);
+      ec::launch(stream, one_thread, weigh, range{1, 4});
+    }
+    CHECK(total.get(stream) == 1000 + 2 * 6 + 20 * 7);
+    CHECK(*total.data() == 1152);
+    CHECK(weights.get(stream) == std::vector<float>{10, 10, 10, 0});
+    CHECK(code.variable<double>("physics::hidden").get(stream) == 2);
+    ec::check(cudaMemset(steps.data(), 0, steps.size_bytes()));
+    CHECK(steps.get(nullptr) == 0);
+    std::thread([&] { steps.set(stream, 9); }).join();
+    CHECK(steps.get(stream) == 9);
+    CHECK_THROWS_WITH(weights.set(stream, std::vector<float>(3)), says("16 bytes", "12"));
+  }
+  ec::check(cudaStreamDestroy(stream));
+}
+
+TEST_CASE_METHOD(on_gpu, "a variable may be set before any kernel is asked for", "[gpu]") {
+  for (const jit::program_options& options : {jit::program_options{},
+                                              {.arch = "compute_75"},
+                                              {.arch = "compute_80", .lineinfo = true},
+                                              {.link_time_optimization = true},
+                                              {.relocatable_device_code = true}}) {
+    CAPTURE(options.to_flags());
+    const jit::program program(stateful, options);
+    const auto steps = program.compile_runnable({"skip<3>"}).variable<int>("physics::steps");
+    steps.set(nullptr, 20);
+    ec::launch(nullptr, one_thread, program.kernel("step"));
+    ec::launch(nullptr, one_thread, program.kernel("skip<3>"));
+    CHECK(steps.get(nullptr) == 24);
+  }
+}
+
+TEST_CASE_METHOD(on_gpu, "a variable is set in a graph, and on another context's stream", "[gpu]") {
+  const jit::object_code code = jit::program(stateful).compile(code_type::cubin);
+  const auto steps = code.variable<int>("physics::steps");
+  ec::graph graph;
+  for (const int start : {10, 20, 30}) {
+    graph.run(nullptr, [&](ec::graph::recorder& g) {
+      g.capture([&](cudaStream_t on) {
+        steps.set(on, start);
+        CHECK_THROWS_WITH(steps.get(on), says("captured"));
+      });
+      ec::launch(g, one_thread, code.kernel("step"));
+    });
+    graph.launch(nullptr);
+    CHECK(steps.get(nullptr) == start + 1);
+  }
+  CHECK(graph.statistics().builds == 1);
+
+  const green_stream other;
+  steps.set(other, 50);
+  ec::launch(other, one_thread, code.kernel("step"));
+  CHECK(steps.get(other) == 51);
+}
+
+TEST_CASE_METHOD(on_gpu, "the native handles serve CUDA's own calls", "[gpu]") {
+  const jit::object_code code = jit::program(stateful).compile(code_type::cubin);
+  cudaKernel_t found = nullptr;
+  ec::check(cudaLibraryGetKernel(&found, code.native_handle(), code.lowered_name("step").c_str()));
+  CHECK(found == code.kernel("step").native_handle());
+  ec::check(cudaLaunchKernel(found, 1, 1, nullptr, 0, nullptr));
+  CHECK(code.variable<int>("physics::steps").get(nullptr) == 6);
+}

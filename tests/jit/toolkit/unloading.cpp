@@ -1,0 +1,42 @@
+// unloading <plugin>: twice closes a plugin in mid-compile, which must leave nothing running.
+#include <dlfcn.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "workers.hpp"
+
+namespace {
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw std::runtime_error(otherwise);
+}
+
+bool has_one_thread() {
+  return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")) == 1;
+}
+
+}  // namespace
+
+int main(int, char** argv) try {
+  for (int round = 0; round < 2; ++round) {
+    void* const plugin = dlopen(argv[1], RTLD_NOW);
+    if (plugin == nullptr) throw std::runtime_error(dlerror());
+    reinterpret_cast<void (*)()>(dlsym(plugin, "compile_and_leave"))();
+    require(eventually([] { return std::ranges::count_if(workers_of(), is_compiling) == 2; }),
+            "two workers should be compiling");
+    dlclose(plugin);
+    require(dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD) == nullptr, "the plugin is still loaded");
+    require(eventually(has_one_thread), "a thread is left");
+    require(eventually([] { return workers_of().empty(); }), "a worker is left");
+
+    const pid_t child = fork();
+    if (child == 0) _exit(0);
+    int status = -1;
+    require(waitpid(child, &status, 0) == child && status == 0, "a fork fails afterwards");
+  }
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}

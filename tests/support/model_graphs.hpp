@@ -1,0 +1,46 @@
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "support/model_driver.hpp"
+
+/// Adds graphs and stream capture to the model of a driver. Launching a graph launches its kernels
+/// in the order that they were added, so they appear in `launches` as a stream's would.
+struct model_graphs : model_driver {
+  struct graph;
+
+  struct node {
+    CUgraphNodeType type;
+    std::vector<CUgraphNode> dependencies{};
+    std::vector<CUgraphEdgeData> edges{};
+    CUDA_KERNEL_NODE_PARAMS kernel{};
+    std::vector<CUlaunchAttribute> attributes{};
+    std::vector<std::string> arguments{};
+    std::shared_ptr<graph> child{};
+    bool enabled = true;
+    CUgraphNode source = nullptr;  // in an executable graph
+  };
+
+  struct graph {
+    std::list<node> nodes;
+    std::vector<std::shared_ptr<void>> user_objects;
+    unsigned long long flags = 0;  // of an executable graph
+  };
+
+  model_graphs();
+
+  static graph& of(CUgraph handle) { return *reinterpret_cast<graph*>(handle); }
+  static node& of(CUgraphNode handle) { return *reinterpret_cast<node*>(handle); }
+
+  // What it answers.
+  int stream_priority = 0;
+  CUresult update_status = CUDA_SUCCESS;
+  CUresult capture_status = CUDA_SUCCESS;
+
+  // What it was asked.
+  std::list<graph> live_graphs;  // executable ones too
+  int kernel_updates = 0;
+  unsigned long long launched_flags = 0;
+  std::map<CUstream, CUgraph> captures;
+};
