@@ -18,7 +18,7 @@ echelon_warnings(benchmark_main)
 
 # Not part of `all`, which the tests wait for.
 add_custom_target(benchmarks)
-foreach(source collectives.cu jit.cpp kernels.cu launch.cu)
+foreach(source collectives.cu graph.cu jit.cpp kernels.cu launch.cu workers.cpp)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(bench_${name} PRIVATE benchmark_main)
@@ -31,7 +31,9 @@ target_link_libraries(bench_collectives PRIVATE echelon::collectives)
 target_link_libraries(bench_kernels PRIVATE suite)
 # The filter asks to unroll a loop, which clang cannot do where it is not specialised.
 target_compile_options(bench_kernels PRIVATE $<$<CUDA_COMPILER_ID:Clang>:-Wno-pass-failed>)
-echelon_embed_source(bench_kernels box_filter_source ../examples/kernels/box_filter.cuh)
+foreach(name kernels workers)
+  echelon_embed_source(bench_${name} box_filter_source ../examples/kernels/box_filter.cuh)
+endforeach()
 
 if(TARGET peer)
   add_library(launch_peer OBJECT EXCLUDE_FROM_ALL launch_peer.cu)

@@ -22,27 +22,29 @@ inline cudaGraphExec_t repeated(const launcher& launch, int times, cudaStream_t 
   return runnable;
 }
 
-inline void time_on_gpu(benchmark::State& state, const launcher& launch, int times) {
+inline double seconds_of(cudaGraphExec_t graph, cudaStream_t stream) {
   using echelon::check;
   cudaEvent_t start = nullptr;
   cudaEvent_t end = nullptr;
-  cudaStream_t stream = cudaStreamPerThread;
-  cudaGraphExec_t graph = repeated(launch, times, stream);
   check(cudaEventCreate(&start));
   check(cudaEventCreate(&end));
-  for ([[maybe_unused]] auto _ : state) {
-    check(cudaGraphLaunch(graph, stream));  // fills the caches, and keeps the GPU busy
-    check(cudaEventRecord(start, stream));
-    check(cudaGraphLaunch(graph, stream));
-    check(cudaEventRecord(end, stream));
-    check(cudaEventSynchronize(end));
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, start, end));
-    state.SetIterationTime(milliseconds / 1000 / static_cast<float>(times));
-  }
+  check(cudaGraphLaunch(graph, stream));  // fills the caches, and keeps the GPU busy
+  check(cudaEventRecord(start, stream));
+  check(cudaGraphLaunch(graph, stream));
+  check(cudaEventRecord(end, stream));
+  check(cudaEventSynchronize(end));
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start, end));
   check(cudaEventDestroy(start));
   check(cudaEventDestroy(end));
-  check(cudaGraphExecDestroy(graph));
+  return milliseconds / 1000;
+}
+
+inline void time_on_gpu(benchmark::State& state, const launcher& launch, int times) {
+  cudaStream_t stream = cudaStreamPerThread;
+  cudaGraphExec_t graph = repeated(launch, times, stream);
+  for ([[maybe_unused]] auto _ : state) state.SetIterationTime(seconds_of(graph, stream) / times);
+  echelon::check(cudaGraphExecDestroy(graph));
 }
 
 /// Times a graph of `times` launches, `repetitions` times.

@@ -1,6 +1,5 @@
 // What echelon adds to NVRTC, and what its cache and precompiled headers save.
 #include <benchmark/benchmark.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -9,10 +8,14 @@
 #include <fstream>
 
 #include "common.hpp"
-#include "jit/source/header_finder.hpp"
+#include "compiling.hpp"
+#include "jit/source/standard_headers.hpp"
+#include "jit/support/artifact.hpp"
 #include "jit/support/digest.hpp"
+#include "jit/support/files.hpp"
 #include "jit/toolkit/installation.hpp"
 #include "jit/toolkit/status.hpp"
+#include "memory.hpp"
 #include "support/text.hpp"
 
 namespace ec = echelon;
@@ -21,18 +24,8 @@ namespace jit = echelon::jit;
 namespace {
 
 constexpr auto bare = "__global__ void fill(int* x) { x[threadIdx.x] = 1; }";
-constexpr auto with_hierarchy = R"(#include <echelon/hierarchy.hpp>
-using shape = decltype(echelon::grid_dims(1) & echelon::block_dims<128>());
-__global__ void fill(shape h, int* x, int n) { for (int i : h.stride(n)) x[i] = 1; })";
 constexpr auto functor = R"(#include <echelon/hierarchy.hpp>
 struct fill { __device__ void operator()(auto h, int* x, int n) const { for (int i : h.stride(n)) x[i] = 1; } };)";
-
-/// The same code, as a source that no cache has seen.
-std::string unseen(const std::string& source) {
-  static int count = 0;
-  return source + "\n__device__ int unseen = " + std::to_string(getpid()) + " + " +
-         std::to_string(++count) + ';';
-}
 
 jit::object_code by_echelon(const std::string& source) {
   return jit::program(source, {.arch = "sm_90"}).compile(jit::code_type::cubin);
@@ -65,22 +58,15 @@ void by_nvrtc(const std::string& source) {
   ec::check(nvrtcDestroyProgram(&program));
 }
 
-void add(const std::string& name, int repetitions, const std::function<void()>& work) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the benchmark library owns it
-  benchmark::RegisterBenchmark(name,
-                               [=](benchmark::State& state) {
-                                 for ([[maybe_unused]] auto _ : state) work();
-                               })
-      ->Iterations(1)
-      ->Repetitions(repetitions)
-      ->UseRealTime()
-      ->Unit(benchmark::kMillisecond);
-}
-
-/// A new process reports how long its first call into echelon took.
-void disk_hit(benchmark::State& state) {
+/// A new process reports how long its first call into echelon took. With `is_shipped` the entry is
+/// in a read-only cache, and its own is empty.
+void disk_hit(benchmark::State& state, bool is_shipped) {
   by_echelon(with_hierarchy);
-  const std::string command = "ECHELON_TIME_ONE_HIT=1 /proc/" + std::to_string(getpid()) + "/exe";
+  const std::string command = ec::detail::concat(
+      is_shipped
+          ? R"(ECHELON_CACHE_PATH="$ECHELON_CACHE_DIR" ECHELON_CACHE_DIR="$ECHELON_CACHE_DIR/new" )"
+          : "",
+      "ECHELON_TIME_ONE_HIT=1 /proc/", getpid(), "/exe");
   for ([[maybe_unused]] auto _ : state) {
     // NOLINTNEXTLINE(bugprone-command-processor): the text holds only a number
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> child(popen(command.c_str(), "r"),
@@ -101,13 +87,6 @@ void disk_hit(benchmark::State& state) {
   std::exit(0);
 }
 
-double resident_megabytes() {
-  malloc_trim(0);
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * getpagesize() / 1e6;
-}
-
 /// The first 100 cycles fill the cache in memory; those after them are watched. Each loads a kernel
 /// and drops it, and every twentieth compiles a new one.
 void cycles(benchmark::State& state, bool has_gpu) {
@@ -120,18 +99,13 @@ void cycles(benchmark::State& state, bool has_gpu) {
     const auto kernel = program.kernel<void(int*)>("fill");
     if (has_gpu) ec::prepare(nullptr, ec::block_dims<1>(), kernel, nullptr);
   };
-  const auto free_on_gpu = [&] {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    if (has_gpu) ec::check(cudaMemGetInfo(&free, &total));
-    return static_cast<double>(free) / 1e6;
-  };
+  const auto free_on_gpu = [&] { return has_gpu ? free_gpu_megabytes() : 0; };
   for (int warm = 0; warm < 100; ++warm) cycle();
   const double host = resident_megabytes();
   const double gpu = free_on_gpu();
   for ([[maybe_unused]] auto _ : state) cycle();
-  state.counters["host_growth_mb"] = resident_megabytes() - host;
-  state.counters["gpu_growth_mb"] = gpu - free_on_gpu();
+  state.counters["host_growth_mb_over_20000_cycles"] = resident_megabytes() - host;
+  state.counters["gpu_growth_mb_over_20000_cycles"] = gpu - free_on_gpu();
 }
 
 void compile_shape(const jit::specialization& kernel, int threads) {
@@ -188,28 +162,36 @@ void add_header_rows(const std::filesystem::path& root, int count) {
   const auto tree = std::make_shared<header_tree>(root / std::to_string(count), count);
   tree->hit();
   const std::string row = "headers_" + std::to_string(count);
-  add(row + "/echelon", 501, [tree] { tree->hit(); });
-  add(row + "/read_and_hash", 501, [tree] { tree->read_and_hash(); });
+  add_wall_time(row + "/echelon", 501, [tree] { tree->hit(); });
+  add_wall_time(row + "/read_and_hash", 501, [tree] { tree->read_and_hash(); });
 }
 
 }  // namespace
 
 void add_benchmarks(bool has_gpu) {
   if (std::getenv("ECHELON_TIME_ONE_HIT") != nullptr) time_one_hit();
-  static const ec::detail::scratch_folder folder;
-  setenv("ECHELON_CACHE_DIR", folder.path.c_str(), 1);
-  for (const int count : {150, 1500}) add_header_rows(folder.path, count);
+  for (const int count : {150, 1500}) add_header_rows(use_empty_cache(), count);
 
-  add("cold_bare/nvrtc", 51, [] { by_nvrtc(unseen(bare)); });
-  add("cold_bare/echelon", 51, [] { by_echelon(unseen(bare)); });
-  add("cold/nvrtc", 11, [] { by_nvrtc(unseen(with_hierarchy)); });
-  add("cold/echelon", 11, [] { by_echelon(unseen(with_hierarchy)); });
-  benchmark::RegisterBenchmark("cold/disk_hit", disk_hit)
-      ->Iterations(1)
-      ->Repetitions(11)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
-  add("shape/first", 11, [] { compile_shape(specialize(unseen(functor)), 32); });
+  add_wall_time("cold_bare/nvrtc", 51, [] { by_nvrtc(unseen(bare)); });
+  add_wall_time("cold_bare/echelon", 51, [] { by_echelon(unseen(bare)); });
+  add_wall_time("cold/nvrtc", 11, [] { by_nvrtc(unseen(with_hierarchy)); });
+  add_wall_time("cold/echelon", 11, [] { by_echelon(unseen(with_hierarchy)); });
+  for (const bool is_shipped : {false, true}) {
+    benchmark::RegisterBenchmark(is_shipped ? "cold/shipped_hit" : "cold/disk_hit", disk_hit,
+                                 is_shipped)
+        ->Iterations(1)
+        ->Repetitions(51)
+        ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
+  }
+  add_wall_time("cstdint/libcu++", 51, [] {
+    by_echelon(unseen(
+        "#include <cuda/std/cstdint>\n__global__ void fill(cuda::std::uint32_t* x) { *x = 1; }"));
+  });
+  add_wall_time("cstdint/standard", 51, [] {
+    by_echelon(unseen("#include <cstdint>\n__global__ void fill(std::uint32_t* x) { *x = 1; }"));
+  });
+  add_wall_time("shape/first", 11, [] { compile_shape(specialize(unseen(functor)), 32); });
   benchmark::RegisterBenchmark("shape/next", next_shape)
       ->Iterations(1)
       ->Repetitions(11)

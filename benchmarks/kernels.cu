@@ -32,11 +32,11 @@ suite::row filter_row() {
   const float* in = pixels->data();
   float* out = row.out->data();
 
-  const auto h = ec::block_dims(32, 8) & ec::cover(side, side).per_block(32, 8 * filter_rows);
-  const auto kernel = ec::jit::program(box_filter_source).specialize("box_filter", 2);
+  const auto h = ec::block_dims(32, 8) & ec::cover(side, side).per_block(32, 8 * 4);
+  const auto kernel = ec::jit::program(box_filter_source).specialize("box_filter", 2, 4);
   const auto specialized = [=](cudaStream_t on) { ec::launch(on, h, kernel, in, out, side); };
   const auto unspecialized = [=](cudaStream_t on) {
-    ec::launch(on, h, any_box_filter<>, in, out, side, 2, ec::local<float>(36 * 36));
+    ec::launch(on, h, any_box_filter<4>, in, out, side, 2, ec::local<float>(36 * 36));
   };
   row.forms = {{"unspecialized", unspecialized, 0}, {"specialized", specialized, 0}};
   // The example checks the filter against the host.

@@ -143,6 +143,14 @@ void add_run_time_kernels() {
     ec::launch(stream, shape(), kernel, data, n);
   });
 
+  ec::jit::arguments list;
+  list.push_back(data);
+  list.push_back(n);
+  add_launch("list/driver", by_driver(load(code, "plain"), 0, {}, data, n));
+  add_launch("list/echelon", [list, kernel = code.kernel("plain")](cudaStream_t stream) {
+    ec::launch(stream, shape(), kernel, list);
+  });
+
   const auto kernel = program.specialize("functor");
   const auto any_block = [] {
     return ec::grid_dims(unknown(blocks)) & ec::block_dims(unknown(threads));

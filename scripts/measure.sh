@@ -85,8 +85,8 @@ bench() {
   mkdir -p "$results"
   for part in "$@"; do
     case $part in
-      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch kernels collectives; done ;;
-      jit) bench_programs nvcc 3 jit ;;
+      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives; done ;;
+      jit) bench_programs nvcc 3 jit workers ;;
       compile) bench_compile ;;
       project) bench_project ;;
       report) ;;

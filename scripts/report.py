@@ -7,9 +7,10 @@ from pathlib import Path
 from statistics import median
 
 from chart import draw
-from results import COMPILES, GROWTH, Results, read
+from results import COMPILES, Results, read
 
 LAUNCH_ROWS = ("function", "functor", "cluster", "shared", "jit", "specialized")
+GRAPH_ROWS = {"same_host": 0.03, "same_done": 0.25, "changed_host": 0.15, "changed_done": 0.4}
 KERNEL_ROWS = (
     "tiled_product",
     "tma_product",
@@ -38,7 +39,19 @@ TARGETS = [
         for peer, most in (("driver", 1.02), ("chevrons", 1), ("peer", 1))
     ),
     ("options/echelon", "options/driver", 1.03),
+    ("list/echelon", "list/driver", 1.03),
     ("threads/echelon", "threads/driver", 1 / 0.98),
+    *(
+        (f"{kind}_{row}/{form}", f"{kind}_{row}/stream", most if form == "echelon" else math.inf)
+        for kind in ("writing", "reading")
+        for row, most in GRAPH_ROWS.items()
+        for form in ("echelon", "programmatic", "handwritten", "captured")
+    ),
+    *(
+        (f"{run}_run/{nodes}", f"{run}_run/100", math.inf)
+        for run in ("first", "same", "changed")
+        for nodes in (1000, 10000)
+    ),
     *(
         (f"{row}/{form}", f"{row}/handwritten", 1.02)
         for row in KERNEL_ROWS
@@ -58,9 +71,15 @@ TARGETS = [
     ("cold_bare/echelon", "cold_bare/nvrtc", 1.05),
     ("cold/echelon", "cold/nvrtc", 1.05),
     ("cold/disk_hit", "cold/nvrtc", 1 / 500),
+    ("cold/shipped_hit", "cold/disk_hit", 1.05),
+    ("cstdint/standard", "cstdint/libcu++", 1.05),
     ("headers_150/echelon", "headers_150/read_and_hash", 2),
     ("headers_1500/echelon", "headers_1500/read_and_hash", 2),
     ("shape/next", "shape/first", 1 / 8),
+    ("worker/cold", "worker/program", 1.1),
+    ("cub/async_24", "cub/one", 3),
+    ("tuning/workers", "tuning/one_worker", 0.3),
+    ("winner/tuned", "winner/best", 1.02),
     ("clang.check", "clang.empty", 1.15),
     ("nvcc.check", "nvcc.empty", 1.15),
     ("clang.chevrons_1", "clang.plain_chevrons", math.inf),
@@ -117,9 +136,8 @@ def compiles(results: Results) -> Iterator[str]:
 def main(folder: Path) -> None:
     results = read(folder)
     print(f"GPU: {results.gpu or 'none'}\n", *ratios(results), *compiles(results), sep="\n")
-    for counter in GROWTH:
-        if counter in results.megabytes:
-            print(f"{counter} over 20,000 cycles: {results.megabytes[counter]:.2f}")
+    for counter, megabytes in sorted(results.counters.items()):
+        print(f"{counter}: {megabytes:.2f}")
     (folder / "performance.svg").write_text(draw(results), encoding="utf-8")
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import median
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-GROWTH = ("host_growth_mb", "gpu_growth_mb")
 COMPILES = "compile"
 
 # Median seconds by name: `row/form` from Google Benchmark, `compiler.file` from hyperfine.
@@ -22,6 +21,7 @@ class Results:
 
     runs: dict[str, list[Run]] = field(default_factory=lambda: defaultdict(list))
     megabytes: dict[str, float] = field(default_factory=dict)
+    counters: dict[str, float] = field(default_factory=dict)
     gpu: str = ""
 
     def seconds(self, build: str, name: str) -> float:
@@ -57,7 +57,7 @@ def add_program(results: Results, file: Path) -> None:
         if entry.get("aggregate_name", "median") == "median":
             name = "/".join(entry["run_name"].split("/")[:2])
             run[name] = entry["real_time"] * SECONDS[entry["time_unit"]]
-            results.megabytes.update({key: entry[key] for key in GROWTH if key in entry})
+            results.counters.update({key: entry[key] for key in entry if "_mb_" in key})
     choose_cub(run)
     results.runs[file.name.partition(".")[0]].append(run)
 
