@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.25...4.0)
+
+file(STRINGS include/echelon/version.hpp version REGEX "^#define ECHELON_VERSION_[A-Z]+ [0-9]+")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/echelon/version.hpp)
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+
 project(echelon
-  VERSION 0.1.0
+  VERSION ${version}
   DESCRIPTION "Typed CUDA kernel launches for C++20"
   LANGUAGES CXX)
 

@@ -8,6 +8,8 @@ export module echelon;
 
 export namespace echelon {
 
+using echelon::library_version;
+
 // Status checks
 using echelon::check;
 using echelon::check_no_throw;

@@ -10,7 +10,8 @@ find_program(ECHELON_NVCC nvcc REQUIRED PATHS "${CUDAToolkit_BIN_DIR}")
 
 add_library(test_support STATIC support/files.cpp support/model_driver.cpp
   support/model_graphs.cpp)
-target_compile_definitions(test_support PUBLIC "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+target_compile_definitions(test_support PUBLIC "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
+  "PROJECT_VERSION=\"${PROJECT_VERSION}\"")
 target_include_directories(test_support PUBLIC . ../examples ../src)
 target_link_libraries(test_support PUBLIC echelon::echelon Catch2::Catch2WithMain Threads::Threads)
 echelon_warnings(test_support)

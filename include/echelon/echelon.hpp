@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything that `import echelon;` gives, and the ECHELON_TRY macros.
+// Everything that `import echelon;` gives, and the ECHELON_TRY and ECHELON_VERSION macros.
 
 #include <echelon/check.hpp>
 #include <echelon/error.hpp>
@@ -8,3 +8,4 @@
 #include <echelon/hierarchy.hpp>
 #include <echelon/launch.hpp>
 #include <echelon/local_accessor.hpp>
+#include <echelon/version.hpp>

@@ -5,8 +5,17 @@
 
 using shape = decltype(ec::grid_dims(1) & ec::block_dims<32>());
 
+int version_of_includer();
 shape widened_by_includer(shape h, int blocks);
 void launched_by_includer(const ec::kernel_config<shape>& config, void (*kernel)());
+
+TEST_CASE("an importer, an includer and CMake agree on the version") {
+  const int version = ec::library_version;
+  CHECK(version == version_of_includer());
+  CHECK(std::to_string(version / 10000) + '.' + std::to_string(version / 100 % 100) + '.' +
+            std::to_string(version % 100) ==
+        PROJECT_VERSION);
+}
 
 TEST_CASE("an importing and an including file share types, errors and state") {
   model_driver model;
