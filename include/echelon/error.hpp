@@ -13,6 +13,7 @@ class [[gnu::visibility("default")]] error : public std::runtime_error {
 /// A call into a CUDA library failed.
 class [[gnu::visibility("default")]] cuda_error : public error {
  public:
+  /// `what()` gives `message`, and `code()` gives `code`.
   cuda_error(const std::string& message, int code) : error(message), code_(code) {}
 
   /// The value of the library's status type: a `cudaError_t`, a `CUresult` and so on.

@@ -7,6 +7,7 @@ namespace echelon {
 
 /// `left + right`.
 struct plus {
+  /// The sum, in the type of the operands. A sum of `bool` does not compile.
   template <class T>
   __host__ __device__ constexpr T operator()(const T& left, const T& right) const {
     static_assert(!cuda::std::is_same_v<T, bool>,
@@ -18,6 +19,7 @@ struct plus {
 
 /// The lesser by `<`, and the first of equals. Like `fmin`, it passes over a NaN.
 struct minimum {
+  /// `right` if it is less than `left`, else `left`.
   template <class T>
   __host__ __device__ constexpr T operator()(const T& left, const T& right) const {
     if constexpr (cuda::std::is_same_v<T, float>)
@@ -31,6 +33,7 @@ struct minimum {
 
 /// The greater by `<`, and the first of equals. Like `fmax`, it passes over a NaN.
 struct maximum {
+  /// `right` if it is greater than `left`, else `left`.
   template <class T>
   __host__ __device__ constexpr T operator()(const T& left, const T& right) const {
     if constexpr (cuda::std::is_same_v<T, float>)

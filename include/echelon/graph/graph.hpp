@@ -80,7 +80,8 @@ class graph {
   /// What a body gets. A step that is added to it follows the step that was added last.
   class recorder : public position {
    public:
-    /// The position that follows these steps of this run, and no others.
+    /// The position that follows these steps of this run, and no others. Throws `launch_error` for
+    /// a node of another graph or of an earlier run.
     template <class... Nodes>
       requires(cuda::std::is_same_v<Nodes, node> && ...)
     [[nodiscard]] position after(const Nodes&... steps) const {
@@ -98,12 +99,15 @@ class graph {
 
   /// Makes no CUDA call. A graph that was moved from is as new.
   graph() = default;
+  /// Takes the last run and the statistics of `other`.
   graph(graph&& other) noexcept : state_(other.state_) { other.state_ = nullptr; }
+  /// The same, in place of its own.
   graph& operator=(graph&& other) noexcept;
   ~graph();
 
   /// Calls `body(recorder&)`, and then puts its steps on `stream` as one graph, or adds them to the
-  /// stream's capture. If this throws, none was launched and the last run stays.
+  /// stream's capture. It does not wait for the GPU. Throws what the body throws, and
+  /// `launch_error` if the driver refuses a step; then none was launched, and the last run stays.
   template <class Body>
   void run(detail::any_stream stream, Body&& body) {
     const auto call = [&](recorder& steps) { body(steps); };
@@ -113,6 +117,7 @@ class graph {
   /// The last run again, on a stream of the same context. Throws `launch_error` if there is none.
   void launch(detail::any_stream stream) { launch_again(stream.handle); }
 
+  /// The builds and updates of all runs so far.
   [[nodiscard]] graph_statistics statistics() const;
 
   /// The last run as a `cudaGraph_t`, or null before the first. It belongs to this object, and is

@@ -7,21 +7,23 @@ namespace echelon {
 /// A value per axis: the result of `index`, and the `.x`, `.y` and `.z` of `extents`.
 template <class T>
 struct coordinates {
-  T x;
-  T y;
-  T z;
+  T x;  ///< the axis that varies fastest
+  T y;  ///< the second axis
+  T z;  ///< the axis that varies slowest
 
-  /// The host throws if an axis needs more than 32 bits.
+  /// The same three values. The host throws `error` if one needs more than 32 bits.
   ECHELON_HOST_DEVICE constexpr operator dim3() const {
     constexpr detail::quantity axis{"an axis of a dim3", 0, detail::largest<detail::u32>};
     return {detail::narrow<detail::u32>(x, axis), detail::narrow<detail::u32>(y, axis),
             detail::narrow<detail::u32>(z, axis)};
   }
 
+  /// Whether all three axes are equal.
   ECHELON_HOST_DEVICE friend constexpr bool operator==(coordinates left, coordinates right) {
     return left.x == right.x && left.y == right.y && left.z == right.z;
   }
 
+  /// Whether all three axes equal those of a `dim3`.
   ECHELON_HOST_DEVICE friend constexpr bool operator==(coordinates left, dim3 right) {
     return left.x == right.x && left.y == right.y && left.z == right.z;
   }
@@ -83,12 +85,13 @@ struct extents_traits<cuda::std::extents<T, X, Y, Z>> {
 /// to `dim3`.
 template <class T, detail::size_t X, detail::size_t Y, detail::size_t Z>
 struct query_extents : coordinates<T>, cuda::std::extents<T, X, Y, Z> {
+  /// From the three extents, of which the static ones must agree with the type.
   ECHELON_HOST_DEVICE constexpr explicit query_extents(coordinates<T> values)
       : coordinates<T>(values),
         cuda::std::extents<T, X, Y, Z>(
             detail::extents_traits<dimensions<T, X, Y, Z>>::make(values)) {}
 
-  // Both bases compare, so two results need an exact match to choose between them.
+  /// Whether all three axes are equal. Both bases compare, so two results need this exact match.
   template <class U, detail::size_t... Other>
   ECHELON_HOST_DEVICE constexpr bool operator==(const query_extents<U, Other...>& other) const {
     return this->x == other.x && this->y == other.y && this->z == other.z;

@@ -34,7 +34,9 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   using extents_type = query_extents<typename span<Unit, Level>::index_type, known<Unit, Level>::x,
                                      known<Unit, Level>::y, known<Unit, Level>::z>;
 
+  /// Dynamic extents are 0.
   constexpr hierarchy_dimensions() = default;
+  /// From its levels, in the order of the type.
   ECHELON_HOST_DEVICE constexpr explicit hierarchy_dimensions(Levels... levels)
       : base(static_cast<Levels&&>(levels)...) {}
 
@@ -61,7 +63,8 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
     return detail::count_between<typename s::count_type, s::low, s::high>(ECHELON_CHECKED);
   }
 
-  /// `count` as a `T`. If it does not fit, the host throws and a debug build of a kernel asserts.
+  /// `count` as a `T`. If it does not fit, the host throws `error`, and a debug build of a kernel
+  /// asserts.
   template <class T, detail::level_tag Unit = Bottom, detail::level_tag Level = top>
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr T count_as(Unit = {}, Level = {}) const {
     return detail::narrow<T>(count<Unit, Level>(), {"the count", 0, detail::largest<T>});
@@ -172,6 +175,7 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
         typename detail::sorted_tags<s::low, s::high, typename Levels::level_type...>::type{});
   }
 
+  /// Whether each level has the same extents in both.
   ECHELON_HOST_DEVICE friend constexpr bool operator==(const hierarchy_dimensions& left,
                                                        const hierarchy_dimensions& right) {
     return ((detail::stored<typename Levels::level_type>(left) ==

@@ -36,18 +36,19 @@ concept launchable =
 
 /// What `<<<grid, block>>>` takes.
 struct launch_dimensions {
-  dim3 grid;
-  dim3 block;
+  dim3 grid;   ///< the blocks of the grid
+  dim3 block;  ///< the threads of a block
 };
 
 /// The dimensions of a launch with clusters. `grid` counts blocks, as CUDA's launch calls do.
 struct cluster_launch_dimensions {
-  dim3 grid;
-  dim3 cluster;
-  dim3 block;
+  dim3 grid;     ///< the blocks of the grid
+  dim3 cluster;  ///< the blocks of a cluster
+  dim3 block;    ///< the threads of a block
 };
 
-/// `[grid, block]`, or `[grid, cluster, block]` if `h` has a cluster level.
+/// `[grid, block]`, or `[grid, cluster, block]` if `h` has a cluster level. The host throws `error`
+/// if an axis needs more than 32 bits.
 template <detail::hierarchy_value H>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto get_launch_dimensions(const H& h) {
   using namespace detail;

@@ -19,8 +19,8 @@ inline constexpr bool widens_to<cuda::std::extents<T, From...>, cuda::std::exten
 /// own data inside a hierarchy.
 template <class Level, class Extents>
 struct level_dimensions {
-  using level_type = Level;
-  using extents_type = Extents;
+  using level_type = Level;      ///< the tag, such as `block_level`
+  using extents_type = Extents;  ///< a `cuda::std::extents` in x, y, z order
 
   static_assert(detail::level_tag<Level>, "echelon: a level derives from hierarchy_level");
   static_assert(detail::threads_at<detail::height<Level>> == 0,
@@ -29,9 +29,11 @@ struct level_dimensions {
                                       detail::extents_traits<Extents>::y,
                                       detail::extents_traits<Extents>::z>::hold);
 
+  /// The extents. Only the dynamic ones are stored.
   Extents dims{};
 
   constexpr level_dimensions() = default;
+  /// A level with these extents.
   ECHELON_HOST_DEVICE constexpr level_dimensions(const Extents& extents) : dims(extents) {}
 
   /// A static extent converts to a dynamic one.
@@ -41,6 +43,7 @@ struct level_dimensions {
       : dims(detail::extents_traits<Extents>::make(
             detail::extents_traits<Other>::read(other.dims))) {}
 
+  /// Whether the extents are equal.
   ECHELON_HOST_DEVICE friend constexpr bool operator==(const level_dimensions& left,
                                                        const level_dimensions& right) {
     return left.dims == right.dims;

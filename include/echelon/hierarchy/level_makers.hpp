@@ -55,7 +55,7 @@ template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::
   return detail::make_level<block_level, X, Y, Z>(values...);
 }
 
-/// A block with one to three run-time extents. Throws if one is negative or over 32 bits.
+/// A block with one to three run-time extents. Throws `error` if one is negative or over 32 bits.
 template <detail::integer... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto block_dims(Values... values) {
   return detail::make_dynamic_level<block_level>(values...);
@@ -73,7 +73,7 @@ template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::
   return detail::make_level<cluster_level, X, Y, Z>(values...);
 }
 
-/// A cluster with one to three run-time extents.
+/// A cluster with one to three run-time extents. Throws as `block_dims` does.
 template <detail::integer... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cluster_dims(Values... values) {
   return detail::make_dynamic_level<cluster_level>(values...);
@@ -91,7 +91,7 @@ template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::
   return detail::make_level<grid_level, X, Y, Z>(values...);
 }
 
-/// A grid with one to three run-time extents.
+/// A grid with one to three run-time extents. Throws as `block_dims` does.
 template <detail::integer... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto grid_dims(Values... values) {
   return detail::make_dynamic_level<grid_level>(values...);

@@ -4,8 +4,9 @@
 
 namespace echelon {
 
-/// The base of every level. A user's level derives from it and declares `product_type` (the type of
-/// counts and ranks within it), `allowed_above` and `allowed_below`.
+/// The base of every level, a user's too. Each level declares three types: `product_type` is that
+/// of counts and ranks within it, and `allowed_above` and `allowed_below` are lists of
+/// `allowed_levels`.
 struct hierarchy_level {};
 
 /// The levels that may stand directly above or below a level. The first one below is the unit that

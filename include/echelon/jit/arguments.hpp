@@ -86,17 +86,19 @@ class arguments {
   /// Appends a value of which only the bytes are known, so only its size is checked.
   void push_back_bytes(const void* bytes, std::size_t size);
 
-  /// Replaces an argument. Throws unless there is one at `index`, of the same type.
+  /// Replaces an argument. Throws `error` unless there is one at `index`, of the same type.
   template <class T>
   void set(std::size_t index, T&& value) {
     detail::with_item(static_cast<T&&>(value),
                       [&](const detail::list_item& item) { replace(index, item); });
   }
 
-  /// Keeps its memory, so that filling it again allocates nothing.
+  /// Removes all arguments. It keeps its memory, so that filling it again allocates nothing.
   void clear();
 
+  /// The number of arguments.
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  /// Whether there are none.
   [[nodiscard]] bool empty() const { return entries_.empty(); }
 
  private:

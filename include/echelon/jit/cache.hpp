@@ -29,9 +29,9 @@ void set_cache_options(const cache_options& options);
 
 /// How the compiles and links of this process were served.
 struct cache_statistics {
-  std::uint64_t builds;  ///< by running a compiler or a linker
-  std::uint64_t disk_hits;
-  std::uint64_t memory_hits;
+  std::uint64_t builds;       ///< by running a compiler or a linker
+  std::uint64_t disk_hits;    ///< from a folder
+  std::uint64_t memory_hits;  ///< from what this process had at hand
 };
 
 /// The counts so far.

@@ -36,7 +36,7 @@ std::vector<std::tuple<T...>> product_of(const std::vector<T>&... axes) {
 namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// Every way to take one value from each axis, as a vector of tuples in which the last changes
-/// fastest. Throws if an axis is empty, or if there are over 1,048,576.
+/// fastest. Throws `error` if an axis is empty, or if there are over 1,048,576.
 template <class... Axes>
   requires(sizeof...(Axes) > 0)
 [[nodiscard]] auto combinations(const Axes&... axes) {

@@ -9,6 +9,7 @@ namespace echelon::jit {
 /// The compiler refused a source. The message says what was being compiled, then gives the log.
 class [[gnu::visibility("default")]] compile_error : public error {
  public:
+  /// `what()` gives `summary`, a line end and `log`.
   compile_error(const std::string& summary, const std::string& log)
       : error(summary + '\n' + log), log_start_(summary.size() + 1) {}
 

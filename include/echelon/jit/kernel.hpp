@@ -85,7 +85,7 @@ class kernel {
  public:
   using echelon_binder = detail::loaded_binder<Signature>;
 
-  // No move, which would leave a kernel with no code.
+  /// A copy shares the code. There is no move, which would leave one with none.
   kernel(const kernel&) = default;
   kernel& operator=(const kernel&) = default;
   ~kernel() = default;

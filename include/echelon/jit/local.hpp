@@ -47,10 +47,13 @@ class runtime_accessor {
   /// See `jit::local`.
   runtime_accessor(std::string_view type, const detail::given_size* extents, std::size_t rank);
 
+  /// The code of the elements' type, such as `f4`.
   [[nodiscard]] std::string_view element_type() const;
+  /// The number of extents.
   [[nodiscard]] std::size_t rank() const { return rank_; }
 
-  /// Throws unless the element type, the rank and any static extent agree.
+  /// The typed accessor. Throws `error` unless the element type, the rank and any static extent
+  /// agree.
   template <class T, std::size_t... Extents>
   operator local_accessor<T, Extents...>() const {
     require_match(detail::element_code<T>(), typeid(local_accessor<T, Extents...>), {Extents...});
@@ -85,6 +88,7 @@ class runtime_accessor {
 };
 
 /// An accessor of `i1 u1 i2 u2 i4 u4 i8 u8 f4` or `f8`, with one to three non-negative extents.
+/// Throws `error` for any other.
 [[nodiscard]] inline runtime_accessor local(std::string_view type,
                                             std::initializer_list<detail::given_size> extents) {
   return {type, extents.begin(), extents.size()};

@@ -10,24 +10,32 @@ struct code_access;
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 
-/// A form of device code. `object` is a host object file with device code inside, and `library` a
-/// static library of those. Both are for `link`.
-enum class code_type : unsigned char { ptx, cubin, ltoir, fatbin, object, optix_ir, library };
+/// A form of device code.
+enum class code_type : unsigned char {
+  ptx,       ///< assembly text, which the driver can compile for a later GPU
+  cubin,     ///< machine code for one architecture
+  ltoir,     ///< code that `link` optimises across its inputs
+  fatbin,    ///< a bundle of those, as from `nvcc -fatbin`
+  object,    ///< a host object file with device code inside, for `link`
+  optix_ir,  ///< code for OptiX, which echelon does not load
+  library,   ///< a static library of objects, for `link`
+};
 
 /// Compiled code. Copies share it, and it is loaded at the first launch of one of its kernels.
 class object_code {
  public:
-  /// Takes code made elsewhere. Throws if `bytes` are not a whole one of `type`.
+  /// Takes code made elsewhere. Throws `error` if `bytes` are not a whole one of `type`.
   object_code(code_type type, std::string_view bytes);
 
-  /// The same, from a file.
+  /// The same, from a file. Throws `error` too if that cannot be read.
   [[nodiscard]] static object_code from_file(code_type type, const std::filesystem::path& path);
 
-  // No move, which would leave one with no code.
+  /// A copy shares the code. There is no move, which would leave one with none.
   object_code(const object_code&) = default;
   object_code& operator=(const object_code&) = default;
   ~object_code() = default;
 
+  /// The form of `bytes()`.
   [[nodiscard]] code_type type() const;
 
   /// The code, valid while a copy of this lives. A NUL that is not counted follows it.
@@ -36,7 +44,8 @@ class object_code {
   /// What the compiler or linker printed, such as warnings.
   [[nodiscard]] std::string log() const;
 
-  /// The symbol of a name that was given to `compile`, or of a kernel in PTX or a cubin.
+  /// The symbol of a name that was given to `compile`, or of a kernel in PTX or a cubin. Throws
+  /// `error` for any other name.
   [[nodiscard]] std::string lowered_name(std::string_view name) const;
 
   /// Whether the cache served this, so that nothing was compiled.
@@ -52,8 +61,8 @@ class object_code {
     return jit::kernel<Signature>(find_kernel(name));
   }
 
-  /// The variable of a name such as `weights` or `&physics::dt`, or of a symbol. Throws if there is
-  /// none, or if its size is not that of `T`.
+  /// The variable of a name such as `weights` or `&physics::dt`, or of a symbol. Throws `error` if
+  /// there is none, or if its size is not that of `T`.
   template <class T>
   [[nodiscard]] jit::variable<T> variable(std::string_view name) const {
     return jit::variable<T>(code_, name);

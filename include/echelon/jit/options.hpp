@@ -13,10 +13,17 @@
 namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A library that takes flags.
-enum class backend : unsigned char { nvrtc, nvjitlink, nvvm };
+enum class backend : unsigned char {
+  nvrtc,      ///< the compiler of CUDA C++
+  nvjitlink,  ///< the linker
+  nvvm,       ///< libNVVM, the compiler of NVVM IR
+};
 
 /// What `link` can run.
-enum class linker : unsigned char { nvjitlink, driver };
+enum class linker : unsigned char {
+  nvjitlink,  ///< takes every input and option, and needs no GPU
+  driver,     ///< needs no library, but takes no LTO-IR and few options
+};
 
 /// The options of a compile.
 struct program_options {
@@ -77,16 +84,18 @@ struct program_options {
   std::optional<bool> use_fast_math{};
   std::optional<std::string> use_pch{};
 
-  /// From names and values. A name is a field's or any back end's; an unknown one is refused.
+  /// From names and values. A name is a field's or any back end's. Throws `error` for any other.
   [[nodiscard]] static program_options from(
       const std::vector<std::pair<std::string, std::string>>& pairs);
 
-  /// From flags, quoted as in a shell. Unknown flags go to `extra_flags`.
+  /// From flags, quoted as in a shell. Unknown flags go to `extra_flags`. Throws `error` for a bad
+  /// value, or two for one option.
   [[nodiscard]] static program_options parse(std::string_view flags);
 
-  /// The flags for `target`. Throws, naming the field, if it cannot apply one.
+  /// The flags for `target`. Throws `error`, naming the field, if it cannot apply one.
   [[nodiscard]] std::vector<std::string> to_flags(backend target = backend::nvrtc) const;
 
+  /// Whether all fields are equal.
   bool operator==(const program_options& other) const;
 };
 
@@ -118,16 +127,18 @@ struct linker_options {
   /// Unset, it is nvJitLink where there is one.
   std::optional<jit::linker> linker{};
 
-  /// From names and values. A name is a field's or any back end's; an unknown one is refused.
+  /// From names and values. A name is a field's or any back end's. Throws `error` for any other.
   [[nodiscard]] static linker_options from(
       const std::vector<std::pair<std::string, std::string>>& pairs);
 
-  /// From flags, quoted as in a shell. Unknown flags go to `extra_flags`.
+  /// From flags, quoted as in a shell. Unknown flags go to `extra_flags`. Throws `error` for a bad
+  /// value, or two for one option.
   [[nodiscard]] static linker_options parse(std::string_view flags);
 
-  /// The flags for `target`. Throws, naming the field, if it cannot apply one.
+  /// The flags for `target`. Throws `error`, naming the field, if it cannot apply one.
   [[nodiscard]] std::vector<std::string> to_flags(backend target = backend::nvjitlink) const;
 
+  /// Whether all fields are equal.
   bool operator==(const linker_options& other) const;
 };
 

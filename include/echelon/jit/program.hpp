@@ -20,10 +20,11 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 /// toolkit's. Its const members may be called from several threads.
 class program {
  public:
-  /// Throws if `source` holds a NUL or is over 64 MiB, or if the options contradict each other.
+  /// Holds a copy of `source`, and compiles nothing yet. Throws `error` if it holds a NUL or is
+  /// over 64 MiB, or if the options contradict each other.
   explicit program(std::string_view source, const program_options& options = {});
 
-  /// Reads the source now. It can include the files beside it.
+  /// Reads the source now, and throws `error` if it cannot. It can include the files beside it.
   [[nodiscard]] static program from_file(const std::filesystem::path& path,
                                          const program_options& options = {});
 
@@ -31,7 +32,7 @@ class program {
   [[nodiscard]] static program from_nvvm_ir(std::string_view ir,
                                             const program_options& options = {});
 
-  // No move, which would leave one with no source.
+  /// A copy shares the source. There is no move, which would leave one with none.
   program(const program&) = default;
   program& operator=(const program&) = default;
   ~program() = default;
@@ -47,7 +48,8 @@ class program {
   /// GPU.
   object_code compile_runnable(const std::vector<std::string>& names = {}) const;
 
-  /// Compiles the kernel `name`. The compiler checks `Signature` and the layout of its structs.
+  /// Compiles the kernel `name`, or asks the cache. The compiler checks `Signature` and the layout
+  /// of its structs. Throws `compile_error`.
   template <class Signature = void>
   [[nodiscard]] jit::kernel<Signature> kernel(std::string_view name) const {
     if constexpr (std::is_void_v<Signature>) {

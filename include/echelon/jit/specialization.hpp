@@ -131,7 +131,7 @@ class specialization {
  public:
   using echelon_binder = detail::specialization_binder;
 
-  // No move, which would leave one with no source.
+  /// A copy shares the source. There is no move, which would leave one with none.
   specialization(const specialization&) = default;
   specialization& operator=(const specialization&) = default;
   ~specialization() = default;

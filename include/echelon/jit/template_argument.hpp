@@ -15,6 +15,7 @@ ECHELON_PER_BINARY inline constexpr type_tag<T> type{};
 /// What `type_named` gives.
 class named_type {
  public:
+  /// What `type_named` does.
   explicit named_type(std::string_view text);
 
   /// The text, on one line. It is safe to put into a source.
@@ -25,7 +26,7 @@ class named_type {
 };
 
 /// Passes a type that is known only as text, such as `float`, to `program::specialize`. Throws
-/// unless the text has the form of one type.
+/// `error` unless the text has the form of one type.
 [[nodiscard]] inline named_type type_named(std::string_view text) { return named_type(text); }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -11,10 +11,10 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// Told once of each candidate, in their order, after it has been compiled and warmed or left out.
 struct tune_progress {
-  std::size_t done;
-  std::size_t total;
-  std::string candidate;
-  std::string failure;  ///< empty if it ran
+  std::size_t done;       ///< candidates so far, with this one
+  std::size_t total;      ///< all candidates
+  std::string candidate;  ///< this one's label
+  std::string failure;    ///< empty if it ran
 };
 
 /// A `progress` that keeps one line of the standard error up to date, if that is a terminal.
@@ -22,6 +22,7 @@ struct tune_progress {
 
 /// How to tune.
 struct tune_options {
+  /// Called for each candidate. `terminal_progress()` is a ready-made one.
   std::function<void(const tune_progress&)> progress{};
   /// If false, times the candidates even if a result is remembered, and leaves that as it is.
   bool remember = true;
@@ -42,8 +43,8 @@ struct tune_options {
 /// One candidate and how it did.
 template <class T>
 struct trial {
-  T candidate;
-  std::string label;
+  T candidate;          ///< as it was given
+  std::string label;    ///< how the table names it
   double milliseconds;  ///< the median; 0 if it failed
   std::string failure;  ///< empty if it ran
 };
@@ -51,7 +52,7 @@ struct trial {
 /// What stands behind a median. Both are 0 in a result that release 0.1 stored.
 struct timing {
   double spread;  ///< the range of the middle half of the times, over the median
-  int runs;
+  int runs;       ///< how many were timed
 };
 
 template <class T>
@@ -120,6 +121,7 @@ template <class T>
 struct tuning {
   /// Those that ran, fastest first. Never empty.
   std::vector<trial<T>> ranked;
+  /// Those that did not compile, were refused, did no work or failed the check.
   std::vector<trial<T>> failed;
   /// Whether the times are from an earlier call.
   bool from_cache = false;
@@ -134,6 +136,7 @@ struct tuning {
   /// Lines on how else the times were taken, or why they are not remembered. Mostly empty.
   std::string note{};
 
+  /// The fastest candidate.
   [[nodiscard]] T best() const { return ranked.front().candidate; }
 
   /// A line for each candidate, and for what is to be said of the result.
@@ -142,6 +145,7 @@ struct tuning {
         detail::with_candidates<std::size_t>(*this, [](const T&) { return std::size_t{0}; }));
   }
 
+  /// Writes `table()`.
   friend std::ostream& operator<<(std::ostream& out, const tuning& result) {
     return out << result.table();
   }

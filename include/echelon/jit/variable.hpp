@@ -55,10 +55,11 @@ class variable {
                 "virtual function");
 
  public:
+  /// `T`, or the type of its elements if it is an array.
   using element_type = std::remove_extent_t<T>;
 
   /// Later work on `stream` sees the value, and earlier work does not. `value` need not outlive the
-  /// call. Throws unless an array has the variable's length.
+  /// call. Throws `error` unless an array has the variable's length.
   void set(
       detail::any_stream stream,
       const std::conditional_t<std::is_array_v<T>, std::span<const element_type>, T>& value) const {
@@ -89,6 +90,7 @@ class variable {
     return static_cast<element_type*>(bytes_.address(stream.handle));
   }
 
+  /// The size of the whole variable.
   [[nodiscard]] std::size_t size_bytes() const { return bytes_.size(); }
 
  private:

@@ -8,10 +8,11 @@ namespace echelon {
 /// A hierarchy and the options to launch it with.
 template <class H>
 struct kernel_config {
-  H hierarchy;
-  launch_options options{};
+  H hierarchy;               ///< the shape, which the kernel gets
+  launch_options options{};  ///< what stays on the host
 };
 
+/// Deduces `H` in `kernel_config{h, options}`.
 template <class H>
 kernel_config(H, launch_options) -> kernel_config<H>;
 

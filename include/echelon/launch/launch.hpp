@@ -146,7 +146,8 @@ __host__ __device__ void launch(detail::any_stream, ...) =  // NOLINT(*-variadic
 #endif
 
 /// Does all that `launch` would but launch: loads the kernel, checks the request and opts in to
-/// large shared memory and clusters. Only the types and accessor sizes of `args` matter.
+/// large shared memory and clusters. Only the types and accessor sizes of `args` matter. Throws
+/// `launch_error` if the launch would be refused.
 template <detail::config_like Config, class Kernel, class... Args>
 ECHELON_PER_BINARY void prepare(detail::any_stream stream, const Config& config,
                                 const Kernel& kernel, Args&&... args) {

@@ -6,21 +6,24 @@ namespace echelon {
 
 /// The resource that keeps more blocks from being resident.
 enum class occupancy_limit : unsigned char {
-  threads,
-  registers,
-  shared_memory,
-  blocks,    ///< the hardware's cap on blocks per multiprocessor
-  clusters,  ///< whole clusters do not fill the multiprocessors
-  unknown,   ///< the device is newer than the toolkit that built echelon
-  barriers,  ///< each block holds several of the multiprocessor's named barriers
+  threads,        ///< a multiprocessor's threads
+  registers,      ///< its registers
+  shared_memory,  ///< its shared memory
+  blocks,         ///< the hardware's cap on blocks per multiprocessor
+  clusters,       ///< whole clusters do not fill the multiprocessors
+  unknown,        ///< the device is newer than the toolkit that built echelon
+  barriers,       ///< each block holds several of the multiprocessor's named barriers
 };
 
 /// How many blocks of a launch can run at once.
 struct occupancy_report {
+  /// On one multiprocessor.
   int blocks_per_multiprocessor;
   /// On the whole device. With clusters, only whole ones count.
   int resident_blocks;
+  /// Those of the stream's device, or of its green context.
   int multiprocessors;
+  /// What would have to be less for more blocks to fit.
   occupancy_limit limited_by;
 };
 
@@ -44,7 +47,7 @@ struct ECHELON_PER_BINARY fill_action {
 }  // namespace ECHELON_DETAIL
 
 /// The occupancy of a launch on the stream's device. Takes what `launch` takes; the grid is
-/// optional.
+/// optional. Throws `launch_error` if an extent or an option is out of range.
 template <detail::config_like Config, class Kernel, class... Args>
 [[nodiscard]] ECHELON_PER_BINARY occupancy_report occupancy(detail::any_stream stream,
                                                             const Config& config,
@@ -54,6 +57,7 @@ template <detail::config_like Config, class Kernel, class... Args>
 }
 
 /// Returns `config`, which has no grid, with the largest 1-D grid whose blocks are all resident.
+/// Takes what `launch` takes. Throws `launch_error` if not even one block or cluster fits.
 template <detail::config_like Config, class Kernel, class... Args>
 [[nodiscard]] ECHELON_PER_BINARY auto fill_device(detail::any_stream stream, const Config& config,
                                                   const Kernel& kernel, Args&&... args) {

@@ -10,26 +10,30 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 [[noreturn]] void refuse_attribute_count();
-}
+}  // namespace ECHELON_DETAIL
 
 /// Raw launch attributes, held in place so that a launch allocates nothing.
 class attribute_list {
  public:
-  /// More than this many throw.
+  /// The most that a list holds. Adding another throws.
   static constexpr std::size_t capacity = 8;
 
-  // Only the items in use are set or copied, since a launch makes and copies its options.
+  /// An empty list. Only the items in use are set or copied, since a launch makes and copies its
+  /// options.
   constexpr attribute_list() noexcept {
   }  // NOLINT(modernize-use-equals-default): that would zero all
 
+  /// Copies the attributes.
   constexpr attribute_list(const attribute_list& other) noexcept { *this = other; }
 
+  /// The same, in place of its own.
   constexpr attribute_list& operator=(const attribute_list& other) noexcept {
     if (this == &other) return *this;
     for (size_ = 0; size_ < other.size_; ++size_) items_[size_] = other.items_[size_];
     return *this;
   }
 
+  /// Copies a list in braces.
   constexpr attribute_list(std::initializer_list<CUlaunchAttribute> attributes) {
     for (const CUlaunchAttribute& attribute : attributes) push_back(attribute);
   }
@@ -41,15 +45,21 @@ class attribute_list {
     for (const CUlaunchAttribute& attribute : attributes) push_back(attribute);
   }
 
+  /// Appends one. Throws `error` if the list is full.
   constexpr void push_back(const CUlaunchAttribute& attribute) {
     if (size_ == capacity) detail::refuse_attribute_count();
     items_[size_++] = attribute;
   }
 
+  /// The number of attributes.
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
+  /// Whether there are none.
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
+  /// The first attribute.
   [[nodiscard]] constexpr const CUlaunchAttribute* begin() const { return items_; }
+  /// Past the last.
   [[nodiscard]] constexpr const CUlaunchAttribute* end() const { return items_ + size_; }
+  /// The attribute at an index below `size()`.
   constexpr const CUlaunchAttribute& operator[](std::size_t at) const { return items_[at]; }
 
  private:

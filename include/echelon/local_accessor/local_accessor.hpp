@@ -26,15 +26,17 @@ class local_accessor : cuda::std::extents<detail::u32, Extents...> {
       "echelon: nothing destroys shared memory, so its elements need trivial destructors");
 
  public:
-  using element_type = T;
-  using index_type = detail::u32;
+  using element_type = T;          ///< the type of an element
+  using index_type = detail::u32;  ///< the type of extents and sizes
+  /// The type of `extents()`.
   using extents_type = cuda::std::extents<index_type, Extents...>;
+  /// The type of `view()` and `remote()`.
   using view_type = cuda::std::mdspan<T, extents_type>;
 
   /// Dynamic extents are 0.
   constexpr local_accessor() = default;
 
-  /// Takes the dynamic extents. Throws if one is negative or over 32 bits.
+  /// Takes the dynamic extents. Throws `error` if one is negative or over 32 bits.
   template <detail::integer... Sizes>
     requires(sizeof...(Sizes) > 0 && sizeof...(Sizes) == extents_type::rank_dynamic())
   ECHELON_HOST_DEVICE constexpr explicit local_accessor(Sizes... sizes)
@@ -52,6 +54,7 @@ class local_accessor : cuda::std::extents<detail::u32, Extents...> {
   using extents_type::rank;
   using extents_type::static_extent;
 
+  /// The extents, static and dynamic.
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr extents_type extents() const { return *this; }
 
   /// The number of elements.
@@ -59,6 +62,7 @@ class local_accessor : cuda::std::extents<detail::u32, Extents...> {
     return detail::times(detail::times(extent_or_1<0>(), extent_or_1<1>()), extent_or_1<2>());
   }
 
+  /// The first element. A debug build asserts that `launch` gave the accessor its memory.
   [[nodiscard]] ECHELON_DEVICE T* data() const {
     ECHELON_DEVICE_ASSERT(offset_ != detail::unplaced,
                           "echelon: a local_accessor has memory only as an argument of launch");
