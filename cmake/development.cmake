@@ -2,6 +2,7 @@
 
 if(PROJECT_IS_TOP_LEVEL)
   option(ECHELON_USE_IMPORT "The examples and tests import echelon where the compiler can" ON)
+  option(ECHELON_TEST_MATRIX "Also the slow tests: packages, flags, old GPUs and each header alone" ON)
   set(ECHELON_SANITIZE "" CACHE STRING "Sanitizers for host code, as in address,undefined")
   set(ECHELON_TEST_PREFIX "" CACHE STRING "Put before each test's name")
 endif()

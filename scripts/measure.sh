@@ -8,7 +8,7 @@ configure_with_peer() {
   use_pinned_toolchain
   peer=$(packages peer cccl=3.2.0)
   for compiler in "${compilers[@]}"; do
-    configure "build/$compiler" "$compiler" -DECHELON_BUILD_BENCHMARKS=ON \
+    configure "build/$compiler" "$compiler" -DECHELON_BUILD_BENCHMARKS=ON -DECHELON_TEST_MATRIX=ON \
       -DECHELON_PEER_INCLUDE_DIR="$peer/include/cccl"
   done
 }

@@ -64,7 +64,8 @@ function(_echelon_interface_name target language links unused out)
     endforeach()
     list(REMOVE_DUPLICATES values)
     list(REMOVE_ITEM values "" ${unused})
-    list(FILTER values EXCLUDE REGEX "^\\$<INSTALL_INTERFACE:")
+    # Each target with an embedded source has a folder for it, which is no reason not to share.
+    list(FILTER values EXCLUDE REGEX "^\\$<INSTALL_INTERFACE:|/echelon-embedded/[^/]+$")
     string(APPEND text "|${values}")
   endforeach()
   foreach(property ${language}_STANDARD ${language}_EXTENSIONS ${language}_VISIBILITY_PRESET

@@ -1,6 +1,6 @@
 #pragma once
 
-// The one place that states the version. CMake and the conda recipe read these three lines.
+// The one place that states the version. CMake and ./dev read these three lines.
 
 #include <echelon/linkage.hpp>
 

@@ -5,7 +5,7 @@ if(NOT ECHELON_CUOBJDUMP OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
 endif()
 
 add_library(twins OBJECT twins.cu)
-target_link_libraries(twins PRIVATE echelon::echelon)
+target_link_libraries(twins PRIVATE test_support)
 set_target_properties(twins PROPERTIES CUDA_ARCHITECTURES 90)
 echelon_warnings(twins)
 echelon_import_where_possible(twins)

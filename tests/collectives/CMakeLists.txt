@@ -1,6 +1,9 @@
 add_test_program(collectives_tests SOURCES run_time_blocks.cu static_blocks.cu
   LIBRARIES echelon::collectives)
 
+if(NOT ECHELON_TEST_MATRIX)
+  return()
+endif()
 foreach(architecture 75 80)
   set(library collectives_for_${architecture})
   add_library(${library} OBJECT old_architecture.cu)

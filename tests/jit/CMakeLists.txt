@@ -96,7 +96,7 @@ target_include_directories(use_cache PRIVATE .. ../../src)
 target_link_libraries(use_cache PRIVATE echelon::jit)
 echelon_warnings(use_cache)
 # It builds release 0.1, which one compiler is enough for.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+if(ECHELON_TEST_MATRIX AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_script_test(jit.cache_of_release_1 build/released/share_cache.cmake
     "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/released"
     "-DTODAY=$<TARGET_FILE:use_cache>" "-DCXX=${CMAKE_CXX_COMPILER}" "-DNVCC=${ECHELON_NVCC}"

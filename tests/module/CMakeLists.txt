@@ -1,3 +1,21 @@
+if(TARGET echelon::jit)
+  add_executable(importers bare_importer.cpp own_futures.cpp)
+  target_link_libraries(importers PRIVATE test_support echelon::jit)
+  echelon_warnings(importers)
+  echelon_import_where_possible(importers)
+  add_test(NAME ${ECHELON_TEST_PREFIX}module.own_futures COMMAND importers)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)
+  set(includes "$<TARGET_PROPERTY:echelon::toolkit,INTERFACE_INCLUDE_DIRECTORIES>")
+  add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}"
+    "-DROOT=${PROJECT_SOURCE_DIR}" "-DTOOLKIT=${CUDAToolkit_TARGET_DIR}" "-DINCLUDES=${includes}")
+endif()
+
+if(NOT ECHELON_TEST_MATRIX)
+  return()
+endif()
+
 # Each header is a file's only include, under a plain C++ compiler.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
   "${PROJECT_SOURCE_DIR}/include/*.hpp")
@@ -17,17 +35,3 @@ add_test(NAME ${ECHELON_TEST_PREFIX}headers.alone
   COMMAND "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target headers_alone --parallel 1)
 set_tests_properties(${ECHELON_TEST_PREFIX}headers.alone PROPERTIES
   RESOURCE_LOCK "${CMAKE_BINARY_DIR}" COST 100)
-
-if(TARGET echelon::jit)
-  add_executable(importers bare_importer.cpp own_futures.cpp)
-  target_link_libraries(importers PRIVATE echelon::jit)
-  echelon_warnings(importers)
-  echelon_import_where_possible(importers)
-  add_test(NAME ${ECHELON_TEST_PREFIX}module.own_futures COMMAND importers)
-endif()
-
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)
-  set(includes "$<TARGET_PROPERTY:echelon::toolkit,INTERFACE_INCLUDE_DIRECTORIES>")
-  add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}"
-    "-DROOT=${PROJECT_SOURCE_DIR}" "-DTOOLKIT=${CUDAToolkit_TARGET_DIR}" "-DINCLUDES=${includes}")
-endif()
