@@ -32,7 +32,7 @@ function(add_test_program name)
     set(label sanitized)
     # These have many files. GCC cannot import in a file that has a precompiled header.
     if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-      target_precompile_headers(${name} PRIVATE support/precompiled.hpp)
+      target_precompile_headers(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests/support/precompiled.hpp")
     endif()
   endif()
   catch_discover_tests(${name} TEST_PREFIX "${ECHELON_TEST_PREFIX}" PROPERTIES LABELS ${label})
