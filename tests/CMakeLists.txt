@@ -62,6 +62,8 @@ add_test_program(host_tests SANITIZED SOURCES
   module/importing.cpp
   module/including.cpp
   status/check.cpp)
+# It asserts that check.hpp brings in no standard header.
+set_source_files_properties(status/check.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_test_program(allocation_tests
   SOURCES graph/allocation.cpp launch/allocation.cpp support/allocations.cpp)
