@@ -5,7 +5,7 @@
 #include "box_filter_source.embedded.hpp"
 #include "gpu_time.hpp"
 #include "kernels/box_filter.cuh"
-#include "suite.hpp"
+#include "suite/suite.hpp"
 
 namespace ec = echelon;
 

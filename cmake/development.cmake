@@ -25,17 +25,19 @@ if(ECHELON_USE_IMPORT AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.28
   set(ECHELON_CXX_IMPORTS TRUE)
 endif()
 
+set(warnings -Wall -Wextra -Wshadow -Wconversion -Wsign-conversion)
+set(ECHELON_WARNINGS
+  "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:${warnings}>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
+# GCC forgets that a template came from a system header once it is imported, and CUDA 12's extents
+# narrow an index.
+if(CUDAToolkit_VERSION VERSION_LESS 13)
+  list(APPEND ECHELON_WARNINGS $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-conversion>)
+endif()
+
 function(echelon_warnings target)
-  set(warnings -Wall -Wextra -Wshadow -Wconversion -Wsign-conversion)
-  target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
-    "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:${warnings}>"
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
-  # GCC forgets that a template came from a system header once it is imported, and CUDA 12's
-  # extents narrow an index.
-  if(CUDAToolkit_VERSION VERSION_LESS 13)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-conversion>)
-  endif()
+  target_compile_options(${target} PRIVATE "${ECHELON_WARNINGS}")
 endfunction()
 
 function(echelon_own_library target)
@@ -61,7 +63,7 @@ function(echelon_import_where_possible target)
   endif()
 endfunction()
 
-# An example, a test or a benchmark.
+# A test or a benchmark.
 function(echelon_own_program target)
   echelon_warnings(${target})
   echelon_import_where_possible(${target})

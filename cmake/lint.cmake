@@ -22,19 +22,18 @@ add_dependencies(generated_sources echelon_embed lint_only_embed_kernel_source
   bench_workers_embed_box_filter_source
   jit_gpu_tests_embed_exercise_source random_graph_tests_embed_mixing_source
   jit_tests_embed_standard_uses jit_tests_embed_sine_text jit_tests_embed_sine_bitcode
-  cute_product_embed_cute_source)
+  cute_product_embed_cute_source 8_specialize_embed_power_source 9_tune_embed_power_source)
 foreach(name hopper tiled tma norm problems ported)
   add_dependencies(generated_sources suite_embed_${name}_source)
 endforeach()
 
 # A file that imports needs its interfaces. These modules are otherwise no target's sources.
-add_library(lint_modules OBJECT EXCLUDE_FROM_ALL tests/package/first_module/app.cu)
+add_library(lint_modules OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(lint_modules PRIVATE echelon::echelon)
 target_include_directories(lint_modules PRIVATE examples/modules/stats/include)
-echelon_add_modules(lint_modules examples/modules/stats/stats.cu tests/own_modules/cub_reduce.cu
-  tests/package/first_module/sums.cu)
+echelon_add_modules(lint_modules examples/modules/stats/stats.cu tests/own_modules/cub_reduce.cu)
 foreach(target lint_modules modules_whole modules_separable modules_device_wide outlines geometry
-    counters)
+    counters sums 6_module)
   add_custom_target(${target}_interfaces
     DEPENDS "$<TARGET_PROPERTY:${target},MANUALLY_ADDED_DEPENDENCIES>")
   add_dependencies(generated_sources ${target}_interfaces)

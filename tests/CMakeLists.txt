@@ -12,8 +12,9 @@ add_library(test_support STATIC support/files.cpp support/model_driver.cpp
   support/model_graphs.cpp)
 target_compile_definitions(test_support PUBLIC "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
   "PROJECT_VERSION=\"${PROJECT_VERSION}\"")
-target_include_directories(test_support PUBLIC . ../examples ../src)
-target_link_libraries(test_support PUBLIC echelon::echelon Catch2::Catch2WithMain Threads::Threads)
+target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/examples" ../src ../benchmarks)
+target_link_libraries(test_support PUBLIC echelon::echelon Catch2::Catch2WithMain Threads::Threads
+  PRIVATE util)
 echelon_warnings(test_support)
 
 # Whatever imports here links test_support, and so has the same flags and shares the interfaces.

@@ -1,5 +1,5 @@
 add_library(suite OBJECT EXCLUDE_FROM_ALL suite.cu)
-target_include_directories(suite PUBLIC . ../../examples)
+target_include_directories(suite PUBLIC "${PROJECT_SOURCE_DIR}/examples")
 target_link_libraries(suite PUBLIC echelon::jit PRIVATE echelon::collectives)
 set_target_properties(suite PROPERTIES CUDA_ARCHITECTURES 90)
 echelon_warnings(suite)

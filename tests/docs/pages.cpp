@@ -1,8 +1,10 @@
-// In the README and docs/, `<!-- FILE: REGION -->` comes before a code block and names its source.
+// In the README and docs/, `<!-- FILE -->` or `<!-- FILE: REGION -->` names a code block's source.
 // With ECHELON_UPDATE_DOCS set, this rewrites the pages instead of comparing them.
 #include <catch2/catch_test_macros.hpp>
+#include <cctype>
 #include <cstdlib>
 #include <regex>
+#include <set>
 #include <sstream>
 
 #include "docs/options_page.hpp"
@@ -41,7 +43,7 @@ std::string region(const std::string& file, const std::string& name) {
 }
 
 std::string refreshed(const std::string& page) {
-  const std::regex sample("<!-- (\\S+): (\\S+) -->");
+  const std::regex sample("<!-- (\\S+\\.\\w+)(?:: (\\S+))? -->");
   const std::regex options("<!-- (program|linker)_options -->");
   std::istringstream lines(page);
   std::string text;
@@ -50,7 +52,8 @@ std::string refreshed(const std::string& page) {
     REQUIRE(trim(line) != "```cpp");
     text += line + '\n';
     if (std::smatch found; std::regex_match(line, found, sample)) {
-      const std::string code = region(found[1], found[2]);
+      const std::string code = found[2].matched ? region(found[1], found[2])
+                                                : text_of(fs::path(SOURCE_DIR) / found.str(1));
       std::getline(lines, line);
       text += line + '\n' + code + "```\n";
       while (std::getline(lines, line) && line != "```") continue;
@@ -60,6 +63,20 @@ std::string refreshed(const std::string& page) {
     }
   }
   return text;
+}
+
+/// The page's headings, as GitHub spells them in a link.
+std::set<std::string> anchors(const fs::path& page) {
+  const std::regex dropped("^#+ |[^\\w -]");
+  std::istringstream lines(text_of(page));
+  std::set<std::string> all;
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor = std::regex_replace(line, dropped, "");
+    for (char& c : anchor) c = c == ' ' ? '-' : static_cast<char>(std::tolower(c));
+    all.insert(anchor);
+  }
+  return all;
 }
 
 }  // namespace
@@ -73,13 +90,15 @@ TEST_CASE("the docs show the code and the options as they are") {
   }
 }
 
-TEST_CASE("each link in the docs leads to a file") {
-  const std::regex link("\\[\\w[^\\]]*\\]\\(([^):#]+)(#[^)]*)?\\)");
+TEST_CASE("each link in the docs leads to a file, and to a heading if it names one") {
+  const std::regex link("\\[[\\w`][^\\]]*\\]\\(([^):#]*)(?:#([^)]*))?\\)");
   for (const fs::path& page : pages()) {
     const std::string text = text_of(page);
     for (std::sregex_iterator at(text.begin(), text.end(), link), end; at != end; ++at) {
       INFO(page << ": " << at->str());
-      CHECK(fs::exists(page.parent_path() / at->str(1)));
+      const fs::path target = at->length(1) == 0 ? page : page.parent_path() / at->str(1);
+      CHECK(fs::exists(target));
+      if (at->length(2) > 0) CHECK(anchors(target).contains(at->str(2)));
     }
   }
 }

@@ -45,7 +45,7 @@ echelon_warnings(unloading)
 add_test(NAME ${ECHELON_TEST_PREFIX}jit.plugin_with_workers
   COMMAND unloading $<TARGET_FILE:compiling_plugin>)
 
-add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBRARY}" util SOURCES
+add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBRARY}" SOURCES
   options/effects.cpp
   options/spellings.cpp
   options/table.cpp
@@ -91,12 +91,13 @@ set_property(SOURCE build/link.cpp build/linkers.cpp
 
 add_script_test(jit.layers layers.cmake "-DROOT=${PROJECT_SOURCE_DIR}/src")
 
-add_executable(use_cache build/released/use_cache.cpp ../support/model_driver.cpp)
+add_executable(use_cache EXCLUDE_FROM_ALL build/released/use_cache.cpp ../support/model_driver.cpp)
 target_include_directories(use_cache PRIVATE .. ../../src)
 target_link_libraries(use_cache PRIVATE echelon::jit)
 echelon_warnings(use_cache)
 # It builds release 0.1, which one compiler is enough for.
 if(ECHELON_TEST_MATRIX AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_target_properties(use_cache PROPERTIES EXCLUDE_FROM_ALL OFF)
   add_script_test(jit.cache_of_release_1 build/released/share_cache.cmake
     "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/released"
     "-DTODAY=$<TARGET_FILE:use_cache>" "-DCXX=${CMAKE_CXX_COMPILER}" "-DNVCC=${ECHELON_NVCC}"
@@ -112,10 +113,8 @@ add_test_program(jit_gpu_tests LIBRARIES echelon::collectives echelon::jit suite
 echelon_embed_source(jit_gpu_tests exercise_source ../collectives/exercise.cuh)
 
 add_executable(tune_fault tune/fault.cu)
-target_include_directories(tune_fault PRIVATE ../../examples)
-target_link_libraries(tune_fault PRIVATE echelon::jit)
-echelon_warnings(tune_fault)
-set_target_properties(tune_fault PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+target_link_libraries(tune_fault PRIVATE test_support echelon::jit)
+echelon_own_program(tune_fault)
 add_test(NAME ${ECHELON_TEST_PREFIX}jit.tune_fault COMMAND tune_fault)
 set_tests_properties(${ECHELON_TEST_PREFIX}jit.tune_fault PROPERTIES SKIP_RETURN_CODE 4)
 

@@ -21,7 +21,9 @@ function(add_rules source library)
 
   add_library(${kept}_kept OBJECT ${source})
   # Separable compilation draws warnings of its own from nvcc.
-  target_compile_options(${kept}_kept PRIVATE $<$<CUDA_COMPILER_ID:NVIDIA>:-rdc=true>)
+  if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+    target_compile_options(${kept}_kept PRIVATE -rdc=true)
+  endif()
   foreach(target IN LISTS targets)
     target_link_libraries(${target} PRIVATE test_support ${library})
     echelon_warnings(${target})

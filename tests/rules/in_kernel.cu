@@ -18,7 +18,8 @@ struct counted {
 #endif
 };
 
-__global__ void sub_groups(line<960> h, [[maybe_unused]] line<992> larger, unsigned* out) {
+__global__ void sub_groups([[maybe_unused]] line<960> h, [[maybe_unused]] line<992> larger,
+                           [[maybe_unused]] unsigned* out) {
 #ifdef BREAK_three_lanes  // N is 2, 4, 8, 16 or 32
   *out = h.rank(ec::thread, ec::lanes<3>);
 #elif defined(BREAK_groups_that_do_not_nest)  // only if M divides N

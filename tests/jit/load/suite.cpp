@@ -1,4 +1,4 @@
-#include "suite.hpp"
+#include "suite/suite.hpp"
 
 #include "support/jit.hpp"
 

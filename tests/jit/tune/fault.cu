@@ -1,7 +1,13 @@
 // A candidate that faults is named. The context is then lost, so this is a program of its own.
-#include <echelon/jit.hpp>
+#include <string>
 
 #include "common.hpp"
+
+#ifdef ECHELON_IMPORT
+import echelon.jit;
+#else
+#include <echelon/jit.hpp>
+#endif
 
 namespace ec = echelon;
 

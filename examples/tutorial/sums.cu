@@ -1,4 +1,3 @@
-// [module]
 module;
 
 #include <echelon/module.hpp>
@@ -18,4 +17,3 @@ export struct sum_ranks {
     if (threadIdx.x == 0) atomicAdd(sum, part);
   }
 };
-// [end]

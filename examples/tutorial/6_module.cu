@@ -1,4 +1,3 @@
-// [program]
 #include <cstdio>
 
 import sums;
@@ -11,9 +10,8 @@ int main() try {
   *sum = 0;
   ec::launch(nullptr, ec::grid_dims(4) & ec::block_dims<256>(), sum_ranks{}, sum);
   ec::check(cudaDeviceSynchronize());
-  std::printf("%u\n", *sum);  // 523776
+  std::printf("The ranks from 0 to 1023 add up to %u\n", *sum);
 } catch (const ec::error& error) {
   std::puts(error.what());
   return 1;
 }
-// [end]

@@ -1,0 +1,63 @@
+# The project of docs/tutorial.md. Beside each program is what it prints.
+# [1]
+cmake_minimum_required(VERSION 3.25)
+project(tutorial LANGUAGES CXX CUDA)
+
+add_executable(1_chevrons 1_chevrons.cu)
+# [end]
+
+if(PROJECT_IS_TOP_LEVEL)
+  # [2]
+  find_package(echelon 0.2 REQUIRED)
+  # [end]
+endif()
+# [2]
+add_executable(2_launch 2_launch.cu)
+target_link_libraries(2_launch PRIVATE echelon::echelon)
+# [end]
+
+# [3]
+add_executable(3_hierarchy 3_hierarchy.cu)
+target_link_libraries(3_hierarchy PRIVATE echelon::echelon)
+# [end]
+
+# [4]
+add_executable(4_shared 4_shared.cu)
+target_link_libraries(4_shared PRIVATE echelon::echelon)
+# [end]
+
+# [5]
+add_executable(5_collectives 5_collectives.cu)
+target_link_libraries(5_collectives PRIVATE echelon::collectives)
+# [end]
+
+# [6]
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+  add_library(sums STATIC)
+  target_link_libraries(sums PUBLIC echelon::echelon)
+  echelon_add_modules(sums sums.cu)
+
+  add_executable(6_module 6_module.cu)
+  target_link_libraries(6_module PRIVATE sums)
+  echelon_import_modules(6_module)
+endif()
+# [end]
+
+# [7]
+add_executable(7_graph 7_graph.cu)
+target_link_libraries(7_graph PRIVATE echelon::echelon)
+# [end]
+
+if(TARGET echelon::jit)
+  # [8]
+  add_executable(8_specialize 8_specialize.cpp)
+  target_link_libraries(8_specialize PRIVATE echelon::jit)
+  echelon_embed_source(8_specialize power_source power.cuh)
+  # [end]
+
+  # [9]
+  add_executable(9_tune 9_tune.cpp)
+  target_link_libraries(9_tune PRIVATE echelon::jit)
+  echelon_embed_source(9_tune power_source power.cuh)
+  # [end]
+endif()
