@@ -118,6 +118,8 @@ foreach(case grid full_grid crowded_grid groups)
     PASS_REGULAR_EXPRESSION "${message}.*correct")
 endforeach()
 
+add_script_test(layers layers.cmake "-DROOT=${PROJECT_SOURCE_DIR}")
+
 add_subdirectory(binaries)
 add_subdirectory(codegen)
 add_subdirectory(collectives)

@@ -89,8 +89,6 @@ set_property(SOURCE toolkit/workers.cpp PROPERTY COMPILE_DEFINITIONS
 set_property(SOURCE build/link.cpp build/linkers.cpp
   PROPERTY COMPILE_DEFINITIONS "LIBRARY=\"${library}\"")
 
-add_script_test(jit.layers layers.cmake "-DROOT=${PROJECT_SOURCE_DIR}/src")
-
 add_executable(use_cache EXCLUDE_FROM_ALL build/released/use_cache.cpp ../support/model_driver.cpp)
 target_include_directories(use_cache PRIVATE .. ../../src)
 target_link_libraries(use_cache PRIVATE echelon::jit)

@@ -27,3 +27,7 @@ endif()
 foreach(script IN LISTS scripts)
   add_package_test(${script} ${script})
 endforeach()
+
+add_package_test(released_examples released_examples)
+set_tests_properties(${ECHELON_TEST_PREFIX}package.released_examples PROPERTIES
+  SKIP_REGULAR_EXPRESSION "has no commit")

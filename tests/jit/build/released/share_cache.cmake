@@ -2,16 +2,14 @@
 
 cmake_minimum_required(VERSION 3.25...4.0)
 
-set(release 3236ff2)
+include("${SOURCE}/tests/support/release.cmake")
+
 file(REMOVE_RECURSE "${WORK}")
 file(MAKE_DIRECTORY "${WORK}")
-execute_process(COMMAND git -C "${SOURCE}" archive -o "${WORK}/release.tar" ${release}
-  RESULT_VARIABLE missing)
-if(missing)
-  message("This copy of echelon has no commit ${release}")
+unpack_release()
+if(NOT EXISTS "${WORK}/release")
   return()
 endif()
-file(ARCHIVE_EXTRACT INPUT "${WORK}/release.tar" DESTINATION "${WORK}/release")
 execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}"
   -B "${WORK}/build" "-DRELEASE=${WORK}/release" "-DCMAKE_CXX_COMPILER=${CXX}"
   "-DCMAKE_CUDA_COMPILER=${NVCC}" "-DCMAKE_CUDA_HOST_COMPILER=${CXX}" -DCMAKE_CUDA_ARCHITECTURES=90
