@@ -7,7 +7,7 @@ namespace ec = echelon;
 struct sign {
   template <class H>
   __device__ void operator()(H h, unsigned* owner, int n) const {
-    static_assert(H::static_count(ec::warp, ec::block) == 1, "sign is for a block of one warp");
+    static_assert(H::static_count(ec::thread, ec::block) <= 32, "sign needs a small static block");
     for (const int i : h.stride(n)) owner[i] = static_cast<unsigned>(h.rank());
   }
 };

@@ -42,11 +42,11 @@ int main() try {
     for (unsigned i = 0; i < n; ++i) std::cout << out[i] << (i + 1 < n ? ' ' : '\n');
   };
 
-  ec::launch(nullptr, ec::block_dims<4>() & ec::cover(n), with_storage{}, out);
+  ec::launch(nullptr, ec::block_dims<4>() & ec::grid_dims(n / 4), with_storage{}, out);
   show();
 
   const unsigned threads = 6;
-  ec::launch(nullptr, ec::block_dims(threads) & ec::cover(n), with_accessor{},
+  ec::launch(nullptr, ec::block_dims(threads) & ec::grid_dims(n / threads), with_accessor{},
              ec::local<unsigned>(threads), out);
   show();
 } catch (const ec::error& error) {

@@ -23,7 +23,7 @@ int main() try {
 
   run(tuned.best());
   ec::check(cudaDeviceSynchronize());
-  std::cout << tuned.ranked.size() << " blocks were timed, and " << tuned.failed.size()
+  std::cout << tuned.ranked.size() << " sizes were timed, and " << tuned.failed.size()
             << " was refused. x[10] is " << x[10] << '\n';
 } catch (const ec::error& error) {
   std::cout << error.what() << '\n';

@@ -4,14 +4,14 @@
 
 #include <echelon/linkage.hpp>
 
-/// The first number of the version: the 0 of 0.2.1.
+/// The x of the version x.y.z.
 #define ECHELON_VERSION_MAJOR 0
-/// The second number of the version: the 2 of 0.2.1.
+/// The y of the version x.y.z.
 #define ECHELON_VERSION_MINOR 2
-/// The third number of the version: the 1 of 0.2.1.
+/// The z of the version x.y.z.
 #define ECHELON_VERSION_PATCH 0
 
-/// The version as one number, to compare in `#if`. 0.2.1 is 201, and 1.0.0 is 10000.
+/// The version as one number, to compare in `#if`. It is 10000 x + 100 y + z.
 #define ECHELON_VERSION \
   (ECHELON_VERSION_MAJOR * 10000 + ECHELON_VERSION_MINOR * 100 + ECHELON_VERSION_PATCH)
 

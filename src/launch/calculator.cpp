@@ -1,6 +1,10 @@
 #include "launch/calculator.hpp"
 
+// A conda environment names the toolkit's folder with -I, so this is no system header there.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
 #include <cuda_occupancy.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 

@@ -89,7 +89,8 @@ ECHELON_COMMON constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
 
 /// Stands for the smallest grid of whole blocks and clusters that has a thread for each element of
 /// a problem of one to three extents. `.per(unit)` gives each element that unit instead, and
-/// `.per_block(x, y, z)` gives each block a tile.
+/// `.per_block(x, y, z)` gives each block a tile. Throws `error` for a negative size, and
+/// `&` does so for a grid whose extent would pass 32 bits.
 template <detail::integer... Sizes>
   requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {

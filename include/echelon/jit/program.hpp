@@ -80,7 +80,7 @@ class program {
 
   /// The functor `name<arguments...>` of the source. Each argument is a `jit::type<T>`, a
   /// `type_named`, an integer, a bool or an enum. Nothing is compiled until the shape of a launch
-  /// is known.
+  /// is known. Throws `error` if `name` is not identifiers joined by `::`.
   template <class... Arguments>
   // NOLINTNEXTLINE(performance-unnecessary-value-param): a static const member may have no address
   [[nodiscard]] specialization specialize(std::string_view name, Arguments... values) const {

@@ -137,7 +137,8 @@ class specialization {
   ~specialization() = default;
 
   /// The code that a launch with these arguments runs. The grid is optional, and with `arch` set
-  /// so is the GPU.
+  /// so is the GPU. Throws `error` for a shape that no launch could have, and `compile_error` if
+  /// NVRTC refuses the code.
   template <detail::config_like Config, class... Args>
   object_code compile(const Config& config, Args&&... args) const {
     return ask(detail::specialized_code, config, static_cast<Args&&>(args)...);

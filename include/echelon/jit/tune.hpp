@@ -153,9 +153,12 @@ struct tuning {
 
 /// Times `run(candidate)`, which launches on `stream`, for each candidate. It may take a tuple's
 /// parts instead. It is called many times, so it must be safe to repeat, and a first call may be
-/// left by an exception where it uses code that is not compiled yet. A candidate that throws
-/// `echelon::error` is reported and skipped; `tune` throws only if all do. The result is remembered
-/// for this device, name and candidate set until the kernels change.
+/// left by an exception where it uses code that is not compiled yet.
+///
+/// Gives a `tuning` of the candidates, which is remembered for this device, name and candidate set
+/// until the kernels change. A candidate that throws `echelon::error` is reported there and
+/// skipped. Throws `error` if no candidate is left, if one faults on the device, or if `stream` is
+/// being captured. Any other exception from `run`, and any from `reset`, is passed on.
 template <class Range, class Run>
 [[nodiscard]] auto tune(detail::any_stream stream, std::string_view name, const Range& candidates,
                         Run run, const tune_options& options = {}) {
