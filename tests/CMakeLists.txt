@@ -16,6 +16,10 @@ target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/examples
 target_link_libraries(test_support PUBLIC echelon::echelon Catch2::Catch2WithMain Threads::Threads
   PRIVATE util)
 echelon_warnings(test_support)
+# The tests' host code builds faster so. GCC's build and the sanitizers' run it optimised.
+if(NOT ECHELON_SANITIZE)
+  target_compile_options(test_support PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-O0>)
+endif()
 
 # Whatever imports here links test_support, and so has the same flags and shares the interfaces.
 
@@ -36,7 +40,11 @@ function(add_test_program name)
       target_precompile_headers(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests/support/precompiled.hpp")
     endif()
   endif()
-  catch_discover_tests(${name} TEST_PREFIX "${ECHELON_TEST_PREFIX}" PROPERTIES LABELS ${label})
+  if(NOT ECHELON_TEST_MATRIX)
+    set(choice TEST_SPEC "~[matrix]")
+  endif()
+  catch_discover_tests(${name} ${choice} TEST_PREFIX "${ECHELON_TEST_PREFIX}"
+    PROPERTIES LABELS ${label})
 endfunction()
 
 # A test that is a CMake script. ARGN are its -D arguments.

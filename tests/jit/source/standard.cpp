@@ -25,7 +25,7 @@ __global__ void beside(float* out) {
 
 }  // namespace
 
-TEST_CASE_METHOD(fresh_cache, "each standard header compiles alone") {
+TEST_CASE_METHOD(fresh_cache, "each standard header compiles alone", "[matrix]") {
   for (const auto& [name, use] : std::initializer_list<std::pair<const char*, const char*>>{
            {"cassert", "(assert(true), 1)"},
            {"float.h", "FLT_RADIX - 1"},
@@ -59,7 +59,8 @@ TEST_CASE_METHOD(fresh_cache, "each standard header compiles alone") {
   }
 }
 
-TEST_CASE_METHOD(fresh_cache, "the standard headers work together and beside the toolkit's") {
+TEST_CASE_METHOD(fresh_cache, "the standard headers work together and beside the toolkit's",
+                 "[matrix]") {
   const std::string uses(standard_uses);
   for (const jit::program& program :
        {jit::program(toolkit_uses + uses), jit::program(uses + toolkit_uses),

@@ -90,7 +90,8 @@ TEST_CASE_METHOD(shapes, "a source that cannot be precompiled still compiles eac
   for (const int size : {1, 2}) CHECK(renamed.compile(ec::block_dims(size)).log().empty());
 }
 
-TEST_CASE_METHOD(fresh_cache, "a specialisation leaves out the small floats only if it uses none") {
+TEST_CASE_METHOD(fresh_cache, "a specialisation leaves out the small floats only if it uses none",
+                 "[matrix]") {
   const auto with = [](const std::string& value, const jit::program_options& options = {}) {
     return jit::program(
         "#include <echelon/hierarchy.hpp>\n"
