@@ -16,8 +16,8 @@ target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/examples
 target_link_libraries(test_support PUBLIC echelon::echelon Catch2::Catch2WithMain Threads::Threads
   PRIVATE util)
 echelon_warnings(test_support)
-# The tests' host code builds faster so. GCC's build runs it optimised.
-target_compile_options(test_support PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-O0>)
+# This halves the C++ files' compile time. The CUDA files and the examples use the headers optimised.
+target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 # Whatever imports here links test_support, and so has the same flags and shares the interfaces.
 
