@@ -137,6 +137,11 @@ struct list_access {
   /// The list's types, after those of `first`, which are from `describe_types`.
   static described describe(const jit::arguments& list, type_list first);
 
+  /// Stands for the list's types. Null if it is empty.
+  static const type_sequence* types_of(const jit::arguments& list) {
+    return list.empty() ? nullptr : list.entries_.back().types;
+  }
+
   /// The bytes that `lay_out` needs. There are slots for the hierarchy and the end too.
   static size_t room_for(const jit::arguments& list) {
     return (list.size() + 2) * (sizeof(void*) + sizeof(argument_size)) +
@@ -145,9 +150,31 @@ struct list_access {
 
   /// Starts `room` with the address of each argument and a null, and returns where their sizes are.
   /// `first` comes ahead of the list's unless it is null.
-  static const argument_size* lay_out(const jit::arguments& list, void** room,
-                                      launch_request& request, void* first,
-                                      argument_size first_size);
+  ECHELON_STEP static const argument_size* lay_out(const jit::arguments& list, void** room,
+                                                   launch_request& request, void* first,
+                                                   argument_size first_size) {
+    const size_t slots = list.size() + 2;
+    auto* const sizes = reinterpret_cast<argument_size*>(room + slots);
+    auto* const made = reinterpret_cast<char*>(sizes + slots);
+    shared_layout layout(request.shared_bytes);
+    room[0] = first;
+    sizes[0] = first_size;
+    size_t at = first != nullptr ? 1 : 0;
+    size_t made_bytes = 0;
+    for (const jit::arguments::entry& entry : list.entries_) {
+      room[at] = const_cast<u64*>(&list.words_[entry.word]);
+      if (entry.make != nullptr) [[unlikely]] {
+        entry.make(room[at], made + made_bytes, request.stream, layout);
+        room[at] = made + made_bytes;
+        made_bytes = entry.late_bytes;
+      }
+      sizes[at++] = entry.size;
+    }
+    room[at] = nullptr;
+    if (request.storage_bytes != 0) layout.reserve(request.storage_bytes);
+    request.shared_bytes = layout.size();
+    return sizes;
+  }
 };
 
 /// `pass` for a list that suits the kernel, and so has no more than the 32 KB that one can take.

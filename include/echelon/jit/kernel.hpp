@@ -18,13 +18,16 @@ struct checked_call {
 checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
                         u64 variant, bool offers_hierarchy, type_list signature = {});
 
+/// The same for a list, after the `hierarchy` that is on offer.
+checked_call check_list(loaded_kernel& kernel, const launch_request& request, type_list hierarchy,
+                        const jit::arguments& list, type_list signature);
+
 CUkernel native_kernel(loaded_kernel& kernel);
 
 template <class Action, class H>
 auto bind_list(Action action, loaded_kernel& kernel, launch_request& request, H h,
                const jit::arguments& list, type_list signature) {
-  const auto [types, variant] = list_access::describe(list, describe_types<H>());
-  const checked_call call = check_call(kernel, request, types, variant, true, signature);
+  const checked_call call = check_list(kernel, request, describe_types<H>(), list, signature);
   return detail::pass_list(action, *call.kernel, request, call.takes_hierarchy ? &h : nullptr,
                            list);
 }

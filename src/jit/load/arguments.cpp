@@ -91,31 +91,6 @@ list_access::described list_access::describe(const jit::arguments& list, type_li
   return (list.empty() ? type_sequence::none() : *list.entries_.back().types).after(first);
 }
 
-const argument_size* list_access::lay_out(const jit::arguments& list, void** room,
-                                          launch_request& request, void* first,
-                                          argument_size first_size) {
-  const size_t slots = list.size() + 2;
-  auto* const sizes = reinterpret_cast<argument_size*>(room + slots);
-  auto* made = reinterpret_cast<u64*>(sizes + slots);
-  shared_layout layout(request.shared_bytes);
-  room[0] = first;
-  sizes[0] = first_size;
-  size_t at = first != nullptr ? 1 : 0;
-  for (const jit::arguments::entry& entry : list.entries_) {
-    room[at] = const_cast<u64*>(&list.words_[entry.word]);
-    if (entry.make != nullptr) {
-      entry.make(room[at], made, request.stream, layout);
-      room[at] = made;
-      made += words_for(entry.size.bytes);
-    }
-    sizes[at++] = entry.size;
-  }
-  room[at] = nullptr;
-  if (request.storage_bytes != 0) layout.reserve(request.storage_bytes);
-  request.shared_bytes = layout.size();
-  return sizes;
-}
-
 }  // namespace ECHELON_DETAIL
 
 using detail::concat;

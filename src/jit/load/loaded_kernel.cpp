@@ -104,6 +104,11 @@ checked_call check_call(loaded_kernel& kernel, const launch_request& request, ty
   return kernel.check(request.stream, types, variant, offers_hierarchy, signature);
 }
 
+checked_call check_list(loaded_kernel& kernel, const launch_request& request, type_list hierarchy,
+                        const jit::arguments& list, type_list signature) {
+  return kernel.check(request.stream, hierarchy, list, signature);
+}
+
 CUkernel native_kernel(loaded_kernel& given) {
   loaded_kernel& kernel = given.real();
   if (kernel.handle() != nullptr) return kernel.handle();

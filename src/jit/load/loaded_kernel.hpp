@@ -39,6 +39,18 @@ class loaded_kernel final : public kernel_state {
         checked_call{&own, own.check_afresh(stream, types, variant, offers_hierarchy, signature)});
   }
 
+  /// See `check_list`. A warm launch does not read what the list's types are.
+  checked_call check(CUstream stream, type_list hierarchy, const jit::arguments& list,
+                     type_list signature) {
+    const list_call key{hierarchy.data(), list_access::types_of(list), signature.data()};
+    const u64 hash = reinterpret_cast<std::uintptr_t>(key.types) +
+                     reinterpret_cast<std::uintptr_t>(key.hierarchy);
+    if (const checked_call* known = checked_lists_.find(key, hash)) [[likely]]
+      return *known;
+    const auto [types, variant] = list_access::describe(list, hierarchy);
+    return checked_lists_.insert(key, hash, check(stream, types, variant, true, signature));
+  }
+
  private:
   struct call {
     const type_description* types;
@@ -47,6 +59,14 @@ class loaded_kernel final : public kernel_state {
     const type_description* signature;
 
     bool operator==(const call&) const = default;
+  };
+
+  struct list_call {
+    const type_description* hierarchy;
+    const type_sequence* types;
+    const type_description* signature;
+
+    bool operator==(const list_call&) const = default;
   };
 
   CUresult load(CUkernel* kernel) override;
@@ -59,6 +79,7 @@ class loaded_kernel final : public kernel_state {
   loaded_code* code_ = nullptr;
   std::string symbol_;
   append_only_map<call, checked_call, 2> checked_;
+  append_only_map<list_call, checked_call, 2> checked_lists_;
   maker make_;
   std::mutex making_;
   std::shared_ptr<loaded_kernel> made_;

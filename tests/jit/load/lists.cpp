@@ -104,6 +104,17 @@ TEST_CASE_METHOD(with_lists, "a list gets the checks of a written call") {
   CHECK(model.launches.size() == 2);
 }
 
+TEST_CASE_METHOD(with_lists, "a list that has passed is checked again for another hierarchy") {
+  model.parameter_sizes = {4, 8, 8, 8, 1};
+  const auto kernel = program.kernel("tiled");
+  int out = 0;
+  const jit::arguments list = list_of(&out, tile(32), tile(32), 'a');
+  ec::launch(nullptr, grid_of_2, kernel, list);
+  CHECK_THROWS_WITH(ec::launch(nullptr, ec::grid_dims(2) & ec::block_dims<64>(), kernel, list),
+                    says("hierarchy", "64"));
+  CHECK(model.launches.size() == 1);
+}
+
 TEST_CASE_METHOD(with_lists, "a list takes bytes and owners, and its values can be replaced") {
   model.parameter_sizes = {8, 4, 4};
   const auto kernel = program.kernel("axpy");
