@@ -89,6 +89,7 @@ void survey_kernel(CUgraphNode node, plan& run) {
   found.function =
       parameters.func != nullptr ? static_cast<void*>(parameters.func) : parameters.kern;
   found.cluster = {x, y, z};
+  found.grid = {parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ};
   found.priority = attribute_of(node, CU_LAUNCH_ATTRIBUTE_PRIORITY).priority;
   found.cooperative = is_cooperative(node);
   run.has_priorities |= found.priority != run.stream_priority;
@@ -110,13 +111,7 @@ graph_step step_capturer::capture(plan& run, CUstream stream, borrowed_function<
 }
 
 bool step_capturer::survey(CUgraph graph, plan& run) {
-  const driver_api& api = driver();
-  const size_t first = nodes_.size();
-  size_t count = 0;
-  require(api.graph_nodes(graph, nullptr, &count), surveying);
-  if (count == 0) return false;
-  nodes_.resize(first + count);
-  require(api.graph_nodes(graph, &nodes_[first], &count), surveying);
+  const auto [first, count] = append_nodes(graph, nodes_, surveying);
   for (size_t index = first; index < first + count; ++index) {
     CUgraphNode node = nodes_[index];
     const CUgraphNodeType type = type_of(node);
@@ -133,13 +128,13 @@ bool step_capturer::survey(CUgraph graph, plan& run) {
             "a captured step has a conditional node, which CUDA allows in no child graph. Capture "
             "the stream, and call run before or within that node");
       case CU_GRAPH_NODE_TYPE_GRAPH:
-        require(api.node_child(node, &child), surveying);
+        require(driver().node_child(node, &child), surveying);
         survey(child, run);
         break;
       default: break;
     }
   }
-  return true;
+  return count != 0;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -43,6 +43,11 @@ bool kernel_fits(step_in built, step_in next) {
          std::ranges::equal(built.attributes(), next.attributes(), attribute_fits);
 }
 
+bool node_fits(captured_node built, const captured_node& next) {
+  built.grid = next.grid;
+  return built == next;
+}
+
 bool step_fits(const graph_structure& structure, size_t index, step_in next) {
   const step_in built(structure.run, index);
   if (!std::ranges::equal(built.dependencies(), next.dependencies(), std::equal_to())) return false;
@@ -53,7 +58,7 @@ bool step_fits(const graph_structure& structure, size_t index, step_in next) {
       return next.step.kind == step_kind::kernel && kernel_fits(built, next);
     case step_kind::captured:
       return next.step.kind == step_kind::captured &&
-             std::ranges::equal(built.nodes(), next.nodes());
+             std::ranges::equal(built.nodes(), next.nodes(), node_fits);
   }
   return false;
 }
@@ -170,6 +175,13 @@ revision compare(const graph_structure& built, const run_outline& held, const ru
   if (!new_attributes) return revision::nodes;
   // An update of the whole pairs the nodes of two graphs, and leaves a disabled one so.
   return disables ? revision::rebuild : revision::attributes;
+}
+
+bool changes_grid(const run_outline& held, const run_outline& next, size_t index) {
+  const step_in old(held, index);
+  const step_in now(next, index);
+  if (old.is_empty() || now.is_empty()) return false;
+  return old.step.call.grid != now.step.call.grid || !std::ranges::equal(old.nodes(), now.nodes());
 }
 
 }  // namespace echelon::ECHELON_DETAIL

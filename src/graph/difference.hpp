@@ -43,4 +43,7 @@ enum class revision : unsigned char {
 revision compare(const graph_structure& built, const run_outline& held, const run_outline& next,
                  std::vector<size_t>& changed);
 
+/// For a step that `compare` found to be changed: whether it runs a kernel in both, with two grids.
+bool changes_grid(const run_outline& held, const run_outline& next, size_t index);
+
 }  // namespace echelon::ECHELON_DETAIL

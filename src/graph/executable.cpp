@@ -28,6 +28,7 @@ void executable::build(const stream_scope& scope, plan& run) {
   kept_alive slots(run.steps.size());
   changed_.reserve(run.steps.size());
   pointers_.reserve(run.arguments.size());
+  nested_.reserve(run.captured_nodes.size());
 
   const sparing_captures sparing(driver());
   CUgraphExec handle = nullptr;
@@ -62,6 +63,11 @@ bool executable::update(const stream_scope& scope, plan& next) {
       if (!update_step(next, index)) return false;
     }
   }
+  for (const size_t index : changed_) {
+    nested_.clear();
+    if (changes_grid(held_, next, index) && !enable_kernels_anew(source_.nodes[index]))
+      return false;
+  }
   is_current_ = true;
   statistics_.updated_nodes += changed_.size();
   return true;
@@ -83,6 +89,20 @@ bool executable::update_step(plan& next, size_t index) {
   return api.update_kernel(handle, node, &parameters) == CUDA_SUCCESS &&
          (held_.steps[index].kind != step_kind::empty ||
           api.enable_node(handle, node, 1) == CUDA_SUCCESS);
+}
+
+bool executable::enable_kernels_anew(CUgraphNode node) {
+  constexpr const char* purpose = "update a captured step";
+  const CUgraphNodeType type = type_of(node);
+  if (type == CU_GRAPH_NODE_TYPE_KERNEL) return enable_anew(handle_.get(), node) == CUDA_SUCCESS;
+  if (type != CU_GRAPH_NODE_TYPE_GRAPH) return true;
+  CUgraph child = nullptr;
+  require(driver().node_child(node, &child), purpose);
+  const auto [first, count] = append_nodes(child, nested_, purpose);
+  for (size_t at = first; at < first + count; ++at) {
+    if (!enable_kernels_anew(nested_[at])) return false;
+  }
+  return true;
 }
 
 // Later updates still name the nodes of `source_`.

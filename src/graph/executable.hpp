@@ -27,6 +27,7 @@ class executable {
   bool update(const stream_scope& scope, plan& next);
   bool update_step(plan& next, size_t index);
   bool update_whole(const stream_scope& scope, plan& next);
+  bool enable_kernels_anew(CUgraphNode node);
 
   plan held_;
   kept_alive kept_by_source_;
@@ -39,6 +40,7 @@ class executable {
 
   std::vector<size_t> changed_;
   std::vector<void*> pointers_;
+  std::vector<CUgraphNode> nested_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

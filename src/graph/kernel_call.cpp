@@ -114,6 +114,15 @@ void admit_call(kernel_call& call, kernel_state& kernel, const launch_request& r
   call.declares_cluster = kernel.declares_cluster();
 }
 
+slice append_nodes(CUgraph graph, std::vector<CUgraphNode>& all, const char* purpose) {
+  slice added{all.size()};
+  require(driver().graph_nodes(graph, nullptr, &added.count), purpose);
+  all.resize(added.first + added.count);
+  if (added.count != 0)
+    require(driver().graph_nodes(graph, &all[added.first], &added.count), purpose);
+  return added;
+}
+
 CUgraphNodeType type_of(CUgraphNode node) {
   CUgraphNodeType type{};
   require(driver().node_type(node, &type), "read a node's type");
@@ -128,6 +137,11 @@ CUlaunchAttributeValue attribute_of(CUgraphNode kernel, CUlaunchAttributeID id) 
 
 bool is_cooperative(CUgraphNode kernel) {
   return attribute_of(kernel, CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative != 0;
+}
+
+CUresult enable_anew(CUgraphExec executable, CUgraphNode kernel) {
+  const CUresult status = driver().enable_node(executable, kernel, 0);
+  return status == CUDA_SUCCESS ? driver().enable_node(executable, kernel, 1) : status;
 }
 
 void node_place::follow(CUgraphNode node, bool programmatic) {

@@ -25,9 +25,16 @@ Parameters parameters_for(const kernel_call& call, void** arguments) {
           call.block.z,  call.shared_bytes, arguments,   nullptr,     nullptr,      nullptr};
 }
 
+/// Appends the graph's nodes to `all`, and returns where they are.
+slice append_nodes(CUgraph graph, std::vector<CUgraphNode>& all, const char* purpose);
+
 CUgraphNodeType type_of(CUgraphNode node);
 CUlaunchAttributeValue attribute_of(CUgraphNode kernel, CUlaunchAttributeID id);
 bool is_cooperative(CUgraphNode kernel);
+
+/// When an update changes a kernel's grid, the driver leaves its `%nclusterid` as it was, with or
+/// without a cluster. Enabling the node anew sets that. `kernel` may lie in a child graph.
+CUresult enable_anew(CUgraphExec executable, CUgraphNode kernel);
 
 /// Where a new node goes.
 struct node_place {

@@ -136,7 +136,8 @@ void update_node_action::operator()(kernel_state& kernel, const launch_request& 
                       status);
       }
     }
-    require(driver().enable_node(executable, node, 1), "enable the node");
+    // An executable graph does not tell which grid the node had.
+    require(enable_anew(executable, node), "enable the node");
   });
 }
 

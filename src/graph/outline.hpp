@@ -68,14 +68,15 @@ struct graph_step {
 // Two runs are first compared as bytes.
 static_assert(std::has_unique_object_representations_v<graph_step>);
 
-/// What an update of a captured step cannot change. Of a kernel's cluster, the driver would
-/// silently keep the old one.
+/// An update of a captured step can change none of these but the grid. Of a kernel's cluster, the
+/// driver would silently keep the old one.
 struct captured_node {
   CUgraphNodeType type;
   const void* function = nullptr;
   coordinates<u32> cluster{};
   int priority = 0;
   bool cooperative = false;
+  coordinates<u32> grid{};
 
   bool operator==(const captured_node&) const = default;
 };

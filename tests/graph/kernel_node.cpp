@@ -61,6 +61,9 @@ TEST_CASE("update_kernel_node refuses what an update would leave as it is") {
   update(a, clustered(2));
   api.launch_graph(runnable, CU_STREAM_LEGACY);
   CHECK(model.launches.size() == 3);
+  update(a, ec::grid_dims(5) & ec::cluster_dims(2) & ec::block_dims<32>());
+  api.launch_graph(runnable, CU_STREAM_LEGACY);
+  CHECK(model.stale_launches == 0);
   api.destroy_executable(runnable);
   api.destroy_graph(graph);
 }

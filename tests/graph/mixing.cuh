@@ -9,10 +9,12 @@ inline constexpr unsigned cells = 1024;
 /// What this launch is, as the hardware has it.
 __device__ inline unsigned launch_mark() {
   unsigned cluster = 0;
+  unsigned clusters = 0;
   unsigned shared = 0;
+  asm("mov.u32 %0, %%nclusterid.x;" : "=r"(clusters));
   asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(cluster));
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared));
-  return ((gridDim.x * 1031 + blockDim.x) * 1033 + cluster) * 1039 + shared;
+  return (((clusters * 1021 + gridDim.x) * 1031 + blockDim.x) * 1033 + cluster) * 1039 + shared;
 }
 
 /// Leaves a result that any change in the launch, or in its order, would change. It lets the next

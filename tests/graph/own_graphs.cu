@@ -20,7 +20,48 @@ __global__ void read_twice(const volatile int* cell, int* seen) {
   seen[1] = *cell;
 }
 
+struct count_clusters {
+  __device__ void operator()(auto h, int* counts) const {
+    counts[0] = static_cast<int>(h.count(ec::cluster, ec::grid));
+    counts[1] = static_cast<int>(ec::hierarchy::count(ec::cluster, ec::grid));
+  }
+};
+
 }  // namespace
+
+TEST_CASE_METHOD(on_stream, "a kernel counts its clusters after each kind of update", "[gpu]") {
+  need_gpu(9);
+  const device_array<int> counts(8);
+  const auto shape = [](int rows) {
+    return ec::grid_dims(3, rows) & ec::cluster_dims<2>() & ec::block_dims<32>();
+  };
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  ec::check(cudaGraphCreate(&graph, 0));
+  cudaGraphNode_t node = ec::add_kernel_node(graph, {}, shape(6), count_clusters{}, counts.data());
+  ec::check(cudaGraphInstantiate(&runnable, graph));
+  ec::graph step;
+  ec::graph inner;
+  // A new carveout is an update of the whole graph.
+  for (const auto& run : {std::pair(6, 0), {2, 0}, {8, 50}, {6, 50}, {6, 50}}) {
+    const int rows = run.first;
+    const auto put = [&](const auto& to, int carveout, int at) {
+      ec::launch(to, ec::make_config(shape(rows), {.shared_carveout = carveout}), count_clusters{},
+                 counts.data() + at);
+    };
+    ec::update_kernel_node(runnable, node, shape(rows), count_clusters{}, counts.data());
+    ec::check(cudaGraphLaunch(runnable, stream));
+    step.run(stream, [&](recorder& g) {
+      put(g, run.second, 2);
+      g.capture([&](cudaStream_t on) { put(on, 0, 4); });
+      g.capture([&](cudaStream_t on) { inner.run(on, [&](recorder& in) { put(in, 0, 6); }); });
+    });
+    CHECK(counts.to_host() == values(8, 3 * rows));
+  }
+  CHECK(step.statistics().builds == 1);
+  ec::check(cudaGraphExecDestroy(runnable));
+  ec::check(cudaGraphDestroy(graph));
+}
 
 TEST_CASE_METHOD(on_stream, "a kernel node is added, updated and disabled", "[gpu]") {
   need_gpu(9);

@@ -45,6 +45,30 @@ TEST_CASE_METHOD(with_graph, "launches that take turns to be empty cost one buil
   CHECK(model_graphs::of(step.native_handle()).nodes.size() == 1);
 }
 
+TEST_CASE_METHOD(with_graph, "a kernel whose grid changes, and no other, is enabled anew") {
+  ec::graph inner;
+  const auto run_with = [&](int grid, int carveout, int argument) {
+    const auto config =
+        ec::make_config(ec::grid_dims(grid) & ec::block_dims<32>(), {.shared_carveout = carveout});
+    const auto put = [&](const auto& to) {
+      ec::launch(to, config, model_kernel<300, int>, argument);
+    };
+    step.run(nullptr, [&](recorder& g) {
+      put(g);
+      ec::launch(g, pair, model_kernel<300, int>, argument);
+      g.capture(put);
+      g.capture([&](CUstream on) { inner.run(on, put); });
+    });
+    return std::exchange(model.disablings, 0);
+  };
+  run_with(6, 0, 1);
+  CHECK(run_with(6, 0, 2) == 0);
+  CHECK(run_with(2, 0, 2) == 3);
+  CHECK(run_with(6, 50, 3) == 3);
+  CHECK(model.stale_launches == 0);
+  CHECK(counts().first == 1);
+}
+
 TEST_CASE_METHOD(with_graph, "random runs reach the driver as they do on a stream") {
   struct launch {
     unsigned grid = 1, cluster = 0, block = 32, shared = 0, argument = 0, priority = 0, kind = 0;
@@ -105,6 +129,7 @@ TEST_CASE_METHOD(with_graph, "random runs reach the driver as they do on a strea
     });
     REQUIRE(seen() == expected);
   }
+  CHECK(model.stale_launches == 0);
   CHECK(counts().first < 700);
   CHECK(counts().second > 700);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 #include <utility>
 
 #include "driver/driver.hpp"
@@ -62,6 +63,35 @@ CUresult try_kernel(node& each) {
   return status;
 }
 
+void update(graph& instance, const graph& from);
+
+void update(node& instance, node from) {
+  const auto grid = [](const node& each) {
+    return std::array{each.kernel.gridDimX, each.kernel.gridDimY, each.kernel.gridDimZ};
+  };
+  from.source = instance.source;
+  from.enabled = instance.enabled;
+  from.is_stale = instance.is_stale || (instance.source != nullptr && grid(instance) != grid(from));
+  if (from.child != nullptr) update(*instance.child, *from.child);
+  from.child = instance.child;
+  instance = from;
+}
+
+void update(graph& instance, const graph& from) {
+  auto old = instance.nodes.begin();
+  for (const node& each : from.nodes) update(*old++, each);
+}
+
+graph instantiated(graph& source) {
+  graph instance = source;
+  auto from = source.nodes.begin();
+  for (node& each : instance.nodes) {
+    each.source = reinterpret_cast<CUgraphNode>(&*from++);
+    if (each.child != nullptr) each.child = std::make_shared<graph>(instantiated(*each.child));
+  }
+  return instance;
+}
+
 template <class Parameters>
 CUresult set_kernel(node& each, const Parameters& k) {
   node changed = each;
@@ -72,7 +102,7 @@ CUresult set_kernel(node& each, const Parameters& k) {
   for (const std::size_t size : graphs->parameter_sizes)
     changed.arguments.emplace_back(static_cast<const char*>(*argument++), size);
   const CUresult status = try_kernel(changed);
-  if (status == CUDA_SUCCESS) each = changed;
+  if (status == CUDA_SUCCESS) update(each, changed);
   return status;
 }
 
@@ -92,14 +122,26 @@ CUresult launch_all(graph& all, CUstream stream) {
   CUresult status = CUDA_SUCCESS;
   for (node& each : all.nodes) {
     if (status != CUDA_SUCCESS || !each.enabled) continue;
+    graphs->stale_launches += int{each.is_stale};
     if (each.type == CU_GRAPH_NODE_TYPE_KERNEL) status = launch_kernel(each, stream);
     if (each.type == CU_GRAPH_NODE_TYPE_GRAPH) status = launch_all(*each.child, stream);
   }
   return status;
 }
 
+node* find_instance(graph& all, CUgraphNode source) {
+  for (node& each : all.nodes) {
+    if (each.source == source) return &each;
+    if (node* nested = each.child != nullptr ? find_instance(*each.child, source) : nullptr)
+      return nested;
+  }
+  return nullptr;
+}
+
 node& instance_of(CUgraphExec executable, CUgraphNode source) {
-  return *std::ranges::find(in(executable).nodes, source, &node::source);
+  node* const found = find_instance(in(executable), source);
+  if (found == nullptr) throw std::logic_error("the executable graph has no such node");
+  return *found;
 }
 
 void add_nodes(driver_api& api) {
@@ -156,10 +198,8 @@ void add_executables(driver_api& api) {
   api.instantiate = [](CUgraphExec* handle, CUgraph from, unsigned long long flags) {
     if (model_driver::capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
       graphs->ended_a_capture = true;
-    for (node& each : model_graphs::of(from).nodes)
-      each.source = reinterpret_cast<CUgraphNode>(&each);
     model_graphs::of(from).flags = flags;
-    return create(handle, model_graphs::of(from));
+    return create(handle, instantiated(model_graphs::of(from)));
   };
   api.destroy_executable = [](CUgraphExec handle) {
     if (model_driver::capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
@@ -172,23 +212,22 @@ void add_executables(driver_api& api) {
     return set_kernel(instance_of(handle, source), *k);
   };
   api.update_child = [](CUgraphExec handle, CUgraphNode source, CUgraph from) {
-    std::shared_ptr<graph>& child = instance_of(handle, source).child;
-    if (child->nodes.size() != model_graphs::of(from).nodes.size())
+    graph& child = *instance_of(handle, source).child;
+    if (child.nodes.size() != model_graphs::of(from).nodes.size())
       return CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
-    return give(&child, std::make_shared<graph>(model_graphs::of(from)));
+    update(child, model_graphs::of(from));
+    return CUDA_SUCCESS;
   };
   api.update_executable = [](CUgraphExec handle, CUgraph from, CUgraphExecUpdateResultInfo*) {
     if (graphs->update_status != CUDA_SUCCESS) return graphs->update_status;
-    auto old = in(handle).nodes.begin();
-    for (node each : model_graphs::of(from).nodes) {
-      each.source = old->source;
-      each.enabled = old->enabled;
-      *old++ = each;
-    }
+    update(in(handle), model_graphs::of(from));
     return CUDA_SUCCESS;
   };
   api.enable_node = [](CUgraphExec handle, CUgraphNode source, unsigned enabled) {
-    return give(&instance_of(handle, source).enabled, enabled != 0);
+    node& instance = instance_of(handle, source);
+    graphs->disablings += int{enabled == 0};
+    instance.is_stale &= instance.enabled;
+    return give(&instance.enabled, enabled != 0);
   };
   api.launch_graph = [](CUgraphExec handle, CUstream stream) {
     graphs->launched_flags = in(handle).flags;

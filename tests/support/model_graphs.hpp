@@ -18,8 +18,11 @@ struct model_graphs : model_driver {
     std::vector<CUlaunchAttribute> attributes{};
     std::vector<std::string> arguments{};
     std::shared_ptr<graph> child{};
+
+    // In an executable graph
+    CUgraphNode source = nullptr;
     bool enabled = true;
-    CUgraphNode source = nullptr;  // in an executable graph
+    bool is_stale = false;  // an update has changed its grid, but not its %nclusterid
   };
 
   struct graph {
@@ -41,6 +44,8 @@ struct model_graphs : model_driver {
   // What it was asked.
   std::list<graph> live_graphs;  // executable ones too
   int kernel_updates = 0;
+  int disablings = 0;
+  int stale_launches = 0;
   unsigned long long launched_flags = 0;
   std::map<CUstream, CUgraph> captures;
 };

@@ -57,7 +57,7 @@ class graph {
               requires { echelon::check(work(on)); },
               "echelon: capture's function returns nothing, a cudaError_t or a "
               "CUresult. Check any other status in it");
-          echelon::check(work(on));
+          echelon::check(work(on), "the function given to capture");
         }
       };
       return capture_step(detail::borrowed_function<CUstream>(&checked));
