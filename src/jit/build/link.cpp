@@ -15,6 +15,16 @@
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
+/// The symbol of `a::b` or `&b`, since LTO-IR does not show its variables. Other text stays.
+std::string variable_symbol(const std::string& name) {
+  const std::vector<std::string_view> parts = split(name, "&: ");
+  if (parts.empty() || !std::ranges::all_of(parts, is_identifier)) return name;
+  if (parts.size() == 1) return std::string(parts.front());
+  std::string symbol = "_ZN";
+  for (const std::string_view part : parts) symbol += concat(part.size(), part);
+  return symbol + 'E';
+}
+
 /// nvJitLink takes only symbols, and drops without a word whatever a name was meant to keep.
 std::vector<std::string> lowered(const std::vector<std::string>& names,
                                  const std::vector<built_code>& inputs) {
@@ -66,6 +76,7 @@ built_code link_inputs(const std::vector<built_code>& inputs, jit::linker_option
   if (inputs.empty()) throw error("cannot link: there are no inputs");
   options.kernels_used = lowered(options.kernels_used, inputs);
   options.variables_used = lowered(options.variables_used, inputs);
+  for (std::string& name : options.variables_used) name = variable_symbol(name);
   const link_plan plan = plan_link(inputs, std::move(options));
   const bool by_driver = plan.options.linker == jit::linker::driver;
   const tool used = by_driver ? loaded_driver_linker() : loaded_nvjitlink();

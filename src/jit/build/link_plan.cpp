@@ -137,8 +137,7 @@ void require_linkable(const input_list& inputs, const built_code& input,
   }
 }
 
-/// nvJitLink prints this fault to the terminal and not to its log, and after an earlier link with
-/// LTO-IR it crashes on it.
+/// This holds with no worker too, where nvJitLink would only print the fault, or crash.
 void require_single_definitions(const input_list& inputs) {
   std::map<std::string_view, const built_code*> defined;
   for (const built_code& input : inputs) {

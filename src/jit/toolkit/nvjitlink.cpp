@@ -18,12 +18,27 @@ namespace {
 /// A refused cubin leaves nvJitLink locked against other threads for good. A worker has only one.
 std::thread::id refusing_thread;
 
+/// A fault between two inputs, such as two prototypes of one function, is only printed, and the
+/// link succeeds. A worker's output can be read.
+placement place_for(const link_job& job) {
+  if (job.inputs.size() == 1) return {};
+  return {placement::wish::worker, "link"};
+}
+
 class linker {
  public:
   explicit linker(const link_job& job) : job_(job) {}
   linker(const linker&) = delete;
   linker& operator=(const linker&) = delete;
-  ~linker() { library_.release("nvJitLinkDestroy", &handle_); }
+
+  ~linker() {
+    library_.release("nvJitLinkDestroy", &handle_);
+    // After such a link, nvJitLink crashes where it would print a fault.
+    worker* const process = library_.process();
+    if (process != nullptr && job_.inputs.size() > 1 &&
+        (!has_linked_ || job_.options.link_time_optimization == true))
+      process->interrupt();
+  }
 
   artifact run() {
     if (library_.is_spoilt() && refusing_thread != std::this_thread::get_id()) {
@@ -50,16 +65,22 @@ class linker {
       require(status, name, advice);
     }
     const size_t count = job_.inputs.size();
-    require(library_.call("nvJitLinkComplete", {handle_}),
-            concat(count, count == 1 ? " input" : " inputs"), job_.advice);
+    const std::string subject = concat(count, count == 1 ? " input" : " inputs");
+    require(library_.call("nvJitLinkComplete", {handle_}), subject, job_.advice);
+    std::string said = log();
+    if (said.find("error   :") != std::string::npos)
+      refuse_link(concat("cannot link ", subject, ": they disagree about a symbol"), said);
+    has_linked_ = true;
     return {job_.options.ptx == true ? library_.read_text("nvJitLinkGetLinkedPtx", handle_)
                                      : library_.read("nvJitLinkGetLinkedCubin", handle_),
-            log()};
+            std::move(said)};
   }
 
  private:
   [[nodiscard]] std::string log() const {
-    return library_.read_text("nvJitLinkGetErrorLog", handle_) +
+    std::string printed = library_.process() != nullptr ? library_.process()->take_output() : "";
+    for (const char* mark : {"@E@", "@W@", "@I@", "@O@"}) printed = replace_all(printed, mark, "");
+    return printed + library_.read_text("nvJitLinkGetErrorLog", handle_) +
            library_.read_text("nvJitLinkGetInfoLog", handle_);
   }
 
@@ -69,8 +90,9 @@ class linker {
   }
 
   const link_job& job_;
-  library library_{loaded_nvjitlink(), {}};
+  library library_{loaded_nvjitlink(), place_for(job_)};
   void* handle_ = nullptr;
+  bool has_linked_ = false;
 };
 
 /// The loader's choice comes first, as it would if the program were linked with it.

@@ -69,6 +69,45 @@ TEST_CASE_METHOD(fresh_cache, "a second definition is named, also after a link w
   }
 }
 
+TEST_CASE_METHOD(fresh_cache, "inputs that disagree about a symbol are refused, and not cached") {
+  constexpr auto user = R"(extern "C" __device__ int op(int); extern __device__ int table[4];
+                           __global__ void k(int* x) { *x = op(table[*x]); })";
+  const auto defining = [](const std::string& type, const std::string& size, code_type form) {
+    return part(("extern \"C\" __device__ " + type + " op(" + type + " x) { return x * 7; }" +
+                 "__device__ int table[" + size + "];")
+                    .c_str(),
+                form);
+  };
+  using enum jit::code_type;
+  for (const auto& [first, second] :
+       {std::pair(ptx, ptx), {cubin, cubin}, {ltoir, cubin}, {ptx, ltoir}, {ptx, ptx}}) {
+    CAPTURE(first, second);
+    const jit::object_code own = part(user, first);
+    CHECK_NOTHROW(jit::link({own, defining("int", "4", second)}));
+    // Either of these makes nvJitLink crash on a later fault.
+    CHECK_NOTHROW(jit::link({part(user, ltoir), defining("int", "4", ltoir)}, {.no_cache = true}));
+    CHECK_THROWS_WITH(jit::link({own, defining("double", "4", second)}), says("Prototype", "'op'"));
+    CHECK_THROWS_AS(jit::link({part(user, ptx), part(callee, ptx)}), jit::link_error);
+    CHECK_THROWS_WITH(jit::link({own, defining("int", "2", second)}), says("Size", "table"));
+  }
+  for (const jit::object_code& second :
+       {part(callee, ltoir), jit::object_code::from_file(object, LIBRARY ".o")}) {
+    CHECK_THROWS_WITH(jit::link({part(caller, ptx), part(callee, ptx), second}),
+                      says("Multiple definition", "twice"));
+  }
+}
+
+TEST_CASE_METHOD(fresh_cache, "variables_used takes the names that variable does") {
+  const jit::object_code ir = part(R"(__device__ int plain, unlisted;
+    namespace a::physics { __device__ int dt; __constant__ int steps; }
+    __global__ void k(int* x) { *x = plain + unlisted + a::physics::dt + a::physics::steps; })",
+                                   code_type::ltoir);
+  const std::vector<std::string> names{"&plain", "a::physics::dt", "&a::physics::steps"};
+  const jit::object_code linked = jit::link({ir}, {.variables_used = names});
+  for (const std::string& name : names) CHECK(linked.variable<int>(name).size_bytes() == 4);
+  CHECK_THROWS_WITH(linked.variable<int>("unlisted"), says("variables_used"));
+}
+
 TEST_CASE_METHOD(fresh_cache, "the mode follows the inputs, and options must suit it") {
   const std::vector ir{part(caller, code_type::ltoir), part(callee, code_type::ltoir)};
   CHECK(jit::link(ir).bytes() == jit::link(ir, {.link_time_optimization = true}).bytes());
