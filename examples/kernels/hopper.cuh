@@ -3,14 +3,7 @@
 // The instructions that a product needs on Hopper: TMA copies, their barriers, and tensor cores.
 // Nothing here is particular to echelon.
 
-#ifdef __CUDACC_RTC__  // which cannot read <cuda.h>
-struct alignas(__CUDACC_VER_MAJOR__ >= 13 ? 128 : 64) CUtensorMap_st {
-  unsigned long long opaque[16];
-};
-using CUtensorMap = CUtensorMap_st;
-#else
 #include <cuda.h>
-#endif
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
 #define HOPPER_ASM(...) __trap()

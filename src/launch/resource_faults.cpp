@@ -62,7 +62,8 @@ fault find_cluster_fault(const launch_shape& shape, const kernel_facts& kernel,
     return concat("a cluster of ", by(*cluster),
                   " needs code built for sm_90, but this is built for sm_", kernel.built_for,
                   ". Add sm_", device.architecture,
-                  " to the build's architectures, or leave the cluster level out");
+                  " to the build's architectures (for run-time code, set arch), or leave the "
+                  "cluster level out");
   }
   const char* declared =
       kernel.may_declare_block ? "its declared cluster extents" : "its __cluster_dims__";

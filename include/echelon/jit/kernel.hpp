@@ -14,11 +14,11 @@ struct checked_call {
 
 /// Throws unless `types` suit the kernel's parameters. With `offers_hierarchy` the first is the
 /// launch's hierarchy, which the kernel may not want. Each list of types is checked once.
-/// `signature` is the kernel's, if the user stated one and the arguments do not convert to it.
 checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
-                        u64 variant, bool offers_hierarchy, type_list signature = {});
+                        u64 variant, bool offers_hierarchy);
 
-/// The same for a list, after the `hierarchy` that is on offer.
+/// The same for a list, after the `hierarchy` that is on offer. `signature` is the kernel's, if the
+/// user stated one.
 checked_call check_list(loaded_kernel& kernel, const launch_request& request, type_list hierarchy,
                         const jit::arguments& list, type_list signature);
 

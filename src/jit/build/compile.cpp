@@ -103,6 +103,12 @@ built_code build(const program_text& text, const compile_request& request,
                  jit::program_options options, const std::optional<architecture>& linked_for = {}) {
   using enum jit::code_type;
   jit::code_type type = settle_output(options, request.type);
+  if (type == cubin && text.is_nvvm_ir && !request.runnable &&
+      options.relocatable_device_code == true) {
+    throw error(
+        "NVVM IR gives no cubin with relocatable_device_code, since libNVVM has no assembler. To "
+        "link it, compile it to ptx or ltoir");
+  }
   if (type == cubin && (text.is_nvvm_ir || linked_for)) type = ptx;
   const bool is_linked =
       type != request.type || (request.runnable && options.relocatable_device_code == true);

@@ -39,6 +39,14 @@ std::string places_searched(const settled_compile& wanted, const snapshot& taken
                             : "");
 }
 
+std::string explain_name(std::string_view log) {
+  const auto takes_value = [](std::string_view line) {
+    return line.starts_with("__nv_name_map") && line.ends_with("must have a constant value");
+  };
+  if (std::ranges::none_of(split(log, "\n"), takes_value)) return "";
+  return " A compile takes a variable by its address, as in &name.";
+}
+
 }  // namespace
 
 std::optional<jit::compile_error> find_failure(const compile_outcome& outcome,
@@ -50,6 +58,7 @@ std::optional<jit::compile_error> find_failure(const compile_outcome& outcome,
     return jit::compile_error(concat("cannot compile ", subject, ": ", outcome.loss), "");
   if (outcome.status == NVRTC_ERROR_COMPILATION) {
     std::string advice = explain_host_header(outcome.made.log);
+    if (advice.empty()) advice = explain_name(outcome.made.log);
     if (advice.empty()) advice = suffix_advice(outcome.made.log) + places_searched(wanted, taken);
     return jit::compile_error(concat("cannot compile ", subject, ':', advice), outcome.made.log);
   }

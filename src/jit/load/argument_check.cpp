@@ -71,6 +71,12 @@ fault find_accessor_fault(const parameter_facts& parameters, size_t at, const st
                 "pointer. State the kernel's signature");
 }
 
+const char* way_out(const parameter_facts& parameters) {
+  if (parameters.are_stated) return ", and put it in the signature";
+  return parameters.are_for_list ? ", since those of a list do not convert"
+                                 : ", or state the kernel's signature so that arguments convert";
+}
+
 std::string readable(const std::string& type) {
   return replace_all(type, concat(dynamic, "ul"), "dynamic");
 }
@@ -115,9 +121,7 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
                   typed ? readable(parameters.types[at]) : "another type", " (",
                   parameters.sizes[at], " bytes). Pass ",
                   typed && parameters.types[at].ends_with('&') ? "its address" : "that type",
-                  parameters.are_stated_for_list
-                      ? ", since those of a list do not convert"
-                      : ", or state the kernel's signature so that written arguments convert");
+                  way_out(parameters));
   }
   return {};
 }

@@ -14,7 +14,9 @@ struct parameter_facts {
   std::string forms;
   /// The user stated them, and the arguments are that signature.
   bool are_stated;
-  /// The user stated them, and the arguments are a list, which does not convert.
+  /// The arguments are a list, which does not convert.
+  bool are_for_list = false;
+  /// The user stated them too.
   bool are_stated_for_list = false;
 
   [[nodiscard]] bool starts_with_hierarchy() const;

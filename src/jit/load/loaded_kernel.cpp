@@ -72,10 +72,15 @@ std::string loaded_kernel::explain_load(CUresult status, const device_facts& dev
   return explain_load_failure(status, device);
 }
 
-bool loaded_kernel::check_afresh(CUstream stream, type_list types, u64 variant,
-                                 bool offers_hierarchy, type_list signature) {
-  parameter_facts parameters{
-      {}, describe_symbol(symbol_).parameters, "", !offers_hierarchy, !signature.empty()};
+checked_call loaded_kernel::check_afresh(CUstream stream, type_list types, u64 variant,
+                                         bool offers_hierarchy, std::optional<type_list> for_list) {
+  const type_list signature = for_list.value_or(type_list());
+  parameter_facts parameters{.sizes = {},
+                             .types = describe_symbol(symbol_).parameters,
+                             .forms = "",
+                             .are_stated = !offers_hierarchy,
+                             .are_for_list = for_list.has_value(),
+                             .are_stated_for_list = !signature.empty()};
   if (parameters.types.empty()) {
     for (const type_description& stated : signature)
       parameters.types.push_back(demangle(stated.type->name()));
@@ -96,12 +101,12 @@ bool loaded_kernel::check_afresh(CUstream stream, type_list types, u64 variant,
   });
   if (const fault found = find_argument_fault(parameters, types, variant, takes_hierarchy ? 1 : 0))
     refuse(*found);
-  return takes_hierarchy;
+  return {this, takes_hierarchy};
 }
 
 checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,
-                        u64 variant, bool offers_hierarchy, type_list signature) {
-  return kernel.check(request.stream, types, variant, offers_hierarchy, signature);
+                        u64 variant, bool offers_hierarchy) {
+  return kernel.check(request.stream, types, variant, offers_hierarchy);
 }
 
 checked_call check_list(loaded_kernel& kernel, const launch_request& request, type_list hierarchy,

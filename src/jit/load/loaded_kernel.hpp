@@ -28,15 +28,13 @@ class loaded_kernel final : public kernel_state {
   std::shared_ptr<const void> owner() override;
 
   /// See `check_call`.
-  checked_call check(CUstream stream, type_list types, u64 variant, bool offers_hierarchy,
-                     type_list signature) {
-    const call key{types.data(), variant, offers_hierarchy, signature.data()};
+  checked_call check(CUstream stream, type_list types, u64 variant, bool offers_hierarchy) {
+    const call key{types.data(), variant, offers_hierarchy};
     const u64 hash = reinterpret_cast<std::uintptr_t>(types.data()) + variant;
-    if (const checked_call* known = checked_.find(key, hash)) return *known;
-    loaded_kernel& own = real();
-    return checked_.insert(
-        key, hash,
-        checked_call{&own, own.check_afresh(stream, types, variant, offers_hierarchy, signature)});
+    if (const checked_call* known = checked_.find(key, hash)) [[likely]]
+      return *known;
+    return checked_.insert(key, hash,
+                           real().check_afresh(stream, types, variant, offers_hierarchy));
   }
 
   /// See `check_list`. A warm launch does not read what the list's types are.
@@ -48,7 +46,8 @@ class loaded_kernel final : public kernel_state {
     if (const checked_call* known = checked_lists_.find(key, hash)) [[likely]]
       return *known;
     const auto [types, variant] = list_access::describe(list, hierarchy);
-    return checked_lists_.insert(key, hash, check(stream, types, variant, true, signature));
+    return checked_lists_.insert(key, hash,
+                                 real().check_afresh(stream, types, variant, true, signature));
   }
 
  private:
@@ -56,7 +55,6 @@ class loaded_kernel final : public kernel_state {
     const type_description* types;
     u64 variant;
     bool offers_hierarchy;
-    const type_description* signature;
 
     bool operator==(const call&) const = default;
   };
@@ -72,9 +70,10 @@ class loaded_kernel final : public kernel_state {
   CUresult load(CUkernel* kernel) override;
   std::string explain_load(CUresult status, const device_facts& device) override;
   std::optional<int> written_for() override;
-  /// Returns whether the kernel takes the hierarchy.
-  [[gnu::cold]] bool check_afresh(CUstream stream, type_list types, u64 variant,
-                                  bool offers_hierarchy, type_list signature);
+  /// For a list, `for_list` is the signature that the user stated, or is empty.
+  [[gnu::cold]] checked_call check_afresh(CUstream stream, type_list types, u64 variant,
+                                          bool offers_hierarchy,
+                                          std::optional<type_list> for_list = {});
 
   loaded_code* code_ = nullptr;
   std::string symbol_;

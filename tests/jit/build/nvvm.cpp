@@ -58,6 +58,8 @@ TEST_CASE_METHOD(fresh_cache, "options reach libNVVM or the assembler, or are re
                     says("libNVVM", "max_register_count"));
   CHECK_THROWS_WITH(from_ir(sine_text, code_type::cubin, {.define_macro = {"A"}}),
                     says("libNVVM", "define_macro"));
+  CHECK_THROWS_WITH(from_ir(sine_text, code_type::cubin, {.relocatable_device_code = true}),
+                    says("relocatable_device_code", "ptx or ltoir"));
   CHECK_THROWS_WITH(from_ir(sine_text, code_type::optix_ir), says("libNVVM", "optix_ir"));
   CHECK_THROWS_WITH(from_ir(sine_text, code_type::ptx, {.arch = "sm_30"}), says("compute_30"));
 

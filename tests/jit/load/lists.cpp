@@ -92,7 +92,8 @@ TEST_CASE_METHOD(with_lists, "a list gets the checks of a written call") {
     CHECK_THROWS_WITH(launch(list_of(no_floats, 1.F)), says("3 parameters", "2 arguments"));
     CHECK_THROWS_WITH(launch(list_of(no_floats, 1.F, 2, 3)), says("3 parameters", "4 arguments"));
     CHECK_THROWS_WITH(launch(list_of(no_floats, 1.0, 2)), says("argument 2 is double (8 bytes)"));
-    CHECK_THROWS_WITH(launch(list_of(no_floats, 1, 2)), says("argument 2 is int", "float"));
+    CHECK_THROWS_WITH(launch(list_of(no_floats, 1, 2)),
+                      says("argument 2 is int", "float", "list do not convert"));
     CHECK_THROWS_WITH(ec::inspect(nullptr, grid_of_2, kernel, list_of(1)), says("1 arguments"));
   };
   check_all(program.kernel("axpy"));

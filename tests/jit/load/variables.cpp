@@ -142,6 +142,12 @@ TEST_CASE_METHOD(with_libraries, "a variable is refused on the stream of a graph
       says("get the variable total", "ahead"));
 }
 
+TEST_CASE_METHOD(fresh_cache, "a variable that a compile is given by value gets the way out") {
+  const jit::program counting("__device__ int count;");
+  CHECK_THROWS_WITH(counting.compile_runnable({"count"}), says("as in &name"));
+  CHECK(counting.compile_runnable({"&count"}).variable<int>("count").size_bytes() == 4);
+}
+
 TEST_CASE_METHOD(fresh_cache, "a name that two linked sources have is refused") {
   const auto part = [](const std::string& name) {
     return jit::program("static __device__ int own; __global__ void " + name + "() { ++own; }",

@@ -84,7 +84,8 @@ __device__ int qualified(int four) {
   CLAIM(std::accumulate(std::begin(moved), std::end(moved), 0) == 7);
   std::memset(moved, 0, sizeof moved);
   std::memcpy(moved, &four, sizeof four);
-  CLAIM(moved[0] == 4 && moved[1] == 0 && offsetof(fixed, part) == 4);
+  CLAIM(moved[0] == 4 && moved[1] == 0);
+  static_assert(offsetof(fixed, part) == 4);
   CLAIM(std::clamp(9, 0, four) == 4 && std::max({1, four, 2}) == 4);
 
   auto both = std::make_tuple(four, 2.F);
