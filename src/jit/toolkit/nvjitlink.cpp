@@ -33,10 +33,9 @@ class linker {
 
   ~linker() {
     library_.release("nvJitLinkDestroy", &handle_);
-    // After such a link, nvJitLink crashes where it would print a fault.
+    // After a link with LTO-IR, nvJitLink crashes where it would print a fault.
     worker* const process = library_.process();
-    if (process != nullptr && job_.inputs.size() > 1 &&
-        (!has_linked_ || job_.options.link_time_optimization == true))
+    if (process != nullptr && job_.inputs.size() > 1 && job_.options.link_time_optimization == true)
       process->interrupt();
   }
 
@@ -70,7 +69,6 @@ class linker {
     std::string said = log();
     if (said.find("error   :") != std::string::npos)
       refuse_link(concat("cannot link ", subject, ": they disagree about a symbol"), said);
-    has_linked_ = true;
     return {job_.options.ptx == true ? library_.read_text("nvJitLinkGetLinkedPtx", handle_)
                                      : library_.read("nvJitLinkGetLinkedCubin", handle_),
             std::move(said)};
@@ -92,7 +90,6 @@ class linker {
   const link_job& job_;
   library library_{loaded_nvjitlink(), place_for(job_)};
   void* handle_ = nullptr;
-  bool has_linked_ = false;
 };
 
 /// The loader's choice comes first, as it would if the program were linked with it.

@@ -84,10 +84,13 @@ TEST_CASE_METHOD(fresh_cache, "inputs that disagree about a symbol are refused, 
     CAPTURE(first, second);
     const jit::object_code own = part(user, first);
     CHECK_NOTHROW(jit::link({own, defining("int", "4", second)}));
-    // Either of these makes nvJitLink crash on a later fault.
+    // This would make nvJitLink crash on the next fault.
     CHECK_NOTHROW(jit::link({part(user, ltoir), defining("int", "4", ltoir)}, {.no_cache = true}));
     CHECK_THROWS_WITH(jit::link({own, defining("double", "4", second)}), says("Prototype", "'op'"));
+    // A link that has failed hides no later fault.
     CHECK_THROWS_AS(jit::link({part(user, ptx), part(callee, ptx)}), jit::link_error);
+    CHECK_THROWS_AS(jit::link({part(user, ptx), part(callee, ptx)}, {.extra_flags = {"-bogus"}}),
+                    jit::link_error);
     CHECK_THROWS_WITH(jit::link({own, defining("int", "2", second)}), says("Size", "table"));
   }
   for (const jit::object_code& second :
