@@ -72,9 +72,9 @@ fault find_accessor_fault(const parameter_facts& parameters, size_t at, const st
 }
 
 const char* way_out(const parameter_facts& parameters) {
-  if (parameters.are_stated) return ", and put it in the signature";
-  return parameters.are_for_list ? ", since those of a list do not convert"
-                                 : ", or state the kernel's signature so that arguments convert";
+  if (parameters.are_for_list) return ", since those of a list do not convert";
+  return parameters.are_stated ? ", and put it in the signature"
+                               : ", or state the kernel's signature so that arguments convert";
 }
 
 std::string readable(const std::string& type) {
@@ -109,12 +109,13 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
       variant >>= accessor_variant::bits;
     }
     if (const fault found = find_accessor_fault(parameters, at, name)) return found;
-    if (typed && parameters.are_stated && points_elsewhere(parameters.types[at], name))
+    const bool is_other_pointer =
+        typed && parameters.are_stated && points_elsewhere(parameters.types[at], name);
+    if (is_other_pointer && !parameters.are_for_list)
       return concat("the signature has ", name, " for parameter ", at + 1, ", which is ",
                     parameters.types[at]);
-    if (size == parameters.sizes[at] &&
-        !(typed && is_misread(parameters.types[at], name, argument.kind)) &&
-        !(typed && parameters.are_stated_for_list && points_elsewhere(parameters.types[at], name)))
+    if (size == parameters.sizes[at] && !is_other_pointer &&
+        !(typed && is_misread(parameters.types[at], name, argument.kind)))
       continue;
     return concat(at < skipped ? "the hierarchy" : concat("argument ", at + 1 - skipped), " is ",
                   readable(name), " (", size, " bytes), but the parameter is ",

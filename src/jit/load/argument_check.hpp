@@ -12,12 +12,10 @@ struct parameter_facts {
   std::vector<std::string> types;
   /// See `artifact::parameter_forms`.
   std::string forms;
-  /// The user stated them, and the arguments are that signature.
+  /// The user gave a signature. Written arguments have been converted to it.
   bool are_stated;
   /// The arguments are a list, which does not convert.
-  bool are_for_list = false;
-  /// The user stated them too.
-  bool are_stated_for_list = false;
+  bool are_for_list;
 
   [[nodiscard]] bool starts_with_hierarchy() const;
 };

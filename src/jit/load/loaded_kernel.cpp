@@ -78,9 +78,8 @@ checked_call loaded_kernel::check_afresh(CUstream stream, type_list types, u64 v
   parameter_facts parameters{.sizes = {},
                              .types = describe_symbol(symbol_).parameters,
                              .forms = "",
-                             .are_stated = !offers_hierarchy,
-                             .are_for_list = for_list.has_value(),
-                             .are_stated_for_list = !signature.empty()};
+                             .are_stated = !offers_hierarchy || !signature.empty(),
+                             .are_for_list = for_list.has_value()};
   if (parameters.types.empty()) {
     for (const type_description& stated : signature)
       parameters.types.push_back(demangle(stated.type->name()));
