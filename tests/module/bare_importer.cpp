@@ -41,7 +41,9 @@ auto use_the_jit(float* x) {
   ec::prepare(nullptr, h, jit::link({special.compile(h)}).kernel(jit::type_name<span>()), x);
 
   const auto run = [](const auto&) {};
-  return jit::tune(nullptr, "f", jit::combinations({1, 2}, {'a'}), [](int, char) {},
+  const auto [ranked, failed, from_cache] = jit::tune(nullptr, "g", {1}, run);
+  return ranked.size() +
+         jit::tune(nullptr, "f", jit::combinations({1, 2}, {'a'}), [](int, char) {},
                    {.progress = jit::terminal_progress(), .check = [] { return true; }})
              .table()
              .size() +

@@ -149,11 +149,20 @@ struct tuning {
   friend std::ostream& operator<<(std::ostream& out, const tuning& result) {
     return out << result.table();
   }
+
+  /// For `auto [ranked, failed, from_cache] = tune(...)`.
+  template <std::size_t At, class Self>
+    requires std::is_same_v<std::remove_cvref_t<Self>, tuning>
+  friend auto&& get(Self&& result) {
+    if constexpr (At == 0) return std::forward<Self>(result).ranked;
+    if constexpr (At == 1) return std::forward<Self>(result).failed;
+    if constexpr (At == 2) return std::forward<Self>(result).from_cache;
+  }
 };
 
 /// Times `run(candidate)`, which launches on `stream`, for each candidate. It may take a tuple's
-/// parts instead. It is called many times, so it must be safe to repeat, and a first call may be
-/// left by an exception where it uses code that is not compiled yet.
+/// parts instead. It is called many times, so it must be safe to repeat, and any call but the first
+/// may be left by an exception where it uses code that is not compiled yet.
 ///
 /// Gives a `tuning` of the candidates, which is remembered for this device, name and candidate set
 /// until the kernels change. A candidate that throws `echelon::error` is reported there and
@@ -184,3 +193,13 @@ template <class T, class Run>
 }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE
+
+/// @cond
+template <class T>
+struct std::tuple_size<echelon::jit::tuning<T>> : std::integral_constant<std::size_t, 3> {};
+
+template <std::size_t At, class T>
+struct std::tuple_element<At, echelon::jit::tuning<T>> {
+  using type = std::conditional_t<At == 2, bool, std::vector<echelon::jit::trial<T>>>;
+};
+/// @endcond

@@ -45,6 +45,19 @@ TEST_CASE_METHOD(tuner, "tune ranks what ran and reports what failed") {
                   "2000       failed: "));
 }
 
+TEST_CASE_METHOD(tuner, "a result unpacks into the three members that release 0.1 had") {
+  auto [ranked, failed, from_cache] = tune({32, 2000, 64});
+  CHECK(ranked.at(0).candidate == 64);
+  CHECK(failed.at(0).candidate == 2000);
+  CHECK(!from_cache);
+
+  auto again = tune({32, 2000, 64});
+  auto& [same_ranked, same_failed, remembered] = again;
+  CHECK(&same_ranked == &again.ranked);
+  CHECK(&same_failed == &again.failed);
+  CHECK(remembered);
+}
+
 TEST_CASE_METHOD(tuner, "the first run is not timed, and the rank is by median") {
   int runs = 0;
   const auto result = jit::tune(nullptr, "slow start", {1, 2},
