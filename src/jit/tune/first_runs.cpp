@@ -34,8 +34,9 @@ void give_first_runs(const tune_request& request, trials& runs, std::vector<cont
     for (auto& [one, compile, postponements] : queue) {
       if (!compile.empty() && !runs.compiles().is_done(compile)) continue;
       if (to_spend().count() <= 0) break;
-      const bool may_leave =
-          options.parallel && request.may_throw && postponements++ < most_postponements;
+      // What a `run` does only once, it does in its first call.
+      const bool may_leave = options.parallel && request.may_throw && one->index > 0 &&
+                             postponements++ < most_postponements;
       compile = runs.run_first(*one, may_leave).value_or("");
       if (one->is_running()) reserved = reserved.value_or(seconds()) + 3 * one->cost;
       report(false);

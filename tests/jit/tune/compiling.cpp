@@ -37,7 +37,7 @@ struct compiling : tuner {
 
 }  // namespace
 
-TEST_CASE_METHOD(compiling, "every candidate's compile is started before any is waited for") {
+TEST_CASE_METHOD(compiling, "after the first candidate, every compile is started before any wait") {
   for (const bool is_cached : {true, false}) {
     jit::set_cache_options({.directory = cache, .enabled = is_cached});
     calls.clear();
@@ -52,7 +52,7 @@ TEST_CASE_METHOD(compiling, "every candidate's compile is started before any is 
     const auto result =
         jit::tune(stream, "k", {1, 2, 3}, run,
                   {.progress = [&](const jit::tune_progress& step) { heard += step.candidate; }});
-    CHECK(began("(1(2(3("));
+    CHECK(began("(1)(2(3("));
     CHECK(heard == "123");
     CHECK(result.ranked.size() == 3);
     CHECK(builds() == before + 6);
@@ -63,9 +63,9 @@ TEST_CASE_METHOD(compiling, "a run that could see the exception is never left") 
   int base = 0;
   const auto is_serial = [&](auto run, const jit::tune_options& options = {}) {
     calls.clear();
-    base += 2;
-    CHECK(jit::tune(stream, "k", {base, base + 1}, run, options).ranked.size() == 2);
-    return began('(' + std::to_string(base) + ")(");
+    ++base;
+    CHECK(jit::tune(stream, "k", {0, base}, run, options).ranked.size() == 2);
+    return began("(0)(" + std::to_string(base) + ")(");
   };
   CHECK(!is_serial([&](int n) { noted(n); }));
   CHECK(is_serial([&](int n) { noted(n); }, {.parallel = false}));
@@ -115,8 +115,8 @@ TEST_CASE_METHOD(compiling, "a run that fills a table of kernels once is not lef
 
 TEST_CASE_METHOD(compiling, "a kernel that run only asks for is ready before any timing") {
   std::optional<jit::kernel<>> kept;
-  const auto result = jit::tune(stream, "k", {64}, [&](int threads) {
-    if (!kept) kept = program.kernel("k<7>");
+  const auto result = jit::tune(stream, "k", {32, 64}, [&](int threads) {
+    if (threads == 64 && !kept) kept = program.kernel("k<7>");
     launch(threads);
   });
   CHECK(builds() == before + 1);
@@ -127,11 +127,21 @@ TEST_CASE_METHOD(compiling, "a kernel that run only asks for is ready before any
   CHECK(builds() == before + 1);
 }
 
+TEST_CASE_METHOD(compiling, "a run that launches something only in its first call gets to do so") {
+  bool has_begun = false;
+  const auto result = jit::tune(stream, "k", {32, 64}, [&](int threads) {
+    if (!std::exchange(has_begun, true)) noted(5);
+    launch(threads);
+  });
+  CHECK(calls == "(5)");
+  CHECK(result.note.empty());
+}
+
 TEST_CASE_METHOD(compiling, "a run that skips the launch at which it was left is told of") {
   for (const bool is_cold : {true, false}) {
     bool has_begun = false;
     const auto result = jit::tune(stream, "k", {32, 64}, [&](int threads) {
-      if (!std::exchange(has_begun, true)) launch_kernel(5);
+      if (threads == 64 && !std::exchange(has_begun, true)) launch_kernel(5);
       launch(threads);
     });
     CHECK(says("Set parallel to false").match(result.note) == is_cold);
@@ -141,8 +151,9 @@ TEST_CASE_METHOD(compiling, "a run that skips the launch at which it was left is
 
 TEST_CASE_METHOD(compiling, "a run that asks for new code at each call still ends") {
   int n = 0;
-  CHECK(jit::tune(stream, "k", {1}, [&](int) { launch_kernel(++n); }, {.repeats = 1}).best() == 1);
-  CHECK(n == 18);
+  const auto run = [&](int) { launch_kernel(++n); };
+  CHECK(jit::tune(stream, "k", {1, 2}, run, {.repeats = 1}).ranked.size() == 2);
+  CHECK(n == 20);
 }
 
 TEST_CASE_METHOD(compiling, "a remembered tuning compiles nothing, though most candidates fail") {
