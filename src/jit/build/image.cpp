@@ -115,7 +115,7 @@ image_facts inspect_ir(const image_reader& image, std::string_view bytes) {
   if (!bytes.starts_with("\xed\x43\x4e\x7f")) return facts;
   const u64 fields = image.at<std::uint16_t>(12);
   if (image.at<std::uint16_t>(fields) == 1)
-    facts.ir_for = {image.at<std::uint16_t>(fields + 2) / 10};
+    facts.ir_for.push_back(image.at<std::uint16_t>(fields + 2) / 10);
   return facts;
 }
 
