@@ -21,6 +21,7 @@ struct call_site {
 [[noreturn]] ECHELON_PER_BINARY void throw_status(CUresult status, call_site site);
 ECHELON_PER_BINARY void log_status(cudaError_t status, call_site site) noexcept;
 ECHELON_PER_BINARY void log_status(CUresult status, call_site site) noexcept;
+ECHELON_PER_BINARY cudaError_t last_runtime_error(bool clears);
 
 }  // namespace ECHELON_DETAIL
 

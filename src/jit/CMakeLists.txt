@@ -103,6 +103,7 @@ add_library(echelon_jit STATIC
   load/symbols.cpp
   tune/combinations.cpp
   tune/first_runs.cpp
+  tune/gpu_turn.cpp
   tune/race.cpp
   tune/ranking_table.cpp
   tune/stopwatch.cpp
@@ -114,7 +115,8 @@ add_library(echelon_jit STATIC
   tune/tuning_record.cpp
   link.cpp
   program.cpp
-  specialization.cpp)
+  specialization.cpp
+  workers.cpp)
 add_library(echelon::jit ALIAS echelon_jit)
 set_target_properties(echelon_jit PROPERTIES EXPORT_NAME jit)
 echelon_own_library(echelon_jit)

@@ -157,13 +157,15 @@ std::shared_ptr<detail::loaded_kernel> program::compile_kernel(
   if (const auto code = detail::compile_or_start(*text_, request)) return kernel_in(*code);
   // A tuning's `run` goes on to the launch, so that a table of kernels is not left half filled.
   return std::make_shared<detail::loaded_kernel>(
-      [kernel_in, text = text_, later = detail::pinned(*text_, request)] {
+      [kernel_in, text = text_, later = detail::pinned(*text_, request)](CUstream stream) mutable {
+        later.stream = stream;
         return kernel_in(detail::compile_ahead(*text, later));
       });
 }
 
 void program::start_kernel(std::string_view name, const detail::type_list* parameters,
-                           const detail::code_receiver& receive) const {
+                           const detail::code_receiver& receive,
+                           detail::compile_owner& owner) const {
   const detail::fork_guard guard;
   detail::compile_request request;
   try {
@@ -172,7 +174,7 @@ void program::start_kernel(std::string_view name, const detail::type_list* param
     return receive([]() -> object_code { throw; });
   }
   detail::compile_in_background(
-      *text_, request,
+      *text_, request, owner,
       [receive, name = std::string(name), is_ir = text_->is_nvvm_ir, made = made_,
        family = family_](const detail::code_maker& make) {
         receive([&] { return made->keep(detail::with_kernel(make(), name, is_ir), family); });

@@ -57,7 +57,8 @@ const specialization_state::compiled& specialization_state::compile_once(
   return slot;
 }
 
-std::shared_future<jit::object_code> specialization_state::start(const specialization_key& key,
+std::shared_future<jit::object_code> specialization_state::start(compile_owner& owner,
+                                                                 const specialization_key& key,
                                                                  size_t type_count,
                                                                  const launch_request& request) {
   const fork_guard guard;
@@ -72,7 +73,7 @@ std::shared_future<jit::object_code> specialization_state::start(const specializ
     if (slot.kernel.load(std::memory_order_acquire) != nullptr) {
       finish({});
     } else {
-      compile_in_background(*text_, wanted, finish);
+      compile_in_background(*text_, wanted, owner, finish);
     }
   } catch (const error&) {
     promise->set_exception(std::current_exception());
@@ -80,11 +81,12 @@ std::shared_future<jit::object_code> specialization_state::start(const specializ
   return future;
 }
 
-std::shared_future<jit::object_code> specialized_future(specialization_state& state,
+std::shared_future<jit::object_code> specialized_future(compile_owner& owner,
+                                                        specialization_state& state,
                                                         const specialization_key& key,
                                                         size_t type_count,
                                                         const launch_request& request) {
-  return state.start(key, type_count, request);
+  return state.start(owner, key, type_count, request);
 }
 
 kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,

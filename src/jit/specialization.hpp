@@ -36,8 +36,8 @@ class specialization_state : public std::enable_shared_from_this<specialization_
     return compile_once(key, type_count, request);
   }
 
-  std::shared_future<jit::object_code> start(const specialization_key& key, size_t type_count,
-                                             const launch_request& request);
+  std::shared_future<jit::object_code> start(compile_owner& owner, const specialization_key& key,
+                                             size_t type_count, const launch_request& request);
 
  private:
   static u64 hash_of(const specialization_key& key) {

@@ -67,4 +67,8 @@ void log_status(cudaError_t status, call_site site) noexcept {
 
 void log_status(CUresult status, call_site site) noexcept { log_failure(describe(status), site); }
 
+cudaError_t last_runtime_error(bool clears) {
+  return clears ? cudaGetLastError() : cudaPeekAtLastError();
+}
+
 }  // namespace echelon::ECHELON_DETAIL

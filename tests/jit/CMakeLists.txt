@@ -37,13 +37,19 @@ add_script_test(jit.deployed toolkit/deployed.cmake "-DPROGRAM=$<TARGET_FILE:dep
 add_library(compiling_plugin MODULE toolkit/plugin.cpp)
 target_link_libraries(compiling_plugin PRIVATE echelon::jit)
 target_compile_options(compiling_plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
-add_executable(unloading toolkit/unloading.cpp)
-target_link_libraries(unloading PRIVATE ${CMAKE_DL_LIBS})
-target_compile_features(unloading PRIVATE cxx_std_20)
+set_target_properties(compiling_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 echelon_warnings(compiling_plugin)
-echelon_warnings(unloading)
-add_test(NAME ${ECHELON_TEST_PREFIX}jit.plugin_with_workers
-  COMMAND unloading $<TARGET_FILE:compiling_plugin>)
+foreach(workers own shared)
+  add_executable(unloading_${workers} toolkit/unloading.cpp)
+  target_link_libraries(unloading_${workers} PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_features(unloading_${workers} PRIVATE cxx_std_20)
+  echelon_warnings(unloading_${workers})
+  add_test(NAME ${ECHELON_TEST_PREFIX}jit.plugin_with_${workers}_workers
+    COMMAND unloading_${workers} $<TARGET_FILE:compiling_plugin>)
+endforeach()
+target_link_libraries(unloading_shared PRIVATE echelon::jit)
+target_compile_definitions(unloading_shared PRIVATE SHARES_WORKERS)
+set_target_properties(unloading_shared PROPERTIES ENABLE_EXPORTS ON)
 
 add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBRARY}" SOURCES
   options/effects.cpp
@@ -75,6 +81,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   tune/compiling.cpp
   tune/ranking.cpp
   tune/timing.cpp
+  tune/turns.cpp
   program.cpp
   specialize.cpp)
 add_dependencies(jit_tests compile_once link_inputs with_workers)

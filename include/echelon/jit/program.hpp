@@ -1,5 +1,6 @@
 #pragma once
 
+#include <echelon/jit/compile_owner.hpp>
 #include <echelon/jit/options.hpp>
 #include <echelon/jit/specialization.hpp>
 #include <echelon/jit/template_argument.hpp>
@@ -63,17 +64,18 @@ class program {
   /// `kernel`, compiled in a worker process. The future throws what `kernel` would. It may be
   /// dropped, and may outlive the program object.
   template <class Signature = void>
-  std::shared_future<jit::kernel<Signature>> kernel_async(std::string_view name) const {
+  ECHELON_PER_BINARY std::shared_future<jit::kernel<Signature>> kernel_async(
+      std::string_view name) const {
     const auto promise = std::make_shared<std::promise<jit::kernel<Signature>>>();
     std::shared_future<jit::kernel<Signature>> future = promise->get_future();
     const detail::code_receiver receive = [promise, own = std::string(name)](const auto& code) {
       detail::keep_promise(*promise, [&] { return code().template kernel<Signature>(own); });
     };
     if constexpr (std::is_void_v<Signature>) {
-      start_kernel(name, nullptr, receive);
+      start_kernel(name, nullptr, receive, detail::this_binary());
     } else {
       const detail::type_list parameters = detail::loaded_binder<Signature>::parameters();
-      start_kernel(name, &parameters, receive);
+      start_kernel(name, &parameters, receive, detail::this_binary());
     }
     return future;
   }
@@ -91,7 +93,7 @@ class program {
   [[nodiscard]] std::shared_ptr<detail::loaded_kernel> compile_kernel(
       std::string_view name, const detail::type_list* parameters) const;
   void start_kernel(std::string_view name, const detail::type_list* parameters,
-                    const detail::code_receiver& receive) const;
+                    const detail::code_receiver& receive, detail::compile_owner& owner) const;
   [[nodiscard]] specialization specialize_texts(
       std::string_view name, const std::vector<detail::argument_text>& values) const;
 

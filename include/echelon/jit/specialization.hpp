@@ -1,5 +1,6 @@
 #pragma once
 
+#include <echelon/jit/compile_owner.hpp>
 #include <echelon/jit/object_code.hpp>
 #include <echelon/launch/launch.hpp>
 #include <future>
@@ -29,7 +30,8 @@ kernel_state& specialized_kernel(specialization_state& state, const specializati
                                  size_t type_count, launch_request& request);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
                                   size_t type_count, const launch_request& request);
-std::shared_future<jit::object_code> specialized_future(specialization_state& state,
+std::shared_future<jit::object_code> specialized_future(compile_owner& owner,
+                                                        specialization_state& state,
                                                         const specialization_key& key,
                                                         size_t type_count,
                                                         const launch_request& request);
@@ -85,8 +87,8 @@ decltype(auto) specialize_for(auto find, specialization_state& state, launch_req
   using in_kernel = decltype(detail::kernel_hierarchy(h));
   const type_list types = describe_types<in_kernel, std::decay_t<const Args>...>();
   return find(state,
-              {types.data(), accessor_variant::of(args...), own_extents<cluster_level>(h),
-               own_extents<block_level>(h)},
+              specialization_key{types.data(), accessor_variant::of(args...),
+                                 own_extents<cluster_level>(h), own_extents<block_level>(h)},
               types.size(), request);
 }
 
@@ -96,8 +98,8 @@ decltype(auto) specialize_for(auto find, specialization_state& state, launch_req
   const list_access::described found =
       list_access::describe(list, describe_types<decltype(detail::kernel_hierarchy(h))>());
   return find(state,
-              {found.types.data(), found.variant, own_extents<cluster_level>(h),
-               own_extents<block_level>(h)},
+              specialization_key{found.types.data(), found.variant, own_extents<cluster_level>(h),
+                                 own_extents<block_level>(h)},
               found.types.size(), request);
 }
 
@@ -147,8 +149,12 @@ class specialization {
   /// `compile`, in a worker process. The future throws what `compile` would. It may be dropped: a
   /// launch of that shape finds the code, or waits for it.
   template <detail::config_like Config, class... Args>
-  std::shared_future<object_code> compile_async(const Config& config, Args&&... args) const {
-    return ask(detail::specialized_future, config, static_cast<Args&&>(args)...);
+  ECHELON_PER_BINARY std::shared_future<object_code> compile_async(const Config& config,
+                                                                   Args&&... args) const {
+    const auto start = [](auto&&... asked) {
+      return detail::specialized_future(detail::this_binary(), asked...);
+    };
+    return ask(start, config, static_cast<Args&&>(args)...);
   }
 
  private:

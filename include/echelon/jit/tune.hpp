@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <echelon/check.hpp>
 #include <echelon/jit/candidate_label.hpp>
 #include <echelon/jit/combinations.hpp>
 #include <echelon/launch/stream.hpp>
@@ -70,6 +71,8 @@ struct tune_request {
   bool may_throw;
   bool has_functions;
   const jit::tune_options& options;
+  /// Asks the CUDA runtime of the caller's binary.
+  cudaError_t (*last_error)(bool clears);
 };
 
 /// Its candidates are places in the request's.
@@ -167,15 +170,21 @@ struct tuning {
 /// Gives a `tuning` of the candidates, which is remembered for this device, name and candidate set
 /// until the kernels change. A candidate that throws `echelon::error` is reported there and
 /// skipped. Throws `error` if no candidate is left, if one faults on the device, or if `stream` is
-/// being captured. Any other exception from `run`, and any from `reset`, is passed on.
+/// being captured. It also does if `reset` throws. Any other exception from `run` is passed on.
 template <class Range, class Run>
 [[nodiscard]] auto tune(detail::any_stream stream, std::string_view name, const Range& candidates,
                         Run run, const tune_options& options = {}) {
   using T = std::remove_cvref_t<decltype(*std::begin(candidates))>;
   const std::vector<T> values = detail::values_of(candidates);
   const auto runner = detail::runner_of(run, values);
-  detail::tune_request request{
-      stream.handle, name, {}, runner, !noexcept(runner(0)), detail::holds_function<T>(), options};
+  detail::tune_request request{stream.handle,
+                               name,
+                               {},
+                               runner,
+                               !noexcept(runner(0)),
+                               detail::holds_function<T>(),
+                               options,
+                               detail::last_runtime_error};
   for (const T& value : values) {
     request.candidates.push_back({detail::candidate_label(value, request.candidates.size()),
                                   detail::candidate_identity(value), detail::plain_bytes(value)});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <csignal>
 #include <deque>
 #include <set>
@@ -18,6 +19,9 @@
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
+constexpr const char* ending =
+    "the program is exiting, or the library that asked is being unloaded";
+
 code_maker failing_with(const std::exception_ptr& cause) {
   return [cause]() -> built_code { std::rethrow_exception(cause); };
 }
@@ -29,6 +33,7 @@ code_maker failing_with(const std::exception_ptr& cause) {
 class background_threads {
  public:
   struct task {
+    compile_owner* owner;
     code_maker make;
     std::function<void(const code_maker&)> finish;
     /// What the cache lacks. Empty until that has been asked.
@@ -39,16 +44,24 @@ class background_threads {
 
   /// False, with the task left as it was, if no thread will run it.
   bool offer(task& work) {
-    // While some wait for their workers, others read headers and the cache.
-    const std::ptrdiff_t most = std::ptrdiff_t{2} * worker_limit();
     const std::scoped_lock lock(mutex_);
-    if (is_stopped_) return false;
-    for (const pthread_t thread : std::exchange(ended_, {})) pthread_join(thread, nullptr);
-    if (std::ssize(running_) < most) start_thread();
+    if (is_stopped_ || work.owner->has_ended) return false;
+    add_threads(1);
     if (running_.empty()) return false;
-    most_compiling_ = std::max<std::ptrdiff_t>(most - 1, 1);
     unasked_.push_back(std::move(work));
     return true;
+  }
+
+  void fit() {
+    const std::scoped_lock lock(mutex_);
+    if (!is_stopped_) add_threads(unasked_.size() + missed_.size());
+  }
+
+  void end_tasks_of(compile_owner& owner) {
+    abandon_workers_of(owner);
+    std::unique_lock lock(mutex_);
+    let_go_.wait(lock, [&] { return !in_hand_.contains(&owner); });
+    drop(lock, ending, &owner);
   }
 
   void stop() {
@@ -56,25 +69,45 @@ class background_threads {
     is_stopped_ = true;
     std::vector<pthread_t> all = std::exchange(ended_, {});
     all.insert(all.end(), running_.begin(), running_.end());
+    for (compile_owner* owner : in_hand_) abandon_workers_of(*owner);
     lock.unlock();
-    abandon_background_workers();
     for (const pthread_t thread : all) pthread_join(thread, nullptr);
-    drop_all("the program is exiting");
+    lock.lock();
+    drop(lock, ending);
   }
 
   void forget_parent() {
+    std::unique_lock lock(mutex_);
     running_.clear();
     ended_.clear();
-    drop_all("it was asked for before a fork, and only the parent does it");
+    drop(lock, "it was asked for before a fork, and only the parent does it");
   }
 
  private:
-  /// No other thread runs.
-  void drop_all(const char* cause) {
+  /// Fails the waiting tasks of `owner`, or all of them. It releases the lock.
+  void drop(std::unique_lock<std::mutex>& lock, const char* cause,
+            const compile_owner* owner = nullptr) {
+    std::vector<task> dropped;
     for (std::deque<task>* queue : {&missed_, &unasked_}) {
-      for (const task& work : std::exchange(*queue, {}))
-        work.finish([cause]() -> built_code { throw error(concat("cannot compile: ", cause)); });
+      for (task& work : std::exchange(*queue, {})) {
+        if (owner == nullptr || work.owner == owner) {
+          dropped.push_back(std::move(work));
+        } else {
+          queue->push_back(std::move(work));
+        }
+      }
     }
+    lock.unlock();
+    for (const task& work : dropped)
+      work.finish([cause]() -> built_code { throw error(concat("cannot compile: ", cause)); });
+  }
+
+  void add_threads(std::size_t wanted) {
+    // While some wait for their workers, others read headers and the cache.
+    const std::ptrdiff_t most = std::ptrdiff_t{2} * worker_limit();
+    most_compiling_ = std::max<std::ptrdiff_t>(most - 1, 1);
+    for (const pthread_t thread : std::exchange(ended_, {})) pthread_join(thread, nullptr);
+    for (; wanted > 0 && std::ssize(running_) < most; --wanted) start_thread();
   }
 
   /// It takes none of the program's signals.
@@ -84,7 +117,6 @@ class background_threads {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const auto serve = [](void* self) -> void* {
-      this_compile_mode() = {.is_parallel = true, .is_background = true};
       while (static_cast<background_threads*>(self)->run_next()) {
       }
       return nullptr;
@@ -94,6 +126,15 @@ class background_threads {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
+  static built_code make_unless_ended(const task& work) {
+    try {
+      if (!work.owner->has_ended) return work.make();
+    } catch (const error&) {
+      if (!work.owner->has_ended) throw;
+    }
+    throw error(concat("cannot compile: ", ending));
+  }
+
   /// Finishes it, unless the cache lacks its code.
   static bool recall(task& work) {
     code_maker found;
@@ -101,7 +142,7 @@ class background_threads {
       compile_mode recalling = this_compile_mode();
       recalling.only_recalls = true;
       const restoring mode(this_compile_mode(), recalling);
-      found = [code = work.make()] { return code; };
+      found = [code = make_unless_ended(work)] { return code; };
     } catch (const cache_miss& miss) {
       work.missing = miss.key;
       return false;
@@ -116,33 +157,38 @@ class background_threads {
   bool run_next() {
     const fork_guard guard;
     std::unique_lock lock(mutex_);
-    if (!is_stopped_ && !unasked_.empty()) {
-      task work = std::move(unasked_.front());
-      unasked_.pop_front();
-      lock.unlock();
-      if (recall(work)) return true;
-      lock.lock();
-      missed_.push_back(std::move(work));
-      return true;
-    }
+    const bool is_new = !unasked_.empty();
+    std::deque<task>& queue = is_new ? unasked_ : missed_;
     const auto next = std::ranges::find_if(
-        missed_, [&](const task& any) { return !compiling_.contains(any.missing); });
-    if (is_stopped_ || next == missed_.end() || std::ssize(compiling_) >= most_compiling_) {
+        queue, [&](const task& any) { return is_new || !compiling_.contains(any.missing); });
+    if (is_stopped_ || next == queue.end() ||
+        (!is_new && std::ssize(compiling_) >= most_compiling_)) {
       std::erase(running_, pthread_self());
       ended_.push_back(pthread_self());
       return false;
     }
-    const task work = std::move(*next);
-    missed_.erase(next);
-    compiling_.insert(work.missing);
+    const auto held = in_hand_.insert(next->owner);
+    task work = std::move(*next);
+    queue.erase(next);
+    const std::string code = work.missing;
+    if (!is_new) compiling_.insert(code);
     lock.unlock();
-    work.finish(work.make);
-    const std::scoped_lock again(mutex_);
-    compiling_.erase(work.missing);
+    this_compile_mode() = {.is_parallel = true, .owner = work.owner};
+    if (!is_new) work.finish([&] { return make_unless_ended(work); });
+    // What it holds goes outside the lock, and before its owner may.
+    if (!is_new || recall(work)) work = {};
+    lock.lock();
+    compiling_.erase(code);
+    if (work.finish) missed_.push_back(std::move(work));
+    in_hand_.erase(held);
+    let_go_.notify_all();
     return true;
   }
 
   std::mutex mutex_;
+  /// The owner of each task that a thread has.
+  std::multiset<compile_owner*> in_hand_;
+  std::condition_variable let_go_;
   std::deque<task> unasked_;
   std::deque<task> missed_;
   std::set<std::string> compiling_;
@@ -173,10 +219,14 @@ ECHELON_JOINED background_threads& background_threads::instance() {
   return *threads;
 }
 
+compile_owner::~compile_owner() { background_threads::instance().end_tasks_of(*this); }
+
+void fit_background_threads() { background_threads::instance().fit(); }
+
 void compile_in_background(const program_text& text, const compile_request& request,
-                           std::function<void(const code_maker&)> finish) {
+                           compile_owner& owner, std::function<void(const code_maker&)> finish) {
   const fork_guard guard;
-  background_threads::task work{{}, std::move(finish)};
+  background_threads::task work{&owner, {}, std::move(finish)};
   try {
     const compile_request later = pinned(text, request);
     work.make = [text, later] { return compile(text, later); };

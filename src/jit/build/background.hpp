@@ -1,5 +1,6 @@
 #pragma once
 
+#include <echelon/jit/compile_owner.hpp>
 #include <functional>
 
 #include "jit/build/compile.hpp"
@@ -13,6 +14,9 @@ using code_maker = std::function<built_code()>;
 /// working directory and the device are those of now. Where no worker could take the compile, or
 /// the program is exiting, `finish` is called before this returns.
 void compile_in_background(const program_text& text, const compile_request& request,
-                           std::function<void(const code_maker&)> finish);
+                           compile_owner& owner, std::function<void(const code_maker&)> finish);
+
+/// Starts the threads that a higher limit of workers allows for the compiles that wait.
+void fit_background_threads();
 
 }  // namespace echelon::ECHELON_DETAIL

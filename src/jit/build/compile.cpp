@@ -8,6 +8,8 @@
 #include "jit/options/parse.hpp"
 #include "jit/support/files.hpp"
 #include "jit/toolkit/installation.hpp"
+#include "jit/toolkit/nvjitlink.hpp"
+#include "jit/toolkit/nvvm.hpp"
 #include "support/restoring.hpp"
 #include "support/text.hpp"
 
@@ -170,10 +172,16 @@ int dialect_of(const program_text& text) {
 }
 
 compile_request pinned(const program_text& text, compile_request request) {
-  const std::optional<std::string>& arch = request.options.emplace(options_in_force(text)).arch;
-  if (!arch || (request.runnable && architecture::parse(*arch).is_virtual &&
-                !architecture::of_devices().empty()))
+  const jit::program_options& options = request.options.emplace(options_in_force(text));
+  const bool is_virtual = options.arch && architecture::parse(*options.arch).is_virtual;
+  if (!options.arch || (request.runnable && is_virtual && !architecture::of_devices().empty()))
     request.device = architecture::in_use(request.stream);
+  // To find a tool takes the loader's lock, which `dlclose` holds while it waits for a compile.
+  loaded_toolkit();
+  if (text.is_nvvm_ir) loaded_nvvm();
+  if (text.is_nvvm_ir || is_virtual || options.relocatable_device_code == true ||
+      options.link_time_optimization == true)
+    has_nvjitlink();
   request.settings = {working_directory(), jit::get_cache_options()};
   return request;
 }

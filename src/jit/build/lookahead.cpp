@@ -54,7 +54,7 @@ void lookahead::board::settle(const std::string& key, const std::function<built_
 }
 
 std::optional<std::string> lookahead::attempt(const std::function<void()>& work,
-                                              const std::function<bool()>& may_leave) {
+                                              const std::function<bool(CUstream)>& may_leave) {
   const restoring asking(may_leave_, &may_leave);
   started_.reset();
   try {
@@ -94,11 +94,11 @@ std::optional<built_code> lookahead::find(const program_text& text,
   lock.unlock();
 
   if (!is_done(key) && frame_ != nullptr && expects_workers() && can_unwind_past(frame_) &&
-      (*may_leave_)()) {
+      (*may_leave_)(request.stream)) {
     if (is_new) {
-      compile_in_background(text, request, [shared = board_, key](const code_maker& make) {
-        shared->settle(key, make);
-      });
+      compile_in_background(
+          text, request, this_binary(),
+          [shared = board_, key](const code_maker& make) { shared->settle(key, make); });
     }
     if (!is_done(key)) {
       started_ = key;

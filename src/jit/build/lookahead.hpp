@@ -25,9 +25,9 @@ class lookahead {
   ~lookahead();
 
   /// Calls `work`, and gives a compile that it has started and must be called again after. It is
-  /// left only if `may_leave` agrees at that point.
+  /// left only if `may_leave` agrees at that point, which is told the stream that the code is for.
   std::optional<std::string> attempt(const std::function<void()>& work,
-                                     const std::function<bool()>& may_leave);
+                                     const std::function<bool(CUstream)>& may_leave);
 
   [[nodiscard]] bool is_done(const std::string& compile) const;
 
@@ -68,7 +68,7 @@ class lookahead {
   std::optional<built_code> find(const program_text& text, const compile_request& request);
 
   std::shared_ptr<board> board_ = std::make_shared<board>();
-  const std::function<bool()>* may_leave_ = nullptr;
+  const std::function<bool(CUstream)>* may_leave_ = nullptr;
   const void* frame_ = nullptr;
   /// By this attempt, last.
   std::optional<std::string> started_;

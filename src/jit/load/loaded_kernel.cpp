@@ -27,11 +27,11 @@ std::vector<size_t> parameter_sizes(CUkernel kernel, size_t most) {
 
 }  // namespace
 
-loaded_kernel& loaded_kernel::real() {
+loaded_kernel& loaded_kernel::real(CUstream stream) {
   if (code_ != nullptr) return *this;
   const fork_guard guard;
   const std::scoped_lock lock(making_);
-  if (!made_) made_ = make_();
+  if (!made_) made_ = make_(stream);
   return *made_;
 }
 
@@ -114,7 +114,7 @@ checked_call check_list(loaded_kernel& kernel, const launch_request& request, ty
 }
 
 CUkernel native_kernel(loaded_kernel& given) {
-  loaded_kernel& kernel = given.real();
+  loaded_kernel& kernel = given.real(nullptr);
   if (kernel.handle() != nullptr) return kernel.handle();
   const stream_scope scope(CU_STREAM_LEGACY);
   return kernel.load_on(scope.device()).handle;

@@ -14,14 +14,14 @@ class loaded_code;
 /// A kernel of code that was compiled or handed over at run time.
 class loaded_kernel final : public kernel_state {
  public:
-  using maker = std::function<std::shared_ptr<loaded_kernel>()>;
+  using maker = std::function<std::shared_ptr<loaded_kernel>(CUstream)>;
 
   loaded_kernel(loaded_code& code, std::string symbol) : code_(&code), symbol_(std::move(symbol)) {}
   /// Stands in for a kernel whose code is not ready. Only `check` and `real` may be called.
   explicit loaded_kernel(maker make) : make_(std::move(make)) {}
 
-  /// This, or the one that it stands in for.
-  [[gnu::cold]] loaded_kernel& real();
+  /// This, or the one that it stands in for, which is wanted on `stream`.
+  [[gnu::cold]] loaded_kernel& real(CUstream stream);
 
   std::string name() override;
   std::string fingerprint() override;
@@ -34,7 +34,7 @@ class loaded_kernel final : public kernel_state {
     if (const checked_call* known = checked_.find(key, hash)) [[likely]]
       return *known;
     return checked_.insert(key, hash,
-                           real().check_afresh(stream, types, variant, offers_hierarchy));
+                           real(stream).check_afresh(stream, types, variant, offers_hierarchy));
   }
 
   /// See `check_list`. A warm launch does not read what the list's types are.
@@ -46,8 +46,8 @@ class loaded_kernel final : public kernel_state {
     if (const checked_call* known = checked_lists_.find(key, hash)) [[likely]]
       return *known;
     const auto [types, variant] = list_access::describe(list, hierarchy);
-    return checked_lists_.insert(key, hash,
-                                 real().check_afresh(stream, types, variant, true, signature));
+    return checked_lists_.insert(
+        key, hash, real(stream).check_afresh(stream, types, variant, true, signature));
   }
 
  private:

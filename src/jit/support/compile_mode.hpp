@@ -1,6 +1,7 @@
 #pragma once
 
 #include <echelon/jit/cache.hpp>
+#include <echelon/jit/compile_owner.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -8,8 +9,8 @@ namespace echelon::ECHELON_DETAIL {
 struct compile_mode {
   /// They go to workers where they can, and a source that was refused is not compiled again.
   bool is_parallel = false;
-  /// The thread is echelon's own, and its work is dropped when the program exits.
-  bool is_background = false;
+  /// On a thread of echelon's own, whose work ends with this. Else null.
+  const compile_owner* owner = nullptr;
   /// The cache throws `cache_miss` for what it lacks.
   bool only_recalls = false;
 };

@@ -1,5 +1,8 @@
 #include "jit/tune/stopwatch.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include "driver/driver.hpp"
 #include "driver/stream_scope.hpp"
 #include "graph/native_graph.hpp"
@@ -14,6 +17,23 @@ double milliseconds_between(const auto& start, const auto& end) {
   float elapsed = 0;
   require(driver().elapsed_time(&elapsed, start.get(), end.get()), "time it");
   return elapsed;
+}
+
+struct time_span {
+  double start;
+  double length;
+};
+
+/// Where spans overlap, that time counts once.
+double time_covered(std::vector<time_span>& spans) {
+  std::ranges::sort(spans, {}, &time_span::start);
+  double covered = 0;
+  double end = -std::numeric_limits<double>::infinity();
+  for (const auto& [start, length] : spans) {
+    covered += length - std::min(std::max(end - start, 0.0), length);
+    end = std::max(end, start + length);
+  }
+  return covered;
 }
 
 }  // namespace
@@ -63,17 +83,18 @@ void stopwatch::settle() {
   // The GPU's clock may tick this coarsely.
   constexpr double slack = -0.001;
   require(driver().await_event(whole_.end.get()), "run it");
-  if (method_ != timing_method::each_launch)
-    now_.milliseconds = milliseconds_between(whole_.start, whole_.end);
+  now_.whole_milliseconds = milliseconds_between(whole_.start, whole_.end);
+  std::vector<time_span> launches;
   for (std::size_t at = 0; at < used_; ++at) {
     const interval& part = parts_[at];
     require(driver().await_event(part.end.get()), "run it");
-    if (method_ == timing_method::each_launch)
-      now_.milliseconds += milliseconds_between(part.start, part.end);
-    if (part.is_elsewhere && (milliseconds_between(whole_.start, part.start) < slack ||
-                              milliseconds_between(part.end, whole_.end) < slack))
+    const double start = milliseconds_between(whole_.start, part.start);
+    launches.push_back({start, milliseconds_between(part.start, part.end)});
+    if (part.is_elsewhere && (start < slack || milliseconds_between(part.end, whole_.end) < slack))
       now_.has_stray = true;
   }
+  now_.milliseconds =
+      method_ == timing_method::each_launch ? time_covered(launches) : now_.whole_milliseconds;
 }
 
 void stopwatch::record(CUevent event) const {

@@ -14,7 +14,7 @@ namespace echelon::ECHELON_DETAIL {
 enum class timing_method : unsigned char {
   /// The stream is held until all the work is queued.
   held,
-  /// For work that waits for the GPU: the sum of echelon's launches, each held by itself.
+  /// For work that waits for the GPU: the time in which echelon's launches ran, each held alone.
   each_launch,
   /// Gaps on the host count.
   unheld
@@ -22,6 +22,8 @@ enum class timing_method : unsigned char {
 
 struct reading {
   double milliseconds = 0;
+  /// From the start of the work to its end, whatever the method.
+  double whole_milliseconds = 0;
   /// The hold gave up, so the time may have a gap in it.
   bool has_gap = false;
   std::size_t launches = 0;

@@ -1,5 +1,7 @@
 #include "jit/tune/trials.hpp"
 
+#include <algorithm>
+#include <array>
 #include <iomanip>
 #include <limits>
 
@@ -13,6 +15,11 @@ using namespace std::chrono_literals;
 
 std::string message_of(const std::exception& failure) {
   return *failure.what() == '\0' ? "it threw an error with no message" : failure.what();
+}
+
+bool is_capturing(CUstream stream) {
+  const stream_scope scope(stream);
+  return capture_of(stream).status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 }  // namespace
@@ -54,6 +61,25 @@ CUresult trials::await(CUstream stream) const try {
   return static_cast<CUresult>(failure.code());
 }
 
+gpu_turn trials::take_turn() const {
+  const int device = stream_scope(request_.stream).device();
+  return {device, 2s};
+}
+
+std::string trials::unchecked_refusal(cudaError_t before) const {
+  constexpr std::array refusals{cudaErrorInvalidValue,
+                                cudaErrorInvalidConfiguration,
+                                cudaErrorLaunchOutOfResources,
+                                cudaErrorInvalidDeviceFunction,
+                                cudaErrorNoKernelImageForDevice,
+                                cudaErrorInvalidClusterSize,
+                                cudaErrorCooperativeLaunchTooLarge};
+  const cudaError_t now = request_.last_error(false);
+  if (now == before || std::ranges::find(refusals, now) == refusals.end()) return "";
+  return concat("a call of the CUDA runtime, such as <<<>>>, failed with ",
+                describe(request_.last_error(true)), ", which run did not check");
+}
+
 void trials::prepare(const contender& one) {
   if (request_.options.reset) {
     const std::string refusal =
@@ -61,7 +87,8 @@ void trials::prepare(const contender& one) {
     try {
       request_.options.reset();
       // `cudaMemset` goes to the legacy stream, and does not wait.
-      for (CUstream stream : {request_.stream, CU_STREAM_LEGACY}) require(await(stream), "run it");
+      for (CUstream stream : {request_.stream, CU_STREAM_LEGACY})
+        require(await(stream), "finish its work");
     } catch (const cuda_error& failure) {
       throw cuda_error(refusal + message_of(failure), failure.code());
     } catch (const std::exception& failure) {
@@ -84,19 +111,23 @@ void trials::fail(contender& one, const std::string& cause) const {
 }
 
 std::optional<std::string> trials::run_first(contender& one, bool may_leave) {
+  const gpu_turn turn = take_turn();
   const auto start = std::chrono::steady_clock::now();
   const lookahead::seconds compiled = ahead_.compiling();
   prepare(one);
+  const cudaError_t earlier_error = request_.last_error(false);
   std::optional<std::string> awaited;
   // To leave a `run` that has begun a capture would leave that open.
-  const auto agrees = [&] {
-    const stream_scope scope(request_.stream);
-    return may_leave && capture_of(request_.stream).status == CU_STREAM_CAPTURE_STATUS_NONE;
+  const auto agrees = [&](CUstream launched_on) {
+    return may_leave && !is_capturing(request_.stream) &&
+           (launched_on == nullptr || !is_capturing(launched_on));
   };
   try {
     reading seen =
         watch_.time([&] { awaited = ahead_.attempt([&] { request_.run(one.index); }, agrees); },
                     timing_method::unheld);
+    if (const std::string refusal = unchecked_refusal(earlier_error); !refusal.empty())
+      throw error(refusal);
     if (awaited) return awaited;
     one.first = std::move(seen);
   } catch (const error& failure) {
@@ -122,10 +153,17 @@ std::optional<std::string> trials::run_first(contender& one, bool may_leave) {
 }
 
 std::optional<reading> trials::run_timed(contender& one, timing_method method) {
+  using seconds = lookahead::seconds;
+  const gpu_turn turn = take_turn();
   prepare(one);
+  // For a thread that is set aside. But each run that waits for the GPU loses this much.
+  const seconds grace = has_seen_gap_ && method == timing_method::held
+                            ? 10ms
+                            : std::clamp<seconds>(time_left() / 8, 10ms, 250ms);
   try {
     reading seen = watch_.time([&] { request_.run(one.index); }, method,
-                               std::min<lookahead::seconds>(250ms + 2 * one.cost, 2s));
+                               std::min<seconds>(grace + 2 * one.cost, 2s));
+    has_seen_gap_ |= seen.has_gap;
     if (!seen.has_stray) return seen;
     one.failure =
         "it launches on another stream, where the time is not seen. Launch on the stream that tune "
@@ -141,8 +179,9 @@ lookahead::seconds trials::time_left() const {
   return request_.options.budget.value_or(endless) - (std::chrono::steady_clock::now() - start_);
 }
 
-double trials::time_nothing(timing_method method) {
-  return watch_.time([] {}, method, 2s).milliseconds;
+double trials::time_nothing() {
+  const gpu_turn turn = take_turn();
+  return watch_.time([] {}, timing_method::held, 2s).milliseconds;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -4,6 +4,7 @@
 
 #include "jit/build/lookahead.hpp"
 #include "jit/load/code_keeper.hpp"
+#include "jit/tune/gpu_turn.hpp"
 #include "jit/tune/stopwatch.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -38,7 +39,7 @@ class trials {
   std::optional<reading> run_timed(contender& one, timing_method method);
 
   /// The time of no work at all.
-  double time_nothing(timing_method method);
+  double time_nothing();
 
   /// Of the budget. Infinite if there is none.
   [[nodiscard]] lookahead::seconds time_left() const;
@@ -46,7 +47,10 @@ class trials {
   [[nodiscard]] const lookahead& compiles() const { return ahead_; }
 
  private:
+  [[nodiscard]] gpu_turn take_turn() const;
   void prepare(const contender& one);
+  /// Empty, unless the runtime's last error is no longer `before`, and is a launch's refusal.
+  [[nodiscard]] std::string unchecked_refusal(cudaError_t before) const;
   void fail(contender& one, const std::string& cause) const;
   [[nodiscard]] CUresult await(CUstream stream) const;
 
@@ -54,6 +58,7 @@ class trials {
   /// Once earlier work is done.
   std::chrono::steady_clock::time_point start_;
   stopwatch watch_;
+  bool has_seen_gap_ = false;
   /// To write over it leaves nothing else in the L2 cache.
   CUdeviceptr filler_ = 0;
   std::size_t filler_bytes_ = 0;

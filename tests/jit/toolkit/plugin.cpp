@@ -5,11 +5,15 @@
 
 namespace jit = echelon::jit;
 
-/// Finishes one compile, and leaves more pending than there are workers.
-extern "C" [[gnu::visibility("default")]] void compile_and_leave() {
+/// Leaves more compiles pending than there are workers. With `finishes_one`, they are not its
+/// first.
+extern "C" [[gnu::visibility("default")]] void compile_and_leave(bool finishes_one) {
   jit::set_default_options({.arch = "sm_90", .no_cache = true});
   jit::set_workers(2);
-  jit::program("__global__ void k() {}").kernel_async("k").get();
-  for (int number = 0; number < 6; ++number)
-    (void)jit::program(endless_source(number)).kernel_async("k");
+  if (finishes_one) jit::program("__global__ void k() {}").kernel_async("k").get();
+  for (int number = 0; number < 3; ++number) {
+    const jit::program program(endless_source(number));
+    (void)program.kernel_async("k");
+    (void)program.specialize("f").compile_async(echelon::block_dims(32));
+  }
 }

@@ -87,6 +87,18 @@ TEST_CASE_METHOD(with_workers, "workers start on demand up to the bound, and non
   CHECK(eventually([] { return workers_of().empty(); }));
 }
 
+TEST_CASE_METHOD(with_workers, "a higher limit starts the compiles that wait") {
+  jit::set_workers(1);
+  std::vector<std::shared_future<jit::kernel<>>> all(3);
+  for (int number = 0; auto& future : all)
+    future = jit::program(endless_source(++number)).kernel_async("k");
+  busy_worker();
+  jit::set_workers(3);
+  CHECK(eventually([] { return std::ranges::count_if(workers_of(), is_compiling) == 3; }));
+  for (const pid_t worker : workers_of()) kill(worker, SIGKILL);
+  for (const auto& future : all) CHECK_THROWS_AS(future.get(), jit::compile_error);
+}
+
 TEST_CASE_METHOD(with_workers, "a worker that ends in mid-compile fails that job alone") {
   jit::set_workers(1);
   for (const auto& [signal, words] : {std::pair(SIGKILL, "was killed"),
@@ -142,7 +154,7 @@ TEST_CASE_METHOD(with_workers, "a limit on the size of files only costs the prec
 TEST_CASE_METHOD(with_workers, "workers end with a parent that exits or is killed in mid-compile") {
   pid_t parent = 0;
   const std::string printed = output_of("exit", [&](pid_t own) { parent = own; });
-  CHECK_THAT(printed, says("the program is exiting"));
+  CHECK_THAT(printed, says("the program is exiting") && !says("killed"));
   CHECK(std::ranges::count(printed, '\n') >= 9);
   CHECK(eventually([&] { return workers_of(parent).empty(); }));
   CHECK(fs::is_empty(temporary));

@@ -93,6 +93,25 @@ TEST_CASE_METHOD(compiling, "a run that could see the exception is never left") 
   }));
 }
 
+TEST_CASE_METHOD(compiling, "a run is not left from a launch that another stream captures") {
+  CUstream side = model_driver::side_stream();
+  const auto h = ec::grid_dims(1) & ec::block_dims<32>();
+  for (const bool specializes : {false, true}) {
+    if (specializes) model.parameter_sizes = {sizeof h};
+    calls.clear();
+    (void)jit::tune(stream, "k", {1, 2}, [&](int n) {
+      calls += '(';
+      model.captures[side] = reinterpret_cast<CUgraph>(&model.live_graphs.emplace_back());
+      specializes ? ec::launch(side, h, program.specialize("f", n))
+                  : ec::launch(side, h, program.kernel("k<" + std::to_string(n) + '>'));
+      model.captures.clear();
+      model.clock += n;
+      calls += ')';
+    });
+    CHECK(began("()()()"));
+  }
+}
+
 TEST_CASE_METHOD(compiling, "a run that fills a table of kernels once is not left halfway") {
   std::map<int, std::vector<jit::kernel<>>> table;
   const auto run = [&](int n) {

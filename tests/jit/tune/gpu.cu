@@ -1,4 +1,5 @@
 // The tuner on a real device.
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -47,6 +48,41 @@ TEST_CASE_METHOD(tuning_on_gpu, "a candidate with no work fails, and the least w
   CAPTURE(chevrons.table());
   CHECK(chevrons.best() == 0);
   CHECK(chevrons.failed.size() == 1);
+
+  const device_array<int> word(1);
+  const auto memsets = jit::tune(stream, "memsets", {0, 4}, [&](std::size_t bytes) {
+    ec::check(cudaMemsetAsync(word.data(), 0, bytes, stream));
+  });
+  CAPTURE(memsets.table());
+  CHECK(memsets.best() == 4);
+  CHECK(memsets.failed.size() == 1);
+}
+
+TEST_CASE_METHOD(tuning_on_gpu, "a refused <<<>>> that run does not check fails its candidate",
+                 "[gpu]") {
+  const auto result = jit::tune(stream, "refused", {2048, 32, 4096}, [&](int threads) {
+    spin<<<1, 1, 0, stream>>>(0);
+    spin<<<1, threads, 0, stream>>>(1);
+  });
+  CHECK(result.best() == 32);
+  REQUIRE(result.failed.size() == 2);
+  CHECK_THAT(result.failed[1].failure, says("cudaErrorInvalid", "did not check"));
+  CHECK(cudaGetLastError() == cudaSuccess);
+}
+
+TEST_CASE_METHOD(tuning_on_gpu, "tunings on two threads take turns", "[gpu]") {
+  std::atomic<int> overlaps = 0;
+  const auto tune_on = [&](cudaStream_t own, cudaStream_t beside) {
+    const auto run = [&](int units) {
+      if (cudaStreamQuery(beside) != cudaSuccess) ++overlaps;
+      spinning_on(own)(units);
+    };
+    return jit::tune(own, "turns", {9, 4}, run, {.remember = false}).best();
+  };
+  auto second = std::async(std::launch::async, tune_on, other, stream);
+  CHECK(tune_on(stream, other) == 4);
+  CHECK(second.get() == 4);
+  CHECK(overlaps == 0);
 }
 
 TEST_CASE_METHOD(tuning_on_gpu, "the host's time does not count, on any kind of stream", "[gpu]") {
@@ -81,6 +117,15 @@ TEST_CASE_METHOD(tuning_on_gpu, "another stream is refused, unless it is forked 
     spinning_on(other)(units);
     follow(stream, other);
   });
+  const auto waited = jit::tune(stream, "overlap", {false, true}, [&](bool forks) {
+    if (forks) follow(other, stream);
+    spinning_on(forks ? other : stream)(forks ? 5 : 4);
+    spinning_on(stream)(forks ? 5 : 4);
+    follow(stream, other);
+    ec::check(cudaStreamSynchronize(stream));
+  });
+  CAPTURE(waited.table());
+  CHECK(waited.best());
   ec::check(cudaEventDestroy(event));
   CHECK(!joined.from_cache);
   CHECK(joined.ranked.size() == 2);

@@ -40,8 +40,58 @@ TEST_CASE_METHOD(tuner, "a gap on the host does not count, nor when run waits fo
     CHECK(result.best() == 64);
     CHECK(result.ranked.at(0).milliseconds == 2);
     CHECK(result.ranked.at(1).milliseconds == 4);
-    CHECK(says("Only echelon's launches").match(result.table()) == waits);
+    CHECK(says("only echelon's launches").match(result.table()) == waits);
   }
+}
+
+TEST_CASE_METHOD(tuner, "a candidate that waits for the GPU does not change how others are timed") {
+  for (const bool is_second : {false, true}) {
+    const auto result = jit::tune(stream, "mixed", {32, 64, 128}, [&](int threads) {
+      launch(threads);
+      if (threads == 64) model.clock += 9;  // with chevrons
+      if (threads == 32) model.wait();
+    });
+    CHECK(result.best() == 128);
+    CHECK(result.ranked.at(1).milliseconds == 3);
+    CHECK(result.ranked.at(2).milliseconds == 10);
+    CHECK_THAT(result.note, says("For 1 of 3 candidates"));
+    CHECK(result.from_cache == is_second);
+  }
+}
+
+TEST_CASE_METHOD(tuner, "a winner whose whole call is slower than another's is put in doubt") {
+  for (int round = 0; round < 2; ++round) {
+    const auto result = jit::tune(stream, "hidden", {64, 128}, [&](int threads) {
+      launch(threads);
+      if (threads == 64) model.clock += 9;
+      model.wait();
+    });
+    CHECK_THAT(result.note, says("may be wrong", "call of 64 takes longer than one of 128"));
+    CHECK(!result.from_cache);
+  }
+}
+
+TEST_CASE_METHOD(tuner, "whole calls decide between candidates whose launches are alike") {
+  const auto result = jit::tune(stream, "alike", {9, 2, 5}, [&](int time) {
+    launch(64);
+    model.clock += time;
+    model.wait();
+  });
+  CHECK(result.best() == 2);
+  CHECK(!result.tied);
+  CHECK_THAT(result.note, says("include the host's"));
+}
+
+TEST_CASE_METHOD(tuner, "launches that overlap count once, where run waits for the GPU") {
+  model.milliseconds[256] = 8;
+  const auto result = jit::tune(stream, "forked", {256}, [&](int threads) {
+    const double start = model.clock;
+    launch(threads);
+    model.clock = start;  // as if the next were on a forked stream
+    launch(threads);
+    model.wait();
+  });
+  CHECK(result.ranked.at(0).milliseconds == 8);
 }
 
 TEST_CASE_METHOD(tuner, "times that may hold the host's are marked, and not remembered") {

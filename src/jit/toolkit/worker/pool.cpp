@@ -5,19 +5,16 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <echelon/jit/workers.hpp>
 #include <list>
 #include <mutex>
 #include <utility>
 
 #include "jit/support/compile_mode.hpp"
-#include "jit/support/fork_guard.hpp"
 #include "jit/toolkit/worker/cores.hpp"
 #include "support/joined.hpp"
 #include "support/text.hpp"
 
-namespace echelon {
-namespace ECHELON_DETAIL {
+namespace echelon::ECHELON_DETAIL {
 
 class worker_pool {
  public:
@@ -25,10 +22,10 @@ class worker_pool {
 
   leased_worker lease(const std::string& purpose, const std::string& header_key,
                       const std::function<void(worker&)>& begin) {
-    const bool for_background = this_compile_mode().is_background;
+    const compile_owner* const owner = this_compile_mode().owner;
     std::unique_lock lock(mutex_);
     for (std::string failure;;) {
-      if (for_background && is_abandoned_) throw worker_lost("the program is exiting");
+      if (owner != nullptr && owner->has_ended) throw worker_lost("it was abandoned");
       if (limit_ == 0) return {};
       // After a failure to start one, those that run must do.
       const bool has_room = failure.empty() && std::ssize(seats_) < limit_;
@@ -40,7 +37,7 @@ class worker_pool {
         continue;
       }
       taken->is_busy = true;
-      taken->is_for_background = for_background;
+      taken->owner = owner;
       const bool is_new = !taken->process || taken->process->purpose != purpose;
       try {
         if (is_new) start(*taken, purpose, lock);
@@ -83,11 +80,11 @@ class worker_pool {
     return limit_ > 0 && !has_failed_;
   }
 
-  void abandon_background() {
+  void abandon(compile_owner& owner) {
     const std::scoped_lock lock(mutex_);
-    is_abandoned_ = true;
+    owner.has_ended = true;
     for (const seat& any : seats_) {
-      if (any.is_busy && any.is_for_background && any.process) any.process->interrupt();
+      if (any.is_busy && any.owner == &owner && any.process) any.process->interrupt();
     }
     changed_.notify_all();
   }
@@ -101,7 +98,7 @@ class worker_pool {
   struct seat {
     std::unique_ptr<worker> process;  // null while it starts
     bool is_busy = false;
-    bool is_for_background = false;
+    const compile_owner* owner = nullptr;
   };
 
   struct unlocking {
@@ -134,7 +131,7 @@ class worker_pool {
       started = std::make_unique<worker>(purpose);
     }
     taken.process = std::move(started);
-    if (taken.is_for_background && is_abandoned_) taken.process->interrupt();
+    if (taken.owner != nullptr && taken.owner->has_ended) taken.process->interrupt();
   }
 
   leased_worker give_up(const std::string& failure) {
@@ -162,7 +159,6 @@ class worker_pool {
   int limit_ = usable_cores();
   bool has_failed_ = false;
   bool has_warned_ = false;
-  bool is_abandoned_ = false;
 };
 
 namespace {
@@ -208,22 +204,10 @@ leased_worker lease_worker(const std::string& purpose, const std::string& header
 
 int worker_limit() { return worker_pool::instance().limit(); }
 
+void set_worker_limit(int count) { worker_pool::instance().set_limit(count); }
+
 bool expects_workers() { return worker_pool::instance().expects_workers(); }
 
-void abandon_background_workers() { worker_pool::instance().abandon_background(); }
+void abandon_workers_of(compile_owner& owner) { worker_pool::instance().abandon(owner); }
 
-}  // namespace ECHELON_DETAIL
-
-void jit::set_workers(int count) {
-  if (count < 0)
-    throw error(detail::concat("set_workers was given ", count, ", but takes 0 or more"));
-  const detail::fork_guard guard;
-  detail::worker_pool::instance().set_limit(count);
-}
-
-int jit::get_workers() {
-  const detail::fork_guard guard;
-  return detail::worker_limit();
-}
-
-}  // namespace echelon
+}  // namespace echelon::ECHELON_DETAIL

@@ -2,6 +2,7 @@
 
 // The workers of this process. Callers hold a `fork_guard`.
 
+#include <echelon/jit/compile_owner.hpp>
 #include <functional>
 #include <memory>
 
@@ -22,11 +23,12 @@ leased_worker lease_worker(const std::string& purpose, const std::string& header
 
 /// The most that there may be at once.
 int worker_limit();
+void set_worker_limit(int count);
 
 /// False if there may be none, or if the last one could not be started.
 bool expects_workers();
 
-/// From now on, the background threads' workers are lost, and they get no others.
-void abandon_background_workers();
+/// Marks it as ended. The workers of its compiles are lost, and they get no others.
+void abandon_workers_of(compile_owner& owner);
 
 }  // namespace echelon::ECHELON_DETAIL
