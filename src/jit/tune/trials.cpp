@@ -131,6 +131,8 @@ std::optional<std::string> trials::run_first(contender& one, bool may_leave) {
     if (awaited) return awaited;
     one.first = std::move(seen);
   } catch (const error& failure) {
+    // Left in the runtime, the error would hide the same one of a later candidate.
+    (void)unchecked_refusal(earlier_error);
     fail(one, message_of(failure));
     return {};
   }

@@ -60,13 +60,14 @@ TEST_CASE_METHOD(tuning_on_gpu, "a candidate with no work fails, and the least w
 
 TEST_CASE_METHOD(tuning_on_gpu, "a refused <<<>>> that run does not check fails its candidate",
                  "[gpu]") {
-  const auto result = jit::tune(stream, "refused", {2048, 32, 4096}, [&](int threads) {
+  const auto result = jit::tune(stream, "refused", {2048U, 32U, 0U, 4096U}, [&](unsigned threads) {
     spin<<<1, 1, 0, stream>>>(0);
     spin<<<1, threads, 0, stream>>>(1);
+    if (threads == 0) ec::check(cudaPeekAtLastError());
   });
   CHECK(result.best() == 32);
-  REQUIRE(result.failed.size() == 2);
-  CHECK_THAT(result.failed[1].failure, says("cudaErrorInvalid", "did not check"));
+  REQUIRE(result.failed.size() == 3);
+  CHECK_THAT(result.failed[2].failure, says("cudaErrorInvalid", "did not check"));
   CHECK(cudaGetLastError() == cudaSuccess);
 }
 
