@@ -6,8 +6,10 @@
 namespace echelon::ECHELON_DETAIL {
 
 void refuse_value(quantity what, bool negative, u64 magnitude) {
-  throw error(concat(what.name, " is ", negative ? "-" : "", magnitude, ", but must be from ",
-                     what.least, " to ", what.most));
+  const std::string range = what.most == largest<u64>
+                                ? concat("at least ", what.least)
+                                : concat("from ", what.least, " to ", what.most);
+  throw error(concat(what.name, " is ", negative ? "-" : "", magnitude, ", but must be ", range));
 }
 
 void refuse_product(u64 left, u64 right, u64 most) {

@@ -45,7 +45,7 @@ TEST_CASE_METHOD(with_graph, "a run that fails launches nothing, and the last go
   fails([](recorder& g) { g.capture([](CUstream) { throw std::runtime_error("inner"); }); },
         says("inner"));
   fails([](recorder& g) { g.capture([](CUstream) { return cudaErrorInvalidValue; }); },
-        says("given to capture", "cudaErrorInvalidValue"));
+        says("given to capture", "cudaErrorInvalidValue", "refusals.cpp"));
   fails(
       [](recorder& g) {
         CUlaunchAttribute event{};

@@ -79,7 +79,7 @@ TEST_CASE("a run-time extent is never narrowed") {
   CHECK_THROWS_WITH(ec::grid_dims((1LL << 32) + 3), says("x extent", "4294967299", "2147483647"));
   CHECK_THROWS_WITH(ec::grid_dims(-1), says("x extent", "-1", "2147483647"));
   CHECK_THROWS_WITH(ec::block_dims(1, LLONG_MIN), says("y extent", "-9223372036854775808"));
-  CHECK_THROWS_AS(ec::cover(-5), ec::error);
+  CHECK_THROWS_WITH(ec::cover(-5), says("is -5, but must be at least 0"));
   CHECK_THROWS_AS(ec::local<int>(-1), ec::error);
 
   const auto h = ec::grid_dims((1 << 24) + 1) & ec::block_dims<256>();

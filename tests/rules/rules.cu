@@ -167,6 +167,10 @@ void launches(shape h) {
 #endif
   });
 
+#ifdef BREAK_body_without_a_recorder  // takes a graph::recorder
+  ec::graph().run(nullptr, [] {});
+#endif
+
 #ifdef BREAK_fill_device_with_a_grid  // fill_device chooses the grid
   ec::launch(nullptr, ec::fill_device(nullptr, h, takes_int, 1), takes_int, 1);
 #else

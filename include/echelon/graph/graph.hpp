@@ -9,6 +9,9 @@ namespace echelon {
 namespace ECHELON_DETAIL {
 class graph_state;
 class recording;
+
+template <class Body, class Recorder>
+concept records = requires(Body& body, Recorder& steps) { body(steps); };
 }  // namespace ECHELON_DETAIL
 
 inline namespace ECHELON_RELEASE {
@@ -45,10 +48,14 @@ class graph {
   /// Where a step goes. `launch` takes it in place of a stream, until the body returns.
   class position {
    public:
-    /// Adds, as one step, what `work(cudaStream_t)` puts on the stream that it is given. `work`
-    /// returns nothing, or a status for `check`.
+    /// Adds, as one step, what `work(cudaStream_t)` puts on the stream that it is given, and gives
+    /// that step. `work` returns nothing, or a status for `check`, which then names the caller's
+    /// file and line. Throws what `work` throws, and `launch_error` if its calls cannot be
+    /// captured.
     template <class Work>
-    node capture(Work&& work) const {  // NOLINT(modernize-use-nodiscard): most steps need no name
+    // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
+    node capture(Work&& work, [[maybe_unused]] const char* file = __builtin_FILE(),
+                 [[maybe_unused]] int line = __builtin_LINE()) const {
       const auto checked = [&](CUstream on) {
         if constexpr (cuda::std::is_void_v<decltype(work(on))>) {
           work(on);
@@ -57,7 +64,7 @@ class graph {
               requires { echelon::check(work(on)); },
               "echelon: capture's function returns nothing, a cudaError_t or a "
               "CUresult. Check any other status in it");
-          echelon::check(work(on), "the function given to capture");
+          echelon::check(work(on), "the function given to capture", file, line);
         }
       };
       return capture_step(detail::borrowed_function<CUstream>(&checked));
@@ -105,11 +112,14 @@ class graph {
   graph& operator=(graph&& other) noexcept;
   ~graph();
 
-  /// Calls `body(recorder&)`, and then puts its steps on `stream` as one graph, or adds them to the
-  /// stream's capture. It does not wait for the GPU. Throws what the body throws, and
-  /// `launch_error` if the driver refuses a step; then none was launched, and the last run stays.
+  /// Calls `body(recorder&)`, which adds steps by launching on the recorder. Then it builds or
+  /// updates the graph and puts it on `stream`, or adds it to the stream's capture. It does not
+  /// wait for the GPU. Throws what the body throws, and `launch_error` if the driver refuses a
+  /// step; then none was launched, and the last run stays.
   template <class Body>
   void run(detail::any_stream stream, Body&& body) {
+    static_assert(detail::records<Body, recorder>,
+                  "echelon: the body of run takes a graph::recorder&, and launches on that");
     const auto call = [&](recorder& steps) { body(steps); };
     run_body(stream.handle, detail::borrowed_function<recorder&>(&call));
   }

@@ -5,6 +5,10 @@
 #include <echelon/linkage.hpp>
 
 #ifndef __CUDACC_RTC__
+#if __cplusplus < 202002L
+#error "echelon: this header needs C++20. Link echelon::echelon, or pass -std=c++20"
+#endif
+
 #include <vector_types.h>
 
 #include <cassert>

@@ -88,9 +88,13 @@ ECHELON_COMMON constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
 }  // namespace ECHELON_DETAIL
 
 /// Stands for the smallest grid of whole blocks and clusters that has a thread for each element of
-/// a problem of one to three extents. `.per(unit)` gives each element that unit instead, and
-/// `.per_block(x, y, z)` gives each block a tile. Throws `error` for a negative size, and
-/// `&` does so for a grid whose extent would pass 32 bits.
+/// a problem of one to three extents. It becomes that grid when `&` joins it with a block. Throws
+/// `error` for a negative size, and `&` does so for a grid whose extent would pass 32 bits. Before
+/// it is joined, it takes one of these:
+///
+/// - `.per(unit)` gives each element a unit below the grid, such as `warp`, in place of a thread.
+/// - `.per_block(x, y, z)` gives each block a tile of that many elements, whatever its
+///   threads. Omitted axes are 1. It throws `error` for a side below 1.
 template <detail::integer... Sizes>
   requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {

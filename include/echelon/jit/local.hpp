@@ -87,8 +87,9 @@ class runtime_accessor {
   detail::u32 rank_ = 0;
 };
 
-/// An accessor of `i1 u1 i2 u2 i4 u4 i8 u8 f4` or `f8`, with one to three non-negative extents.
-/// Throws `error` for any other.
+/// An array in shared memory, to pass to a run-time kernel, as in `local("f4", {32, 33})`. `type`
+/// is a letter for signed, unsigned or floating, and a size in bytes: `i1 u1 i2 u2 i4 u4 i8 u8 f4`
+/// or `f8`. Throws `error` for any other, and unless there are one to three non-negative extents.
 [[nodiscard]] inline runtime_accessor local(std::string_view type,
                                             std::initializer_list<detail::given_size> extents) {
   return {type, extents.begin(), extents.size()};

@@ -99,7 +99,9 @@ ECHELON_PER_BINARY ECHELON_STEP void launch(detail::any_stream stream, const Con
     detail::launch_any(stream.handle, config, kernel, static_cast<Args&&>(args)...);
 }
 
-/// Launches a `__global__` function. The arguments convert as in a normal call.
+/// Launches a `__global__` function on the device of `stream`, with the shape and options of
+/// `config`. The arguments convert as in a normal call. An empty grid launches nothing. Throws
+/// `launch_error` if the launch is refused.
 template <detail::config_like Config, class... Params,
           class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code>
   requires(!detail::takes_hierarchy<Params...> && !detail::any_has_kernel_form<Params...>)
@@ -108,7 +110,8 @@ ECHELON_PER_BINARY void launch(detail::any_stream stream, const Config& config,
   detail::launch_any(stream.handle, config, kernel, args...);
 }
 
-/// Launches a `__global__` function whose first parameter receives the hierarchy.
+/// The same, for a `__global__` function whose first parameter receives the hierarchy. `args` are
+/// its other parameters.
 template <detail::config_like Config, detail::hierarchy_value H, class... Params,
           class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code>
   requires(!detail::any_has_kernel_form<Params...>)
@@ -117,8 +120,8 @@ ECHELON_PER_BINARY void launch(detail::any_stream stream, const Config& config,
   detail::launch_any(stream.handle, config, kernel, args...);
 }
 
-/// Launches a `__global__` function where an argument has a `to_kernel_argument`. It also explains
-/// a wrong number of arguments.
+/// The same, where an argument has a `to_kernel_argument`, whose result the kernel gets. It also
+/// explains a wrong number of arguments.
 template <detail::config_like Config, class... Params, class... Args>
   requires(detail::any_has_kernel_form<Args..., Params...> ||
            sizeof...(Args) != detail::parameter_list<Params...>::arguments)
