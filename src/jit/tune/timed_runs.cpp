@@ -110,12 +110,12 @@ class timed_rounds {
     }
   }
 
-  /// More than no work takes, and less than the smallest kernel.
+  /// More than no work takes, and less than the least work: on Hopper, to set 4 bytes adds 0.7 µs.
   double idle_milliseconds() {
     if (!idle_) {
       std::vector<double> times(9);
       for (double& time : times) time = runs_.time_nothing();
-      idle_ = estimate_of(times).median + 0.0008;
+      idle_ = estimate_of(times).median + 0.0004;
     }
     return *idle_;
   }
