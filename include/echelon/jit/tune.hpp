@@ -204,6 +204,7 @@ template <class T, class Run>
 }  // namespace echelon::jit::inline ECHELON_RELEASE
 
 /// @cond
+// NOLINTBEGIN(bugprone-std-namespace-modification): these two are there to be specialised
 template <class T>
 struct std::tuple_size<echelon::jit::tuning<T>> : std::integral_constant<std::size_t, 3> {};
 
@@ -211,4 +212,5 @@ template <std::size_t At, class T>
 struct std::tuple_element<At, echelon::jit::tuning<T>> {
   using type = std::conditional_t<At == 2, bool, std::vector<echelon::jit::trial<T>>>;
 };
+// NOLINTEND(bugprone-std-namespace-modification)
 /// @endcond

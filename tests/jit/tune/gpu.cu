@@ -50,7 +50,7 @@ TEST_CASE_METHOD(tuning_on_gpu, "a candidate with no work fails, and the least w
   CHECK(chevrons.failed.size() == 1);
 
   const device_array<int> word(1);
-  const auto memsets = jit::tune(stream, "memsets", {0, 4}, [&](std::size_t bytes) {
+  const auto memsets = jit::tune(stream, "memsets", {0UL, 4UL}, [&](std::size_t bytes) {
     ec::check(cudaMemsetAsync(word.data(), 0, bytes, stream));
   });
   CAPTURE(memsets.table());
