@@ -69,3 +69,9 @@ function(echelon_own_program target)
   echelon_import_where_possible(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endfunction()
+
+# Clang cannot compile Thrust or CUB's device-wide calls from CUDA 13.2, so what uses them is left out.
+set(ECHELON_HAS_THRUST ON)
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang" AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13.2)
+  set(ECHELON_HAS_THRUST OFF)
+endif()

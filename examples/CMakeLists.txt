@@ -29,8 +29,10 @@ foreach(source reduction.cu layer_norm.cu compaction.cu)
   add_example(${source} echelon::collectives)
 endforeach()
 
-add_subdirectory(modules)
-test_example(row_statistics)
+if(ECHELON_HAS_THRUST)
+  add_subdirectory(modules)
+  test_example(row_statistics)
+endif()
 
 if(ECHELON_TEST_MATRIX)
   add_subdirectory(tutorial)

@@ -1,4 +1,7 @@
-add_test_program(graph_gpu_tests SOURCES captured_steps.cu lifetimes.cu own_graphs.cu)
+add_test_program(graph_gpu_tests SOURCES lifetimes.cu own_graphs.cu)
+if(ECHELON_HAS_THRUST)
+  target_sources(graph_gpu_tests PRIVATE captured_steps.cu)
+endif()
 if(TARGET echelon::jit)
   add_test_program(random_graph_tests LIBRARIES echelon::jit SOURCES random_programs.cu)
   echelon_embed_source(random_graph_tests mixing_source mixing.cuh)

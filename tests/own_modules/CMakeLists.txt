@@ -15,7 +15,7 @@ target_link_libraries(modules_separable PRIVATE counters)
 set_target_properties(modules_separable PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 set(programs modules_whole modules_separable)
-if(NOT PROJECT_IS_TOP_LEVEL)
+if(ECHELON_HAS_THRUST)
   add_executable(modules_device_wide device_wide.cu)
   target_link_libraries(modules_device_wide PRIVATE echelon::echelon)
   echelon_add_modules(modules_device_wide INTERFACE cub_reduce.cu)

@@ -16,7 +16,8 @@ file(CONFIGURE OUTPUT toolchain.cmake CONTENT "${toolchain}" @ONLY)
 # ARGN are more -D arguments.
 function(add_package_test name script)
   add_script_test(package.${name} ${script}.cmake "-DSOURCE=${PROJECT_SOURCE_DIR}"
-    "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}" ${ARGN})
+    "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
+    -DHAS_THRUST=${ECHELON_HAS_THRUST} ${ARGN})
   set_tests_properties(${ECHELON_TEST_PREFIX}package.${name} PROPERTIES COST 100)
 endfunction()
 

@@ -28,9 +28,11 @@ endfunction()
 
 install_and_move()
 
-install_project(examples/modules/stats "${WORK}/stats prefix")
-build_project(examples/modules "-Dstats_ROOT=${WORK}/stats prefix")
-expect_correct(row_statistics)
+if(HAS_THRUST)
+  install_project(examples/modules/stats "${WORK}/stats prefix")
+  build_project(examples/modules "-Dstats_ROOT=${WORK}/stats prefix")
+  expect_correct(row_statistics)
+endif()
 
 install_project(tests/own_modules/library "${WORK}/shapes prefix")
 set(modules "${WORK}/shapes prefix/share/shapes/modules/geometry")
