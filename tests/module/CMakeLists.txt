@@ -9,7 +9,8 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)
   set(includes "$<TARGET_PROPERTY:echelon::toolkit,INTERFACE_INCLUDE_DIRECTORIES>")
   add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}"
-    "-DROOT=${PROJECT_SOURCE_DIR}" "-DTOOLKIT=${CUDAToolkit_TARGET_DIR}" "-DINCLUDES=${includes}")
+    "-DROOT=${PROJECT_SOURCE_DIR}" "-DTOOLKIT=${CUDAToolkit_TARGET_DIR}" "-DINCLUDES=${includes}"
+    "-DCUDA_FLAGS=$<$<STREQUAL:${CMAKE_CUDA_COMPILER_ID},Clang>:${CMAKE_CUDA_FLAGS}>")
 endif()
 
 if(NOT ECHELON_TEST_MATRIX)

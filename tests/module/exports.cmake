@@ -1,15 +1,17 @@
-# cmake -DCLANG=<clang++> -DROOT=<checkout> -DTOOLKIT=<folder> -DINCLUDES=<folders> -P <this script>
+# cmake -DCLANG=<clang++> -DROOT=<checkout> -DTOOLKIT=<folder> -DINCLUDES=<folders>
+#   -DCUDA_FLAGS=<flags> -P <this script>
 #
 # Passes if each module exports exactly the public names that its header adds.
 
 cmake_minimum_required(VERSION 3.25...4.0)
 list(TRANSFORM INCLUDES PREPEND -I)
+separate_arguments(CUDA_FLAGS UNIX_COMMAND "${CUDA_FLAGS}")
 
 foreach(module echelon echelon.jit echelon.collectives)
   string(REGEX REPLACE "^echelon\\." "" header ${module})
   set(language -x c++-header)
   if(header STREQUAL "collectives")
-    set(language -x cuda --cuda-host-only "--cuda-path=${TOOLKIT}" -w)
+    set(language -x cuda --cuda-host-only "--cuda-path=${TOOLKIT}" -w ${CUDA_FLAGS})
   endif()
   execute_process(
     COMMAND "${CLANG}" -std=c++20 -fsyntax-only -Xclang -ast-list ${INCLUDES} "-I${ROOT}/include"
