@@ -18,14 +18,18 @@ echelon_warnings(benchmark_main)
 
 # Not part of `all`, which the tests wait for.
 add_custom_target(benchmarks)
-foreach(source collectives.cu graph.cu jit.cpp kernels.cu launch.cu workers.cpp)
-  cmake_path(GET source STEM name)
-  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+function(add_benchmark name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${ARGN})
   target_link_libraries(bench_${name} PRIVATE benchmark_main)
   echelon_warnings(bench_${name})
   set_target_properties(bench_${name} PROPERTIES CUDA_ARCHITECTURES 90
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   add_dependencies(benchmarks bench_${name})
+endfunction()
+
+foreach(source collectives.cu graph.cu jit.cpp kernels.cu launch.cu workers.cpp)
+  cmake_path(GET source STEM name)
+  add_benchmark(${name} ${source})
 endforeach()
 target_link_libraries(bench_collectives PRIVATE echelon::collectives)
 target_link_libraries(bench_kernels PRIVATE suite)
@@ -34,6 +38,15 @@ target_compile_options(bench_kernels PRIVATE $<$<CUDA_COMPILER_ID:Clang>:-Wno-pa
 foreach(name kernels workers)
   echelon_embed_source(bench_${name} box_filter_source ../examples/kernels/box_filter.cuh)
 endforeach()
+
+if(ECHELON_HAS_THRUST)
+  add_benchmark(tiles tiles/activations.cu tiles/contest.cu tiles/elementwise.cu tiles/extremes.cu
+    tiles/norms.cu)
+  target_link_libraries(bench_tiles PRIVATE echelon::collectives)
+  echelon_import_where_possible(bench_tiles)
+  echelon_embed_source(bench_tiles elementwise_source tiles/elementwise.cuh)
+  echelon_embed_source(bench_tiles rows_source ../examples/kernels/rows.cuh)
+endif()
 
 if(TARGET peer)
   add_library(launch_peer OBJECT EXCLUDE_FROM_ALL launch_peer.cu)

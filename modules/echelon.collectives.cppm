@@ -12,12 +12,12 @@ export namespace echelon {
 
 using echelon::all;
 using echelon::any;
+using echelon::ballot;
 using echelon::broadcast;
 using echelon::exclusive_scan;
 using echelon::inclusive_scan;
-using echelon::maximum;
-using echelon::minimum;
-using echelon::plus;
 using echelon::reduce;
+using echelon::scan;
+using echelon::scan_result;
 
 }  // namespace echelon

@@ -74,8 +74,20 @@ using echelon::hierarchy::rank;
 using echelon::local;
 using echelon::local_accessor;
 
+// Tiles
+using echelon::indexed;
+using echelon::level_tile;
+using echelon::map;
+using echelon::maximum;
+using echelon::minimum;
+using echelon::plus;
+using echelon::tile;
+using echelon::tiles;
+using echelon::values;
+
 // Launching
 using echelon::attribute_list;
+using echelon::dispatch;
 using echelon::fill_device;
 using echelon::inspect;
 using echelon::kernel_config;

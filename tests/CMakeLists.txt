@@ -63,12 +63,16 @@ add_test_program(host_tests SANITIZED SOURCES
   hierarchy/types.cpp
   launch/arguments.cpp
   launch/diagnosis.cpp
+  launch/dispatch.cpp
   launch/occupancy.cpp
   launch/submit.cpp
   local_accessor/layout.cpp
   module/importing.cpp
   module/including.cpp
-  status/check.cpp)
+  status/check.cpp
+  tiles/access.cpp
+  tiles/layout.cpp
+  tiles/values.cpp)
 # It asserts that check.hpp brings in no standard header.
 set_source_files_properties(status/check.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
@@ -132,6 +136,7 @@ add_subdirectory(collectives)
 add_subdirectory(graph)
 add_subdirectory(module)
 add_subdirectory(rules)
+add_subdirectory(tiles)
 if(ECHELON_TEST_MATRIX AND CMAKE_CUDA_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_CONFIGURATION_TYPES)
   add_subdirectory(own_modules)
 endif()

@@ -4,7 +4,7 @@
 
 cmake_minimum_required(VERSION 3.25...4.0)
 
-set(layers linkage version module support error check status hierarchy local_accessor collectives
+set(layers linkage version module support error check status hierarchy local_accessor tiles collectives
   driver launch graph echelon
   jit/support jit/options jit/source jit/toolkit jit/store jit/build jit/load jit/tune jit)
 

@@ -8,4 +8,5 @@
 #include <echelon/hierarchy.hpp>
 #include <echelon/launch.hpp>
 #include <echelon/local_accessor.hpp>
+#include <echelon/tiles.hpp>
 #include <echelon/version.hpp>

@@ -5,6 +5,7 @@
 #include <echelon/check.hpp>
 #include <echelon/error.hpp>
 #include <echelon/hierarchy.hpp>
+#include <echelon/launch/dispatch.hpp>
 #include <echelon/launch/inspect.hpp>
 #include <echelon/launch/launch.hpp>
 #include <echelon/launch/occupancy.hpp>

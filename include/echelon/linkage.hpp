@@ -5,11 +5,11 @@
 
 /// The inline namespace of everything whose layout or meaning a release may change. Errors and
 /// the types of kernel parameters stay outside it, so that they cross between releases.
-#define ECHELON_RELEASE r2
+#define ECHELON_RELEASE r3
 
 /// The name that `echelon::detail` links by. It is no member of the inline namespace, since clang
 /// and GCC name the symbols of one that is reopened from outside differently.
-#define ECHELON_DETAIL detail_r2
+#define ECHELON_DETAIL detail_r3
 
 #ifdef __CUDACC_RTC__
 #define ECHELON_PER_BINARY

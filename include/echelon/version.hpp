@@ -7,7 +7,7 @@
 /// The x of the version x.y.z.
 #define ECHELON_VERSION_MAJOR 0
 /// The y of the version x.y.z.
-#define ECHELON_VERSION_MINOR 2
+#define ECHELON_VERSION_MINOR 3
 /// The z of the version x.y.z.
 #define ECHELON_VERSION_PATCH 0
 

@@ -33,8 +33,7 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, detail::i
   const auto team = level::team_of(h);
   const auto source = static_cast<u32>(rank);
   const carried<V> packed = detail::pack(V(value));
-  ECHELON_DEVICE_ASSERT(static_cast<u64>(+rank) <
-                            (level::spans_blocks ? h.count(thread_level{}, Level{}) : team.size()),
+  ECHELON_DEVICE_ASSERT(static_cast<u64>(+rank) < level::threads(h),
                         "echelon: the level has no thread of the rank to broadcast from");
   if constexpr (level::spans_blocks) {
     return detail::recast<V>(detail::from_blocks(team, team.rank() == source % team.size(), packed,

@@ -5,21 +5,10 @@
 // travel as words.
 
 #include <cuda/std/functional>
-#include <echelon/collectives/operations.hpp>
-#include <echelon/hierarchy/arithmetic.hpp>
+#include <echelon/tiles/operations.hpp>
+#include <echelon/tiles/bits.hpp>
 
 namespace echelon::ECHELON_DETAIL {
-
-/// As aligned as its size allows, so that shared memory is read in vectors.
-template <size_t Count>
-struct alignas(Count % 4 == 0   ? 16
-               : Count % 2 == 0 ? 8
-                                : 4) words {
-  u32 at[Count];
-};
-
-template <class T>
-using words_of = words<(sizeof(T) + 3) / 4>;
 
 template <class T>
 inline constexpr bool is_number =
@@ -40,22 +29,6 @@ struct carriage {
 
 template <class T>
 using carried = typename carriage<T>::type;
-
-/// The bytes of `from` as a `To`, which may be larger or smaller by its padding.
-template <class To, class From>
-__device__ __forceinline__ To recast(const From& from) {
-  if constexpr (cuda::std::is_same_v<To, From>) {
-    return from;
-  } else {
-    union unmade {
-      words_of<To> zeros;
-      To value;
-    } made{{}};
-    memcpy(static_cast<void*>(&made), static_cast<const void*>(__builtin_addressof(from)),
-           sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
-    return static_cast<To&&>(made.value);
-  }
-}
 
 template <class T>
 __device__ __forceinline__ carried<T> pack(const T& value) {
@@ -92,17 +65,28 @@ concept stands_for =
 template <class Op, class T>
 concept combines = stands_for<result_of<Op, T>, T>;
 
+template <class T, class Op>
+inline constexpr bool is_sum = cuda::std::is_same_v<Op, plus> ||
+                               cuda::std::is_same_v<Op, number_sum> ||
+                               (is_number<T> && cuda::std::is_same_v<Op, cuda::std::plus<T>>);
+
+template <class Op>
+inline constexpr bool is_extreme =
+    cuda::std::is_same_v<Op, minimum> || cuda::std::is_same_v<Op, maximum>;
+
+/// The type that values are combined in. A sum of small floats is then rounded only once.
+template <class T, class Op>
+using working = cuda::std::conditional_t<is_sum<T, Op> || is_extreme<Op>, widened<T>, T>;
+
 /// `op` over `carried<T>`.
 template <class T, class Op>
 __device__ __forceinline__ auto carry(Op& op) {
-  using cuda::std::is_same_v;
   static_assert(combines<Op, T>,
                 "echelon: the operation takes two values and returns one of their type, as plus "
                 "and maximum do");
-  if constexpr (is_number<T> && (is_same_v<Op, plus> || is_same_v<Op, number_sum> ||
-                                 is_same_v<Op, cuda::std::plus<T>>))
+  if constexpr (is_number<T> && is_sum<T, Op>)
     return number_sum{};
-  else if constexpr (is_number<T> && (is_same_v<Op, minimum> || is_same_v<Op, maximum>))
+  else if constexpr (is_number<T> && is_extreme<Op>)
     return op;
   else
     return carried_operation<T, Op>{&op};
@@ -111,7 +95,6 @@ __device__ __forceinline__ auto carry(Op& op) {
 /// Of what `carry` gives, whether it has the same bits with its operands swapped.
 template <class Op>
 inline constexpr bool commutes =
-    cuda::std::is_same_v<Op, number_sum> || cuda::std::is_same_v<Op, minimum> ||
-    cuda::std::is_same_v<Op, maximum>;
+    cuda::std::is_same_v<Op, number_sum> || is_extreme<Op>;
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -28,18 +28,16 @@ __device__ __forceinline__ V shuffled(V value, u32 mask, u32 operand) {
 
 template <class Team, class V>
 __device__ __forceinline__ V from_lane(const Team& team, V value, u32 lane) {
-  return detail::shuffled<shuffle::from_lane, Team::most>(value, team.mask(), lane);
+  if constexpr (Team::most == 1)
+    return value;
+  else
+    return detail::shuffled<shuffle::from_lane, Team::most>(value, team.mask(), lane);
 }
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 /// Whether one instruction reduces a warp, whole or not.
 template <class V, class Op>
 inline constexpr bool has_instruction =
-    commutes<Op> && (cuda::std::is_same_v<V, int> || cuda::std::is_same_v<V, u32>);
-#else
-template <class V, class Op>
-inline constexpr bool has_instruction = false;
-#endif
+    ECHELON_SM_80 && commutes<Op> && (cuda::std::is_same_v<V, int> || cuda::std::is_same_v<V, u32>);
 
 /// In PTX, since CUB does not find the instruction under clang, or use it in a partial warp.
 template <class V, class Op>
@@ -86,7 +84,9 @@ __device__ __forceinline__ V reduce_crosswise(const Team& team, V value, Op op) 
 
 template <class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_warp(const Team& team, V value, Op op) {
-  if constexpr (has_instruction<V, Op> && Team::height == warp_height) {
+  if constexpr (Team::most == 1) {
+    return value;
+  } else if constexpr (has_instruction<V, Op> && Team::height == warp_height) {
     return detail::reduce_by_instruction(value, op);
   } else {
     if constexpr (commutes<Op>) {
@@ -114,13 +114,15 @@ struct scanned {
 /// A lane reads only those before it, so missing ones do not matter.
 template <u32 Lanes, bool Exclusive, class V, class Op>
 __device__ __forceinline__ scanned<V> scan_in_warp(V value, Op op) {
-  using algorithm = cub::WarpScan<V, Lanes>;
-  typename algorithm::TempStorage unused;
   scanned<V> result{value, value};
-  if constexpr (Exclusive)
-    algorithm(unused).Scan(value, result.inclusive, result.exclusive, op);
-  else
-    algorithm(unused).InclusiveScan(value, result.inclusive, op);
+  if constexpr (Lanes > 1) {
+    using algorithm = cub::WarpScan<V, Lanes>;
+    typename algorithm::TempStorage unused;
+    if constexpr (Exclusive)
+      algorithm(unused).Scan(value, result.inclusive, result.exclusive, op);
+    else
+      algorithm(unused).InclusiveScan(value, result.inclusive, op);
+  }
   return result;
 }
 

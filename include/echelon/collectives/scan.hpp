@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cub/block/block_scan.cuh>
+#include <echelon/collectives/broadcast.hpp>
 #include <echelon/collectives/cluster.hpp>
+#include <echelon/collectives/identity.hpp>
 #include <echelon/collectives/in_warp.hpp>
 #include <echelon/collectives/row.hpp>
 
@@ -99,44 +101,63 @@ __device__ __forceinline__ V scan_carried(const Team& team, V value, Op op) {
   return own;
 }
 
-/// Whether both are numbers, and `To` holds each `From`.
-template <class From, class To>
-concept widens = cuda::std::is_arithmetic_v<From> && cuda::std::is_arithmetic_v<To> &&
-                 requires { To{cuda::std::declval<From>()}; };
-
-template <class T, class First>
-using scan_type = cuda::std::conditional_t<widens<T, First>, First, T>;
-
 }  // namespace ECHELON_DETAIL
+
+/// What `scan` gives. Over a tile, `before` and `through` are `values`.
+template <class Each, class Total = Each>
+struct scan_result {
+  /// The first value, combined with all that precede.
+  Each before;
+  /// That, combined with its own.
+  Each through;
+  /// The first value, combined with all. It is the same in every thread.
+  Total total;
+};
 
 /// The values of the level's threads up to and including the caller, combined in order.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ T inclusive_scan(H h, Level, T value, Op op = {}) {
   using level = detail::gathering<H, Level>;
-  return detail::recast<T>(detail::scan_carried<level, false>(
-      level::team_of(h), detail::pack(value), detail::carry<T>(op)));
+  using W = detail::working<T, Op>;
+  return static_cast<T>(detail::recast<W>(detail::scan_carried<level, false>(
+      level::team_of(h), detail::pack(static_cast<W>(value)), detail::carry<W>(op))));
 }
 
-/// `first`, combined with the values of the level's threads before the caller. Of two types of
-/// number, the scan works in the one that holds the other. An `int`, such as 0, suits any value.
-template <detail::hierarchy_value H, detail::level_tag Level, class T, class First = T,
-          class Op = plus, class Result = detail::scan_type<T, First>>
+/// `first`, combined with the values of the level's threads before the caller. `{}` is the identity
+/// of a ready-made operation, and else a value-initialised one. Of two types of number, the scan
+/// works in the one that holds the other. An `int`, such as 0, suits any value.
+template <detail::hierarchy_value H, detail::level_tag Level, class T,
+          class First = detail::no_first, class Op = plus,
+          class Result = detail::scan_type<T, First>>
 [[nodiscard]] __device__ __forceinline__ Result exclusive_scan(H h, Level, T value,
                                                                First first = {}, Op op = {}) {
-  static_assert(cuda::std::is_same_v<First, Result> || detail::widens<First, Result> ||
-                    (cuda::std::is_same_v<First, int> && cuda::std::is_convertible_v<int, Result>),
-                "echelon: exclusive_scan takes the value, then a first value of its type, then the "
-                "operation");
-  if constexpr (cuda::std::is_unsigned_v<Result>)
-    ECHELON_DEVICE_ASSERT(!detail::is_negative(first),
-                          "echelon: the first value of a scan of unsigned values is negative");
   using level = detail::gathering<H, Level>;
-  const auto combine = detail::carry<Result>(op);
+  using W = detail::working<Result, Op>;
+  const auto start = detail::pack(static_cast<W>(detail::first_value<Result, Op>(first)));
+  const auto combine = detail::carry<W>(op);
   const auto before = detail::scan_carried<level, true>(
-      level::team_of(h), detail::pack(static_cast<Result>(value)), combine);
-  return detail::recast<Result>(detail::after<true>(detail::pack(static_cast<Result>(first)),
-                                                    before, h.is_first(thread_level{}, Level{}),
-                                                    combine));
+      level::team_of(h), detail::pack(static_cast<W>(value)), combine);
+  return static_cast<Result>(detail::recast<W>(
+      detail::after<true>(start, before, h.is_first(thread_level{}, Level{}), combine)));
+}
+
+/// An exclusive scan, an inclusive one and the total at once, each from `first` on. `{}` is the
+/// identity of a ready-made operation. The types are as for `exclusive_scan`.
+template <detail::hierarchy_value H, detail::level_tag Level, class T,
+          class First = detail::no_first, class Op = plus,
+          class Result = detail::scan_type<T, First>>
+[[nodiscard]] __device__ __forceinline__ scan_result<Result> scan(H h, Level level, T value,
+                                                                  First first = {}, Op op = {}) {
+  detail::require_first<Result, First, Op>();
+  using W = detail::working<Result, Op>;
+  W own = static_cast<W>(value);
+  W before = echelon::exclusive_scan(h, level, own,
+                                     static_cast<W>(detail::first_value<Result, Op>(first)), op);
+  const auto through = detail::recast<W>(
+      detail::carry<W>(op)(detail::pack(before), detail::pack(own)));
+  const W total =
+      echelon::broadcast(h, level, through, detail::gathering<H, Level>::threads(h) - 1);
+  return {static_cast<Result>(before), static_cast<Result>(through), static_cast<Result>(total)};
 }
 
 }  // namespace echelon

@@ -89,6 +89,14 @@ struct gathering {
   __device__ __forceinline__ static team<shape, height> team_of(const H& h) {
     return {level::checked(&h)};
   }
+
+  /// Those that the caller's level really has.
+  __device__ __forceinline__ static u32 threads(const H& h) {
+    if constexpr (spans_blocks)
+      return h.count(thread_level{}, Level{});
+    else
+      return team_of(h).size();
+  }
 };
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -32,10 +32,10 @@ struct meeting {
   static constexpr int height =
       has_barrier && threads_at<range::high> >= most_threads ? block_height : range::high;
 
-  static_assert(is_sub_group<height> || height == block_height || height == cluster_height ||
+  static_assert(threads_at<height> != 0 || height == block_height || height == cluster_height ||
                     height == grid_height,
                 "echelon: threads meet in lanes<N>, a warp, warps<N>, a block, a cluster or the "
-                "grid, and in no other level");
+                "grid, and in no level of your own");
   static_assert(!implies_cluster || shape_traits<Shape>::template has<grid_level>,
                 "echelon: the hierarchy lacks a level: this fragment does not know its cluster");
   static_assert(!has_barrier || block_threads == dynamic ||
@@ -92,7 +92,9 @@ template <int Height, class Shape>
 ECHELON_DEVICE void meet([[maybe_unused]] const Shape* h) {
   [[maybe_unused]] const position at = detail::read_position<Shape>();
 #ifdef __CUDA_ARCH__
-  if constexpr (Height <= warp_height) {
+  if constexpr (Height == thread_height) {
+    return;
+  } else if constexpr (Height <= warp_height) {
     __syncwarp(detail::lane_mask<threads_at<Height>>(
         detail::rank_between<u32, thread_height, block_height>(h, at)));
   } else if constexpr (Height < block_height) {

@@ -42,6 +42,36 @@
 #endif
 #define ECHELON_HOST_DEVICE ECHELON_COMMON ECHELON_STEP
 
+// A tile's values stay in registers only if every call on them is inlined and every loop unrolled.
+#ifdef __CUDACC__
+#define ECHELON_FORCED __forceinline__
+#else
+#define ECHELON_FORCED inline
+#endif
+#define ECHELON_INLINE ECHELON_COMMON ECHELON_FORCED
+#define ECHELON_DEVICE_INLINE ECHELON_DEVICE ECHELON_FORCED
+#define ECHELON_INLINE_LAMBDA ECHELON_STEP
+#ifdef __CUDA_ARCH__
+#define ECHELON_UNROLL _Pragma("unroll")
+#else
+#define ECHELON_UNROLL
+#endif
+
+// NVRTC has the functions of C built in, and none of GCC's names for them or its attributes.
+#if defined(__CUDA_ARCH__) && !ECHELON_CLANG_CUDA
+#define ECHELON_MATH(name) name
+#define ECHELON_MEMCPY memcpy
+#define ECHELON_MAY_ALIAS
+#else
+#define ECHELON_MATH(name) __builtin_##name
+#define ECHELON_MEMCPY __builtin_memcpy
+#define ECHELON_MAY_ALIAS [[gnu::may_alias]]
+#endif
+
+// Once a kernel has looked at a pointer's bits, NVIDIA's compilers give up read-only loads through
+// it if anything might write memory. A vote or an assertion might, unless it is out of their sight.
+#define ECHELON_UNSEEN inline __device__ __noinline__ __attribute__((pure))
+
 // A level or a hierarchy whose extents are static or 0, without four constructors for each level.
 #if ECHELON_CLANG_CUDA
 namespace echelon::ECHELON_DETAIL {
@@ -77,6 +107,12 @@ struct zeros {
   static_cast<unsigned>(__nvvm_read_ptx_sreg_##ptx##_##axis())
 #else
 #define ECHELON_REGISTER(ptx, cuda, axis) cuda.axis
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define ECHELON_SM_80 1
+#else
+#define ECHELON_SM_80 0
 #endif
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

@@ -5,6 +5,13 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
+template <class X, class Y, class Z>
+ECHELON_HOST_DEVICE constexpr coordinates<u64> sides(X x, Y y, Z z, const char* name) {
+  const quantity side{name, 1, largest<u64>};
+  return {detail::narrow<u64, 1>(x, side), detail::narrow<u64, 1>(y, side),
+          detail::narrow<u64, 1>(z, side)};
+}
+
 /// A grid that shrinks: each level that joins it from below divides its extents, rounding up.
 /// Since ceil(ceil(n / a) / b) is ceil(n / (a b)), the order in which they join does not matter.
 /// It starts as the problem's size, in 64 bits, and has 32 from when it counts blocks.
@@ -23,10 +30,14 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
   template <integer X, integer Y = int, integer Z = int>
     requires(is_unsettled)
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto per_block(X x, Y y = 1, Z z = 1) const {
-    constexpr quantity side{"an extent of per_block", 1, largest<u64>};
-    return divided<true, block_level>({detail::narrow<u64, 1>(x, side),
-                                       detail::narrow<u64, 1>(y, side),
-                                       detail::narrow<u64, 1>(z, side)});
+    return divided<true, block_level>(detail::sides(x, y, z, "an extent of per_block"));
+  }
+
+  /// Names the elements that each thread takes. Omitted axes are 1.
+  template <integer X, integer Y = int, integer Z = int>
+    requires(is_unsettled)
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid per_thread(X x, Y y = 1, Z z = 1) const {
+    return divided<false>(detail::sides(x, y, z, "an extent of per_thread"));
   }
 
   /// Gives each element one such unit, as in `per(warp)`, in place of a thread.
@@ -93,8 +104,10 @@ ECHELON_COMMON constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
 /// it is joined, it takes one of these:
 ///
 /// - `.per(unit)` gives each element a unit below the grid, such as `warp`, in place of a thread.
-/// - `.per_block(x, y, z)` gives each block a tile of that many elements, whatever its
-///   threads. Omitted axes are 1. It throws `error` for a side below 1.
+/// - `.per_thread(x, y, z)` gives each thread that many elements, as a loop over `tiles` does.
+/// - `.per_block(x, y, z)` gives each block that many, whatever its threads.
+///
+/// In the last two, omitted axes are 1, and a side below 1 throws `error`.
 template <detail::integer... Sizes>
   requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <echelon/hierarchy/barriers.hpp>
+#include <echelon/hierarchy/stride_interval.hpp>
 #include <echelon/hierarchy/stride_positions.hpp>
 
 // What a query works on. A release build has no function for it, which each shape would compile.
@@ -116,6 +117,20 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
     using s = span<Unit, Level>;
     return detail::stride_between<detail::stride_value<N>, s::low, s::high>(
         ECHELON_CHECKED, detail::read_position<Unit>(), n);
+  }
+
+  /// The calling unit's share of `[begin, end)`, which is empty unless `begin` is below `end`. The
+  /// values have the type of both, or are `long long` if those differ. They never wrap.
+  template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer Begin,
+            detail::integer End>
+  ECHELON_DEVICE_QUERY auto stride(Begin begin, End end, Unit = {}, Level = {}) const {
+    using s = span<Unit, Level>;
+    using value = detail::interval_value<Begin, End>;
+    const detail::position at = detail::read_position<Unit>();
+    return detail::strided_interval<value>(
+        detail::rank_between<detail::stride_rank<s::high>, s::low, s::high>(ECHELON_CHECKED, at),
+        detail::sharers<s::low, s::high>(static_cast<const base*>(this), at),
+        static_cast<value>(begin), static_cast<value>(end));
   }
 
   /// The calling unit's share of the positions within two or three extents, as in

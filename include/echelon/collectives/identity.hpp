@@ -1,0 +1,77 @@
+#pragma once
+
+// What a scan starts from, and what an empty range gives.
+
+#include <cuda/std/limits>
+#include <echelon/collectives/carried.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// The type of a first value that is written `{}`.
+struct no_first {};
+
+template <class T>
+inline constexpr bool is_any_number = cuda::std::is_arithmetic_v<widened<T>>;
+
+template <class T>
+inline constexpr bool has_bounds = cuda::std::numeric_limits<widened<T>>::is_specialized;
+template <class T, class Index>
+inline constexpr bool has_bounds<indexed<T, Index>> = has_bounds<T>;
+
+template <class T, class Op>
+inline constexpr bool has_identity =
+    (is_sum<T, Op> && cuda::std::is_default_constructible_v<T>) || (is_extreme<Op> && has_bounds<T>);
+
+template <class T, class Op>
+  requires has_identity<T, Op>
+__device__ __forceinline__ T identity() {
+  if constexpr (is_sum<T, Op>) {
+    return T();
+  } else if constexpr (is_indexed<T>) {
+    return {detail::identity<decltype(T::value), Op>(), largest<decltype(T::index)>};
+  } else {
+    using limits = cuda::std::numeric_limits<widened<T>>;
+    constexpr bool least = cuda::std::is_same_v<Op, maximum>;
+    if constexpr (limits::has_infinity)
+      return static_cast<T>(least ? -limits::infinity() : limits::infinity());
+    else
+      return least ? limits::lowest() : limits::max();
+  }
+}
+
+/// Whether both are numbers, and `To` holds each `From`.
+template <class From, class To>
+concept widens = is_any_number<From> && cuda::std::is_arithmetic_v<To> &&
+                 requires { To{cuda::std::declval<widened<From>>()}; };
+
+template <class T, class First>
+using scan_type = cuda::std::conditional_t<widens<T, First>, First, T>;
+
+template <class T, class First, class Op>
+__device__ __forceinline__ void require_first() {
+  static_assert(!cuda::std::is_same_v<First, no_first> || has_identity<T, Op>,
+                "echelon: {} is the identity of plus, minimum or maximum; give this scan a first "
+                "value");
+}
+
+template <class T, class Op, class First>
+__device__ __forceinline__ T first_value([[maybe_unused]] const First& first) {
+  if constexpr (cuda::std::is_same_v<First, no_first>) {
+    if constexpr (has_identity<T, Op>)
+      return detail::identity<T, Op>();
+    else
+      return T{};
+  } else {
+    static_assert(cuda::std::is_same_v<First, T> || widens<First, T> ||
+                      (is_indexed<First> && cuda::std::is_convertible_v<First, T>) ||
+                      (cuda::std::is_same_v<First, int> && cuda::std::is_convertible_v<int, T>),
+                  "echelon: a scan takes the value, then a first value of its type, then the "
+                  "operation");
+    if constexpr (cuda::std::is_unsigned_v<T>)
+      ECHELON_DEVICE_ASSERT(!detail::is_negative(first),
+                            "echelon: the first value of a scan of unsigned values is negative");
+    return static_cast<T>(first);
+  }
+}
+
+}  // namespace echelon::ECHELON_DETAIL

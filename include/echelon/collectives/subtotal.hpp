@@ -1,0 +1,100 @@
+#pragma once
+
+// Some places of a tile, combined. There may be none, past the end of the range, and the
+// collectives must then pass over the thread.
+
+#include <echelon/collectives/identity.hpp>
+#include <echelon/tiles/tile.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+struct tile_access {
+  template <class Tiling>
+  __device__ __forceinline__ static const auto& hierarchy(const level_tile<Tiling>& t) {
+    return t.h_;
+  }
+
+  template <class Values, class Tiling>
+  __device__ __forceinline__ static const auto& part_for(const level_tile<Tiling>& t) {
+    level_tile<Tiling>::template check<Values>();
+    return t.part_;
+  }
+
+  template <class Tiling>
+  __device__ __forceinline__ static bool is_empty(const level_tile<Tiling>& t) {
+    return t.is_empty_;
+  }
+};
+
+/// Whether a tile's places can be combined in any order, and some number changes no result.
+template <class T, class Op>
+inline constexpr bool has_neutral = is_any_number<T> && (is_sum<T, Op> || is_extreme<Op>);
+
+/// In general, a subtotal has a flag. It is the operation over such subtotals too.
+template <class T, class Op>
+struct subtotals {
+  struct type {
+    carried<T> value;
+    bool exists;
+  };
+
+  Op op;
+
+  __device__ __forceinline__ static type none() { return {}; }
+  __device__ __forceinline__ static type of(const T& value) { return {detail::pack(value), true}; }
+  __device__ __forceinline__ static T value_of(const type& some) {
+    return detail::recast<T>(some.value);
+  }
+  __device__ __forceinline__ subtotals& operation() { return *this; }
+
+  __device__ __forceinline__ type operator()(type left, type right) {
+    if (left.exists && right.exists) return {detail::carry<T>(op)(left.value, right.value), true};
+    if (left.exists) return left;
+    return right;
+  }
+};
+
+/// A number needs none, and its operation stays one that the collectives know.
+template <class T, class Op>
+  requires has_neutral<T, Op>
+struct subtotals<T, Op> {
+  using type = widened<T>;
+
+  Op op;
+
+  /// Unlike an infinity, a NaN leaves the result for a range of NaNs alone.
+  __device__ __forceinline__ static type none() {
+    if constexpr (is_extreme<Op> && cuda::std::is_floating_point_v<type>)
+      return cuda::std::numeric_limits<type>::quiet_NaN();
+    else
+      return detail::identity<type, Op>();
+  }
+  __device__ __forceinline__ static type of(const T& value) { return detail::widen(value); }
+  __device__ __forceinline__ static T value_of(type some) { return static_cast<T>(some); }
+  __device__ __forceinline__ Op& operation() { return op; }
+
+  __device__ __forceinline__ type operator()(type left, type right) { return op(left, right); }
+};
+
+/// The valid places from `first` on, `Count` at most.
+template <u32 Count, class Part, class Values, class T, class Op>
+__device__ __forceinline__ auto subtotal_of(const Part& part, const Values& given, u32 first,
+                                            subtotals<T, Op>& combine) {
+  auto sum = combine.none();
+#pragma unroll
+  for (u32 j = first; j < first + Count; ++j) {
+    if (part.has(j)) sum = combine(sum, combine.of(static_cast<T>(given[j])));
+  }
+  return sum;
+}
+
+/// The level of a tile's crews, within which its runs are interleaved.
+template <class Tiling>
+using crew_level =
+    cuda::std::conditional_t<(Tiling::height <= warp_height), typename Tiling::level, warp_level>;
+
+/// Whether the order of the threads is not that of the elements.
+template <class Tiling>
+inline constexpr bool interleaves = Tiling::part_type::runs > 1 && Tiling::height != thread_height;
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,93 @@
+#pragma once
+
+// Values as the 32-bit words in which they are loaded, stored and shuffled.
+
+#include <echelon/hierarchy/arithmetic.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// As aligned as its size allows, so that shared memory is read in vectors.
+template <size_t Count>
+struct alignas(Count % 4 == 0   ? 16
+               : Count % 2 == 0 ? 8
+                                : 4) words {
+  u32 at[Count];
+};
+
+template <class T>
+using words_of = words<(sizeof(T) + 3) / 4>;
+
+/// The bytes of `from` as a `To`, which may be larger or smaller by its padding.
+template <class To, class From>
+ECHELON_INLINE To recast(const From& from) {
+  if constexpr (cuda::std::is_same_v<To, From>) {
+    return from;
+  } else {
+    union unmade {
+      words_of<To> zeros;
+      To value;
+    } made{{}};
+    ECHELON_MEMCPY(static_cast<void*>(&made), static_cast<const void*>(__builtin_addressof(from)),
+                   sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+    return static_cast<To&&>(made.value);
+  }
+}
+
+/// The largest power of two that divides `Bytes`, up to `Most`.
+template <size_t Bytes, u32 Most>
+inline constexpr u32 divisor_of = Bytes % Most == 0 ? Most : u32{Bytes & (0 - Bytes)};
+
+/// Copies `Bytes` bytes into words that are zero there. Both offsets are multiples of `Bytes`, or
+/// of 4. It shifts, since after a `memcpy` the compilers would load and keep each byte by itself.
+template <size_t Bytes, size_t To, size_t From>
+ECHELON_INLINE void splice(words<To>& to, u32 to_offset, const words<From>& from, u32 from_offset) {
+  constexpr u32 step = divisor_of<Bytes, 4>;
+  ECHELON_UNROLL
+  for (u32 done = 0; done < Bytes; done += step) {
+    const u32 source = from_offset + done;
+    const u32 target = to_offset + done;
+    const u32 piece = from.at[source / 4] >> source % 4 * 8 & ~u32{0} >> (32 - 8 * step);
+    to.at[target / 4] |= piece << target % 4 * 8;
+  }
+}
+
+/// Keeps the optimiser from knowing where `value` came from. It costs no instruction.
+template <class T>
+ECHELON_INLINE void conceal([[maybe_unused]] T& value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == sizeof(u32))
+    asm("" : "+r"(value));
+  else
+    asm("" : "+l"(value));
+#endif
+}
+
+/// `Count` words from `offset` bytes into `from`, where `offset` is below `Unit`. The words are
+/// chosen by selects, since an index that is no constant would put them in local memory.
+template <size_t Count, u32 Unit>
+ECHELON_INLINE words<Count> window(words<Count + Unit / 4> from, u32 offset) {
+  ECHELON_UNROLL
+  for (u32 skip = Unit / 8; skip > 0; skip /= 2) {
+    ECHELON_UNROLL
+    for (u32 at = 0; at < Count + skip; ++at) {
+      const u32 near = from.at[at];
+      const u32 far = from.at[at + skip];
+      from.at[at] = (offset & 4 * skip) != 0 ? far : near;
+    }
+  }
+  words<Count> seen;
+  ECHELON_UNROLL
+  for (u32 at = 0; at < Count; ++at) {
+#ifdef __CUDA_ARCH__
+    // NVIDIA's function for this is volatile, which would cost the kernel its read-only loads.
+    asm("shf.r.wrap.b32 %0, %1, %2, %3;"
+        : "=r"(seen.at[at])
+        : "r"(from.at[at]), "r"(from.at[at + 1]), "r"(8 * offset));
+#else
+    seen.at[at] = static_cast<u32>((u64{from.at[at + 1]} << 32 | from.at[at]) >> offset % 4 * 8);
+#endif
+  }
+  return seen;
+}
+
+}  // namespace echelon::ECHELON_DETAIL

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <echelon/hierarchy/hierarchy_dimensions.hpp>
+#include <echelon/tiles/indexed.hpp>
+#include <echelon/tiles/map.hpp>
+#include <echelon/tiles/overflow.hpp>
+#include <echelon/tiles/store.hpp>
+#include <echelon/tiles/values.hpp>
+
+namespace echelon {
+namespace ECHELON_DETAIL {
+
+/// What follows from a tile's template arguments. `N` is the type of its length.
+template <int Width, int Runs, class H, class Level, class N, bool Whole>
+struct tiling {
+  static_assert(Width >= 1 && Runs >= 1 && Width <= 1024 / (Runs < 1 ? 1 : Runs),
+                "echelon: a tile's width and runs are at least 1, and their product at most 1024");
+  static_assert(sizeof(N) <= sizeof(u64), "echelon: an extent has at most 64 bits");
+  using hierarchy = H;
+  using level = Level;
+  using index = N;
+  static constexpr int height =
+      span<typename hierarchy_traits<H>::shape_type, thread_level, Level>::high;
+  using shape = tile_shape<Width, Runs, height>;
+  /// Up to a cluster, a tile has fewer than 2^25 places.
+  using offset = cuda::std::conditional_t<Whole || fits_int<N>, stride_rank<height>, u64>;
+  using part_type = part<Width, Runs, offset>;
+
+  ECHELON_DEVICE static seat<offset> seat_of(const H& h) {
+    const typename hierarchy_traits<H>::shape_type* levels = &h;
+    detail::assert_running(levels);
+    return detail::seat_in<offset, height>(levels, detail::read_position<H>());
+  }
+};
+
+/// Lets the collectives see into a tile.
+struct tile_access;
+
+}  // namespace ECHELON_DETAIL
+
+/// A piece of a range that the threads of a level hold, as `tile` and `tiles` give it. Each thread
+/// has `size()` places, and the same place stands for the same element in every array.
+template <class Tiling>
+class level_tile {
+  using part = typename Tiling::part_type;
+  using shape = typename Tiling::shape;
+
+ public:
+  /// The type of the range's length, and at least `int`.
+  using index_type = typename Tiling::index;
+
+  /// The number of the caller's places: the width times the runs.
+  [[nodiscard]] ECHELON_INLINE static constexpr int size() { return int{part::places}; }
+
+  /// Where the caller's place `j` is in the range. It grows with `j`.
+  [[nodiscard]] ECHELON_DEVICE_INLINE index_type index(detail::integer auto j) const {
+    return static_cast<index_type>(part_.first + part_.distance(static_cast<detail::u32>(j)));
+  }
+
+  /// Whether the caller's place `j` is inside the range.
+  [[nodiscard]] ECHELON_DEVICE_INLINE bool valid(detail::integer auto j) const {
+    return part_.has(static_cast<detail::u32>(j));
+  }
+
+  /// The `values` of `index(j)`.
+  ECHELON_DEVICE_QUERY ECHELON_FORCED auto indices() const {
+    return detail::generate<size(), shape>([&](detail::u32 j)
+                                               ECHELON_INLINE_LAMBDA { return index(j); });
+  }
+
+  /// The `values` of `indexed{given[j], index(j)}`.
+  template <detail::any_values Values>
+  ECHELON_DEVICE_QUERY ECHELON_FORCED auto indexed(const Values& given) const {
+    check<Values>();
+    using result = echelon::indexed<typename Values::value_type, index_type>;
+    return detail::generate<size(), shape>(
+        [&](detail::u32 j) ECHELON_INLINE_LAMBDA { return result(given[j], index(j)); });
+  }
+
+  /// The caller's `values` of the range that starts at `range`, with zeros past its end. It reads
+  /// no byte outside the range, which may start at any address that suits a `T`.
+  template <class T>
+  [[nodiscard]] ECHELON_DEVICE_INLINE detail::shaped_values<T, size(), shape> load(
+      const T* range) const {
+    check_element<T>();
+    const auto got = detail::read_part(part_, range);
+    return detail::generate<size(), shape>([&](detail::u32 j) ECHELON_INLINE_LAMBDA {
+      return detail::run_of<T, part::width>::element(got.runs[j / part::width], j % part::width);
+    });
+  }
+
+  /// Writes the caller's valid places, each converted as by `static_cast<T>`, to the range that
+  /// starts at `range`. It writes no byte outside the range.
+  template <class T, detail::any_values Values>
+  ECHELON_DEVICE_INLINE void store(T* range, const Values& given) const {
+    static_assert(!cuda::std::is_const_v<T>,
+                  "echelon: a tile cannot store through a pointer to const");
+    check_element<T>();
+    check<Values>();
+    if constexpr (!cuda::std::is_const_v<T>) {
+      constexpr bool has_crew = detail::crew_height<Tiling::height> != detail::thread_height;
+      detail::write_part<has_crew>(part_, first_lane_, range, detail::packed<T, part>(given));
+    }
+  }
+
+  /// `first` and the caller's valid places, combined in order by `op(so_far, place)`. The result
+  /// has the type of `first`, which a ready-made operation also works in.
+  template <class T, detail::any_values Values, class Op>
+  [[nodiscard]] ECHELON_DEVICE_INLINE T fold(T first, const Values& given, Op op) const {
+    check<Values>();
+    ECHELON_UNROLL
+    for (detail::u32 j = 0; j < part::places; ++j) {
+      if (part_.has(j)) first = detail::folded(op, first, given[j]);
+    }
+    return first;
+  }
+
+  ECHELON_DEVICE_INLINE level_tile(const typename Tiling::hierarchy& h,
+                                   const detail::seat<typename Tiling::offset>& seat,
+                                   typename Tiling::offset start, typename Tiling::offset left)
+      : h_(h),
+        part_(detail::part_of<part::width, part::runs>(seat, start, left)),
+        first_lane_(seat.first_lane),
+        is_empty_(left == 0) {}
+
+ private:
+  friend detail::tile_access;
+
+  template <class Values>
+  ECHELON_INLINE static void check() {
+    static_assert(detail::fits_shape<Values, size(), shape>,
+                  "echelon: the values come from a tile of another width, number of runs or level");
+  }
+
+  template <class T>
+  ECHELON_INLINE static void check_element() {
+    static_assert(cuda::std::is_trivially_copyable_v<T> && !cuda::std::is_volatile_v<T>,
+                  "echelon: a tile copies bytes, so its element must be trivially copyable, and "
+                  "not volatile");
+  }
+
+  typename Tiling::hierarchy h_;
+  part part_;
+  detail::u32 first_lane_;
+  bool is_empty_;
+};
+
+/// A tile in which the threads of `level` hold all of `[0, n)`, each in `Runs` runs of `Width`
+/// neighbouring elements. They all give the same `n`, of which a negative one is 0. An `n` that does
+/// not fit stops the kernel with a message, in any build.
+template <int Width, int Runs = 1, detail::hierarchy_value H, detail::level_tag Level,
+          detail::integer N, class Tiling = detail::tiling<Width, Runs, H, Level, decltype(+N{}), true>>
+[[nodiscard]] ECHELON_DEVICE_INLINE level_tile<Tiling> tile(const H& h, Level, N n) {
+  using offset = typename Tiling::offset;
+  const auto seat = Tiling::seat_of(h);
+  auto length = detail::length_of<cuda::std::make_unsigned_t<typename Tiling::index>>(+n);
+#ifdef __CUDA_ARCH__
+  const offset places = seat.threads * Tiling::part_type::places;
+  if (__builtin_expect(length > places, 0)) length = detail::stop_for_length(length, places);
+#endif
+  return {h, seat, 0, static_cast<offset>(length)};
+}
+
+}  // namespace echelon

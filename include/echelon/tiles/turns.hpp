@@ -1,0 +1,52 @@
+#pragma once
+
+#include <echelon/tiles/tile.hpp>
+
+namespace echelon {
+namespace ECHELON_DETAIL {
+
+/// The tiles over a range. It is its own iterator. Whether there is another depends on nothing that
+/// differs between the level's threads.
+template <class Tiling>
+class tile_turns {
+  using offset = typename Tiling::offset;
+
+ public:
+  ECHELON_DEVICE_INLINE tile_turns(const typename Tiling::hierarchy& h, offset length)
+      : h_(h), seat_(Tiling::seat_of(h)), length_(length) {}
+
+  [[nodiscard]] ECHELON_DEVICE_INLINE tile_turns begin() const { return *this; }
+  [[nodiscard]] ECHELON_DEVICE_INLINE stride_end end() const { return {}; }
+
+  ECHELON_DEVICE_INLINE level_tile<Tiling> operator*() const {
+    return {h_, seat_, start_, length_ - start_};
+  }
+
+  ECHELON_DEVICE_INLINE tile_turns& operator++() {
+    start_ += seat_.threads * Tiling::part_type::places;
+    // Else the compilers prepare a counter for each address, though most loops have one turn.
+    detail::conceal(start_);
+    return *this;
+  }
+
+  ECHELON_DEVICE_INLINE bool operator==(stride_end) const { return start_ >= length_; }
+
+ private:
+  typename Tiling::hierarchy h_;
+  seat<offset> seat_;
+  offset length_;
+  offset start_ = 0;
+};
+
+}  // namespace ECHELON_DETAIL
+
+/// The tiles of `tile<Width, Runs>` that cover `[0, n)`, in order, for a range-based `for`. All
+/// threads of the level give the same `n` and take every turn, so a barrier or a collective may
+/// stand in the loop. A negative `n` gives no turn.
+template <int Width, int Runs = 1, detail::hierarchy_value H, detail::level_tag Level,
+          detail::integer N, class Tiling = detail::tiling<Width, Runs, H, Level, decltype(+N{}), false>>
+[[nodiscard]] ECHELON_DEVICE_INLINE detail::tile_turns<Tiling> tiles(const H& h, Level, N n) {
+  return {h, detail::length_of<typename Tiling::offset>(+n)};
+}
+
+}  // namespace echelon
