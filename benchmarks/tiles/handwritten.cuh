@@ -95,7 +95,7 @@ struct team {
 
   /// Calls `f(pack's number, its first element)` for each pack in the row.
   template <class F>
-  __device__ void each(F f) const {
+  __device__ __forceinline__ void each(F f) const {
 #pragma unroll
     for (int k = 0; k < packs; ++k) {
       const unsigned at = static_cast<unsigned>(k) * step + rank * pack::size;

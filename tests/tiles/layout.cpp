@@ -24,6 +24,7 @@ bool is_shared_out(const std::vector<seat<u64>>& seats, u64 start, u64 left) {
         if (own.has(j) != (at < left) || (j > 0 && own.distance(j) <= own.distance(j - 1)))
           return false;
         if (own.has(j) != own.has(j - j % Width) && !own.is_ragged()) return false;
+        if (own.has(j) != ((own.bits_from(j / 4 * 4) >> j % 4) % 2 == 1)) return false;
         if (own.has(j)) ++holders.at(at);
       }
     }

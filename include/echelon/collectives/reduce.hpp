@@ -2,6 +2,7 @@
 
 #include <cub/block/block_reduce.cuh>
 #include <echelon/collectives/cluster.hpp>
+#include <echelon/collectives/keys.hpp>
 #include <echelon/collectives/raking.hpp>
 
 namespace echelon {
@@ -72,19 +73,10 @@ struct reduce_result {
   V value;
 };
 
-/// Turns a float's bits into an integer of the same order, and back.
-__device__ __forceinline__ int ordered(int bits) { return bits ^ (bits >> 31 & int{largest<int>}); }
-
 /// Without `ToAll`, only the first thread needs the result, and a barrier follows.
 template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
-  if constexpr (cuda::std::is_same_v<V, float> && is_extreme<Op> && has_instruction<int, Op> &&
-                Team::height >= warp_height) {
-    // A NaN becomes the one that is last in the order.
-    constexpr int last = cuda::std::is_same_v<Op, maximum> ? -1 : int{largest<int>};
-    const int key = detail::ordered(detail::is_nan(value) ? last : __float_as_int(value));
-    return __int_as_float(detail::ordered(detail::reduce_in_team<ToAll>(team, key, op)));
-  } else if constexpr (Team::height <= warp_height) {
+  if constexpr (Team::height <= warp_height) {
     return detail::reduce_in_warp(team, value, op);
   } else if constexpr (has_instruction<V, Op> && cuda::std::is_same_v<Op, number_sum> && ToAll &&
                        Team::height == block_height) {
@@ -115,14 +107,15 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
 [[nodiscard]] __device__ __forceinline__ T reduce(H h, Level, T value, Op op = {}) {
   using level = detail::gathering<H, Level>;
   const auto team = level::team_of(h);
-  using W = detail::working<T, Op>;
+  using form = detail::reduced_as<T, Op, (level::height >= detail::warp_height)>;
+  using W = typename form::type;
   const auto combine = detail::carry<W>(op);
   auto result = detail::reduce_in_team<!level::spans_blocks>(
-      team, detail::pack(static_cast<W>(value)), combine);
+      team, detail::pack(form::of(value)), combine);
   if constexpr (level::spans_blocks)
     result =
         detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team), combine);
-  return static_cast<T>(detail::recast<W>(result));
+  return form::back(detail::recast<W>(result));
 }
 
 }  // namespace echelon

@@ -42,6 +42,9 @@ struct subtotals {
 
   __device__ __forceinline__ static type none() { return {}; }
   __device__ __forceinline__ static type of(const T& value) { return {detail::pack(value), true}; }
+  __device__ __forceinline__ static type at(const auto& given, u32 j) {
+    return of(static_cast<T>(detail::place(given, j)));
+  }
   __device__ __forceinline__ static T value_of(const type& some) {
     return detail::recast<T>(some.value);
   }
@@ -70,21 +73,39 @@ struct subtotals<T, Op> {
       return detail::identity<type, Op>();
   }
   __device__ __forceinline__ static type of(const T& value) { return detail::widen(value); }
+  __device__ __forceinline__ static type at(const auto& given, u32 j) {
+    return static_cast<type>(detail::wide_place(given, j));
+  }
   __device__ __forceinline__ static T value_of(type some) { return static_cast<T>(some); }
   __device__ __forceinline__ Op& operation() { return op; }
 
   __device__ __forceinline__ type operator()(type left, type right) { return op(left, right); }
 };
 
-/// The valid places from `first` on, `Count` at most.
+/// Calls `f(j)` for the valid places from `first` on, `Count` at most. Each call becomes a
+/// predicated instruction or two.
+template <u32 Count, class Part, class F>
+__device__ __forceinline__ void for_valid(const Part& part, u32 first, F f) {
+  u32 bits = 0;
+#pragma unroll
+  for (u32 j = first; j < first + Count; ++j) {
+    const u32 bit = j % 32;
+    if (bit == 0 || j == first) {
+      bits = part.bits_from(j - bit);
+      detail::conceal(bits);
+    }
+    if ((bits & u32{1} << bit) != 0) f(j);
+  }
+}
+
+/// Those places, combined.
 template <u32 Count, class Part, class Values, class T, class Op>
 __device__ __forceinline__ auto subtotal_of(const Part& part, const Values& given, u32 first,
                                             subtotals<T, Op>& combine) {
   auto sum = combine.none();
-#pragma unroll
-  for (u32 j = first; j < first + Count; ++j) {
-    if (part.has(j)) sum = combine(sum, combine.of(static_cast<T>(given[j])));
-  }
+  detail::for_valid<Count>(part, first, [&](u32 j) ECHELON_INLINE_LAMBDA {
+    sum = combine(sum, combine.at(given, j));
+  });
   return sum;
 }
 

@@ -2,86 +2,48 @@
 
 #include <echelon/collectives/reduce.hpp>
 #include <echelon/collectives/subtotal.hpp>
-#include <echelon/tiles/map.hpp>
 
 namespace echelon {
 namespace ECHELON_DETAIL {
 
-/// The run from place `first` on, valid or not.
-template <u32 Width, class Values, class T, class Op>
-__device__ __forceinline__ widened<T> whole_run(const Values& given, u32 first,
-                                                subtotals<T, Op>& combine) {
-  if constexpr (is_extreme<Op> && goes_in_pairs<T, Width>) {
-    u32 pair = detail::pair_of(given[first], given[first + 1]);
-#pragma unroll
-    for (u32 j = first + 2; j < first + Width; j += 2)
-      pair = detail::combined_pairs<T, in_pairs<Op>>(pair, detail::pair_of(given[j], given[j + 1]));
-    return combine(combine.of(detail::half_of<T>(pair, 0)), combine.of(detail::half_of<T>(pair, 1)));
+/// A thread's valid numbers, combined.
+template <class Part, class T, int N, class Op>
+__device__ __forceinline__ widened<T> own_number(const Part& part, const values<T, N>& given, Op op) {
+  subtotals<T, Op> combine{op};
+  if constexpr (is_extreme<Op> && goes_in_pairs<T, Part::width>) {
+    // The even places count in the low half of one, and the odd ones in the high half of the other.
+    u32 best[2] = {~u32{0}, ~u32{0}};  // NaNs
+    detail::for_valid<Part::places>(part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA {
+      best[j % 2] = detail::combined_pairs<T, in_pairs<Op>>(best[j % 2], given.places.words[j / 2]);
+    });
+    return op(detail::widened_half<T>(best[0], 0), detail::widened_half<T>(best[1], 1));
   } else {
-    widened<T> run = combine.of(given[first]);
-#pragma unroll
-    for (u32 j = first + 1; j < first + Width; ++j) run = combine(run, combine.of(given[j]));
-    return run;
+    return detail::subtotal_of<Part::places>(part, given, 0, combine);
   }
 }
 
-/// A thread's numbers. Testing each place would cost as much as combining it, so it combines whole
-/// runs and tests those. Only the one crew in which the range ends has to start over.
-template <class Part, class Values, class T, class Op>
-__device__ __forceinline__ widened<T> subtotal_of_numbers(const Part& part, const Values& given,
-                                                          subtotals<T, Op>& combine) {
-  widened<T> sum = combine.none();
-#pragma unroll
-  for (u32 first = 0; first < Part::places; first += Part::width) {
-    const widened<T> run = detail::whole_run<Part::width>(given, first, combine);
-    const widened<T> with_run = first == 0 ? run : combine(sum, run);
-    sum = part.has(first) ? with_run : sum;
-  }
-  if (part.is_ragged()) sum = detail::subtotal_of<Part::places>(part, given, 0, combine);
-  return sum;
-}
-
-template <class Tiling, class Values, class Op>
-__device__ __forceinline__ auto reduce_numbers(const level_tile<Tiling>& t, const Values& given,
-                                               Op op) {
-  subtotals<typename Values::value_type, Op> combine{op};
-  const auto own = detail::subtotal_of_numbers(tile_access::part_for<Values>(t), given, combine);
-  struct result {
-    cuda::std::remove_const_t<decltype(own)> mine, all;
-  };
-  return result{own, echelon::reduce(tile_access::hierarchy(t), typename Tiling::level{}, own, op)};
-}
-
-/// Finds the value first, so that only the few threads that have it look at the indices.
-template <class Tiling, class Values, class Op>
-__device__ __forceinline__ auto reduce_indexed(const level_tile<Tiling>& t, const Values& given,
-                                               Op op) {
-  using result = typename Values::value_type;
-  using T = decltype(result::value);
-  using Index = decltype(result::index);
-  const auto best = detail::reduce_numbers(
-      t, echelon::map([](const result& one) ECHELON_INLINE_LAMBDA { return one.value; }, given),
-      op);
-  const bool all_tie = detail::is_nan(best.all);
+/// A thread's best place. Finding the value and then its index takes the fewest instructions.
+template <class Part, class T, class Index, int N, class Op>
+__device__ __forceinline__ indexed<widened<T>, Index> own_indexed(
+    const Part& part, const values<indexed<T, Index>, N>& given, Op op) {
+  const auto numbers = detail::generate<N, void>(
+      [&](u32 j) ECHELON_INLINE_LAMBDA { return detail::widen(given[j].value); });
+  const widened<T> best = detail::own_number(part, numbers, op);
   Index lowest = largest<Index>;
-  if (best.mine == best.all || all_tie) {
-#pragma unroll
-    for (int j = 0; j < t.size(); ++j) {
-      const bool ties = detail::widen(given[j].value) == best.all || all_tie;
-      if (t.valid(j) && ties) lowest = minimum{}(lowest, given[j].index);
-    }
-  }
-  return result(static_cast<T>(best.all),
-                echelon::reduce(tile_access::hierarchy(t), typename Tiling::level{}, lowest,
-                                minimum{}));
+  const auto search = [&](bool ties) ECHELON_INLINE_LAMBDA {
+    detail::for_valid<Part::places>(part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA {
+      if (ties || numbers[j] == best) lowest = minimum{}(lowest, given[j].index);
+    });
+  };
+  search(false);
+  if (detail::is_nan(best) && part.has(0)) search(true);
+  return {best, lowest};
 }
 
 template <class Tiling, class Values, class Op>
-__device__ __forceinline__ auto reduce_in_order(const level_tile<Tiling>& t, const Values& given,
+__device__ __forceinline__ auto reduce_in_order(const typename Tiling::hierarchy& h, const typename Tiling::part_type& part, const Values& given,
                                                 Op op) {
   using part_type = typename Tiling::part_type;
-  const part_type& part = tile_access::part_for<Values>(t);
-  const auto& h = tile_access::hierarchy(t);
   const typename Tiling::level level{};
   subtotals<typename Values::value_type, Op> combine{op};
   auto sum = combine.none();
@@ -115,12 +77,17 @@ template <class Tiling, detail::any_values Values, class Op = plus>
     const level_tile<Tiling>& t, const Values& given, Op op = {}) {
   using T = typename Values::value_type;
   const auto reduced = [&]() ECHELON_INLINE_LAMBDA {
-    if constexpr (detail::has_neutral<T, Op>)
-      return static_cast<T>(detail::reduce_numbers(t, given, op).all);
-    else if constexpr (detail::finds_number<T, Op>)
-      return detail::reduce_indexed(t, given, op);
-    else
-      return detail::reduce_in_order(t, given, op);
+    const auto& h = detail::tile_access::hierarchy(t);
+    const auto& part = detail::tile_access::part_for<Values>(t);
+    const typename Tiling::level level{};
+    if constexpr (detail::has_neutral<T, Op>) {
+      return static_cast<T>(echelon::reduce(h, level, detail::own_number(part, given, op), op));
+    } else if constexpr (detail::finds_number<T, Op>) {
+      const auto best = echelon::reduce(h, level, detail::own_indexed(part, given, op), op);
+      return T(static_cast<decltype(T::value)>(best.value), best.index);
+    } else {
+      return detail::reduce_in_order<Tiling>(h, part, given, op);
+    }
   }();
   if constexpr (detail::has_identity<T, Op> &&
                 !(detail::has_neutral<T, Op> && detail::is_sum<T, Op>)) {

@@ -64,7 +64,7 @@ template <class Tiling, detail::any_values Values, class First = detail::no_firs
 #pragma unroll
   for (u32 j = 0; j < part_type::places; ++j) {
     through[j] = before(j);
-    if (part.has(j)) through[j] = combine(through[j], combine.of(static_cast<Result>(given[j])));
+    if (part.has(j)) through[j] = combine(through[j], combine.at(given, j));
   }
 
   constexpr int places = int{part_type::places};

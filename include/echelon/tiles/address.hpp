@@ -88,43 +88,4 @@ ECHELON_INLINE void write_units(void* to, const words<Count>& from, u32 offset =
   }
 }
 
-/// One run of elements as it travels.
-template <class T, u32 Width>
-struct run_of {
-  static constexpr u32 bytes = Width * sizeof(T);
-  static constexpr u32 unit = divisor_of<bytes, 16>;
-  /// The access that every address of a `T` allows.
-  static constexpr u32 least = alignof(T) < unit ? alignof(T) : unit;
-  static constexpr size_t size = (bytes + 3) / 4;
-  using type = words<size>;
-
-  ECHELON_INLINE static T element(const type& run, u32 at) {
-    words_of<T> one{};
-    detail::splice<sizeof(T)>(one, 0, run, at * u32{sizeof(T)});
-    return detail::recast<T>(one);
-  }
-
-  ECHELON_INLINE static void set(type& run, u32 at, const words_of<T>& one) {
-    detail::splice<sizeof(T)>(run, at * u32{sizeof(T)}, one, 0);
-  }
-};
-
-/// Of the places that a thread has left, those that whole accesses may reach: all, or none if the
-/// range is not aligned or ends inside a run of the crew.
-struct whole_accesses {
-  bool suffice;
-  int left;
-};
-
-template <class T, class Part>
-ECHELON_INLINE whole_accesses whole_accesses_to(const Part& part, const T* range) {
-  using run = run_of<T, Part::width>;
-  const bool is_aligned = !detail::has_bits<run::unit - run::least>(range);
-  const bool suffice = !part.is_ragged() && is_aligned;
-  int left = suffice ? part.left() : 0;
-  // The accesses then stay ahead of the only branch, which the usual case takes while it waits.
-  detail::conceal(left);
-  return {suffice, left};
-}
-
 }  // namespace echelon::ECHELON_DETAIL

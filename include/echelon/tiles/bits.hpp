@@ -17,11 +17,19 @@ struct alignas(Count % 4 == 0   ? 16
 template <class T>
 using words_of = words<(sizeof(T) + 3) / 4>;
 
+template <class T>
+using small_bits = cuda::std::conditional_t<sizeof(T) == 1, unsigned char, unsigned short>;
+
 /// The bytes of `from` as a `To`, which may be larger or smaller by its padding.
 template <class To, class From>
 ECHELON_INLINE To recast(const From& from) {
   if constexpr (cuda::std::is_same_v<To, From>) {
     return from;
+  } else if constexpr (cuda::std::is_same_v<To, u32> && sizeof(From) <= 2) {
+    // With no memory between, NVIDIA's optimiser can tell that these two undo each other.
+    return __builtin_bit_cast(small_bits<From>, from);
+  } else if constexpr (cuda::std::is_same_v<From, u32> && sizeof(To) <= 2) {
+    return __builtin_bit_cast(To, static_cast<small_bits<To>>(from));
   } else {
     union unmade {
       words_of<To> zeros;

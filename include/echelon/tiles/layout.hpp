@@ -75,6 +75,15 @@ struct part {
     return static_cast<int>(distance(place)) < left();
   }
 
+  /// `has` for 32 places from `place` on, as bits. One instruction makes predicates of several.
+  [[nodiscard]] ECHELON_INLINE constexpr u32 bits_from(u32 place) const {
+    const u32 ahead = left() > 0 ? static_cast<u32>(left()) : 0;
+    const u32 rest = Runs == 1 ? ahead : ahead % (lanes * Width);
+    const u32 valid = (ahead - rest) / lanes + (rest < Width ? rest : Width);
+    const u32 count = valid > place ? valid - place : 0;
+    return count < 32 ? (u32{1} << count) - 1 : ~u32{0};
+  }
+
   /// Whether the range ends inside a run of the crew. If not, each run is all in it or all out.
   [[nodiscard]] ECHELON_INLINE constexpr bool is_ragged() const {
     const auto left = static_cast<u32>(stretch_left);

@@ -3,7 +3,7 @@
 // How a thread reads its part. It needs no other thread.
 
 #include <echelon/tiles/address.hpp>
-#include <echelon/tiles/layout.hpp>
+#include <echelon/tiles/runs.hpp>
 
 #ifndef ECHELON_X_UNIT
 #define ECHELON_X_UNIT 8
@@ -13,11 +13,6 @@
 #endif
 
 namespace echelon::ECHELON_DETAIL {
-
-template <class T, class Part>
-struct loaded {
-  typename run_of<T, Part::width>::type runs[Part::runs];
-};
 
 /// The first `count` elements of a run, one by one, and zeros.
 template <u32 Width, class T>
@@ -97,14 +92,6 @@ ECHELON_INLINE loaded<T, Part> read_part(const Part& part, const T* range) {
       got.runs[r] = detail::read_units<run::bytes, run::unit>(own + distance);
   }
   if (!whole.suffice) detail::read_awkward(got, part, own);
-  // Else each branch would take the words apart by itself, and so wait for its loads at once.
-  if constexpr (sizeof(T) < 4) {
-    ECHELON_UNROLL
-    for (auto& one : got.runs) {
-      ECHELON_UNROLL
-      for (u32& word : one.at) detail::conceal(word);
-    }
-  }
   return got;
 }
 

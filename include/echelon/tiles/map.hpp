@@ -7,41 +7,39 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
-/// Calls a function on elements. If its type shows that it takes a `float`, a small float is
-/// widened first: those of 8 bits do not convert by themselves, and bfloat16 does so slowly.
-template <class Signature>
-struct caller {
-  template <class F, class... Args>
-  ECHELON_INLINE static constexpr decltype(auto) call(F& f, const Args&... args) {
-    return f(args...);
-  }
+/// The types of a function's parameters, if its own type shows them.
+template <class Signature, class... Args>
+struct shown_parameters {
+  using type = tag_list<tag_list<Args>...>;
 };
 
-template <class Param, class Arg>
-ECHELON_INLINE constexpr decltype(auto) suited_to(const Arg& element) {
-  if constexpr (cuda::std::is_same_v<Param, float> && !cuda::std::is_same_v<widened<Arg>, Arg>)
-    return detail::widen(element);
-  else
-    return element;  // NOLINT(bugprone-return-const-ref-from-parameter): the call follows at once
-}
-
-template <class Result, class Class, class... Params>
-struct caller<Result (Class::*)(Params...) const> {
-  template <class F, class... Args>
-  ECHELON_INLINE static constexpr decltype(auto) call(F& f, const Args&... args) {
-    if constexpr (sizeof...(Args) == sizeof...(Params))
-      return f(detail::suited_to<Params>(args)...);
-    else
-      return f(args...);
-  }
+template <class Result, class Class, class... Params, class... Args>
+  requires(sizeof...(Params) == sizeof...(Args))
+struct shown_parameters<Result (Class::*)(Params...) const, Args...> {
+  using type = tag_list<Params...>;
 };
 
 template <class F, class... Args>
-ECHELON_INLINE constexpr auto call_on(F& f, const Args&... args) {
+ECHELON_INLINE constexpr auto parameters_for() {
   if constexpr (requires { &F::operator(); })
-    return caller<decltype(&F::operator())>::call(f, args...);
+    return typename shown_parameters<decltype(&F::operator()), Args...>::type{};
   else
-    return f(args...);
+    return typename shown_parameters<void, Args...>::type{};
+}
+
+/// Place `j` as an argument. A small float is widened for a `float`, since those of 8 bits do not
+/// convert by themselves, and the others take more instructions to.
+template <class Param, class T, int N>
+ECHELON_INLINE decltype(auto) argument_at(const values<T, N>& given, u32 j) {
+  if constexpr (cuda::std::is_same_v<Param, float> && !cuda::std::is_same_v<widened<T>, T>)
+    return detail::wide_place(given, j);
+  else
+    return detail::place(given, j);
+}
+
+template <class F, class... Params, class... Values>
+ECHELON_INLINE auto call_at(F& f, tag_list<Params...>, u32 j, const Values&... given) {
+  return f(detail::argument_at<Params>(given, j)...);
 }
 
 /// Converts to the type of a fold's first value, unless arithmetic on both would give another.
@@ -58,12 +56,13 @@ ECHELON_INLINE constexpr T into_fold(const From& value) {
   }
 }
 
-template <class Op, class T, class Place>
-ECHELON_INLINE constexpr T folded(Op& op, const T& so_far, const Place& place) {
+template <class Op, class T, class First, class Second, class Values>
+ECHELON_INLINE T folded(Op& op, tag_list<First, Second>, const T& so_far, const Values& given, u32 j) {
+  using widest = cuda::std::conditional_t<cuda::std::is_arithmetic_v<T>, float, void>;
   if constexpr (in_pairs<Op> != pairwise::none)
-    return op(so_far, detail::into_fold<T>(place));
+    return op(so_far, detail::into_fold<T>(detail::argument_at<widest>(given, j)));
   else
-    return detail::into_fold<T>(detail::call_on(op, so_far, place));
+    return detail::into_fold<T>(op(so_far, detail::argument_at<Second>(given, j)));
 }
 
 template <class F, class... Values>
@@ -73,18 +72,11 @@ inline constexpr bool maps_pairs<F, Left, Right> =
     in_pairs<F> != pairwise::none && goes_in_pairs<typename Left::value_type, size_t{Left::size()}> &&
     cuda::std::is_same_v<typename Left::value_type, typename Right::value_type>;
 
-/// Place `j` of a map. The optimiser works out each pair once.
-template <class F, class... Values>
-ECHELON_INLINE constexpr auto mapped([[maybe_unused]] F& f, u32 j, const Values&... given) {
-  if constexpr (maps_pairs<F, Values...>) {
-    using T = typename first_of<tag_list<Values...>>::type::value_type;
-    const u32 even = j - j % 2;
-    return detail::half_of<T>(
-        detail::combined_pairs<T, in_pairs<F>>(detail::pair_of(given[even], given[even + 1])...),
-        j % 2);
-  } else {
-    return detail::call_on(f, given[j]...);
-  }
+template <class Shape, class Op, class T, int N>
+ECHELON_INLINE auto map_pairs(Op, const values<T, N>& left, const values<T, N>& right) {
+  return detail::generate_words<T, N, Shape>([&](u32 k) ECHELON_INLINE_LAMBDA {
+    return detail::combined_pairs<T, in_pairs<Op>>(left.places.words[k], right.places.words[k]);
+  });
 }
 
 }  // namespace ECHELON_DETAIL
@@ -92,7 +84,7 @@ ECHELON_INLINE constexpr auto mapped([[maybe_unused]] F& f, u32 j, const Values&
 /// The `values` of `f(first[j], rest[j]...)`, for each place `j`. All come from tiles of one shape.
 /// It also calls `f` for the places past the end of the range, which a load sets to zero.
 template <class F, detail::any_values First, detail::any_values... Rest>
-[[nodiscard]] ECHELON_INLINE constexpr auto map([[maybe_unused]] F f, const First& first,
+[[nodiscard]] ECHELON_INLINE auto map(F f, const First& first,
                                                 const Rest&... rest) {
   using detail::u32;
   using shape = typename detail::first_shape<typename detail::values_traits<First>::shape,
@@ -100,12 +92,17 @@ template <class F, detail::any_values First, detail::any_values... Rest>
   static_assert((detail::fits_shape<Rest, First::size(), shape> && ...),
                 "echelon: the values of one map come from tiles of one width, number of runs and "
                 "level");
-  static_assert(!cuda::std::is_void_v<decltype(detail::call_on(f, first[0], rest[0]...))>,
+  using parameters = decltype(detail::parameters_for<F, First, Rest...>());
+  static_assert(!cuda::std::is_void_v<decltype(detail::call_at(f, parameters{}, 0, first, rest...))>,
                 "echelon: the function of a map returns a value; to act on each element of the "
                 "range, loop over the places and test valid(j)");
-  return detail::generate<First::size(), shape>([&](u32 j) ECHELON_INLINE_LAMBDA {
-    return detail::mapped(f, j, first, rest...);
-  });
+  if constexpr (detail::maps_pairs<F, First, Rest...>) {
+    return detail::map_pairs<shape>(f, first, rest...);
+  } else {
+    return detail::generate<First::size(), shape>([&](u32 j) ECHELON_INLINE_LAMBDA {
+      return detail::call_at(f, parameters{}, j, first, rest...);
+    });
+  }
 }
 
 }  // namespace echelon

@@ -40,14 +40,21 @@ ECHELON_INLINE constexpr widened<T> widen(const T& value) {
 template <class T, size_t Count>
 inline constexpr bool goes_in_pairs = ECHELON_SM_80 && is_float16<T> && Count % 2 == 0;
 
+/// The low or the high half of a pair, in one instruction.
 template <class T>
-ECHELON_INLINE u32 pair_of(const T& low, const T& high) {
-  return detail::recast<u32>(low) | detail::recast<u32>(high) << 16;
-}
-
-template <class T>
-ECHELON_INLINE T half_of(u32 pair, u32 which) {
-  return detail::recast<T>(pair >> 16 * which);
+ECHELON_INLINE float widened_half(u32 pair, u32 which) {
+  if constexpr (cuda::std::is_same_v<T, __nv_bfloat16>) {
+    return detail::recast<float>(which == 0 ? pair << 16 : pair & 0xffff0000);
+  } else {
+#ifdef __CUDA_ARCH__
+    unsigned short low = 0;
+    unsigned short high = 0;
+    asm("mov.b32 {%0, %1}, %2;" : "=h"(low), "=h"(high) : "r"(pair));
+    return static_cast<float>(detail::recast<T>(u32{which == 0 ? low : high}));
+#else
+    return static_cast<float>(detail::recast<T>(pair >> 16 * which));
+#endif
+  }
 }
 
 enum class pairwise : unsigned char { none, add, min, max };

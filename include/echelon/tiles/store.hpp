@@ -3,29 +3,9 @@
 // How a thread writes its part.
 
 #include <echelon/tiles/address.hpp>
-#include <echelon/tiles/load.hpp>
-#include <echelon/tiles/small_floats.hpp>
+#include <echelon/tiles/runs.hpp>
 
 namespace echelon::ECHELON_DETAIL {
-
-/// A thread's values, converted to `T`, as runs.
-template <class T, class Part, class Values>
-ECHELON_INLINE loaded<T, Part> packed(const Values& given) {
-  constexpr u32 width = Part::width;
-  loaded<T, Part> all{};
-  if constexpr (goes_in_pairs<T, width> && cuda::std::is_same_v<typename Values::value_type, float>) {
-    ECHELON_UNROLL
-    for (u32 j = 0; j < Part::places; j += 2)
-      all.runs[j / width].at[j % width / 2] = detail::rounded_pair<T>(given[j], given[j + 1]);
-  } else {
-    ECHELON_UNROLL
-    for (u32 j = 0; j < Part::places; ++j) {
-      run_of<T, width>::set(all.runs[j / width], j % width,
-                            detail::recast<words_of<T>>(static_cast<T>(given[j])));
-    }
-  }
-  return all;
-}
 
 /// The elements of a run from `first` up to `last`, one by one.
 template <u32 Width, class T>

@@ -2,6 +2,7 @@
 
 #include <echelon/hierarchy/hierarchy_dimensions.hpp>
 #include <echelon/tiles/indexed.hpp>
+#include <echelon/tiles/load.hpp>
 #include <echelon/tiles/map.hpp>
 #include <echelon/tiles/overflow.hpp>
 #include <echelon/tiles/store.hpp>
@@ -74,7 +75,7 @@ class level_tile {
     check<Values>();
     using result = echelon::indexed<typename Values::value_type, index_type>;
     return detail::generate<size(), shape>(
-        [&](detail::u32 j) ECHELON_INLINE_LAMBDA { return result(given[j], index(j)); });
+        [&](detail::u32 j) ECHELON_INLINE_LAMBDA { return result(detail::place(given, j), index(j)); });
   }
 
   /// The caller's `values` of the range that starts at `range`, with zeros past its end. It reads
@@ -83,10 +84,7 @@ class level_tile {
   [[nodiscard]] ECHELON_DEVICE_INLINE detail::shaped_values<T, size(), shape> load(
       const T* range) const {
     check_element<T>();
-    const auto got = detail::read_part(part_, range);
-    return detail::generate<size(), shape>([&](detail::u32 j) ECHELON_INLINE_LAMBDA {
-      return detail::run_of<T, part::width>::element(got.runs[j / part::width], j % part::width);
-    });
+    return detail::unpacked<shape>(detail::read_part(part_, range));
   }
 
   /// Writes the caller's valid places, each converted as by `static_cast<T>`, to the range that
@@ -110,7 +108,7 @@ class level_tile {
     check<Values>();
     ECHELON_UNROLL
     for (detail::u32 j = 0; j < part::places; ++j) {
-      if (part_.has(j)) first = detail::folded(op, first, given[j]);
+      if (part_.has(j)) first = detail::folded(op, detail::parameters_for<Op, T, Values>(), first, given, j);
     }
     return first;
   }

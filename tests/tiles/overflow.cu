@@ -1,0 +1,35 @@
+// A range that does not fit its tile ends the kernel with both numbers, in a release build too. That
+// ends the process's use of the GPU, so it is a program of its own.
+#include "common.hpp"
+
+#ifdef ECHELON_IMPORT
+import echelon;
+#else
+#include <echelon/echelon.hpp>
+#endif
+
+namespace ec = echelon;
+
+namespace {
+
+struct doubles {
+  __device__ void operator()(auto h, float* x, long long n) const {
+    const auto t = ec::tile<4, 2>(h, ec::block, n);
+    t.store(x, ec::map(ec::plus{}, t.load(x), t.load(x)));
+  }
+};
+
+}  // namespace
+
+int main() try {
+  if (common::gpu_generation() == 0) return common::no_gpu();
+  const common::device_array<float> x(400);
+  const auto h = ec::grid_dims(1) & ec::block_dims(50);
+  ec::launch(nullptr, h, doubles{}, x.data(), 400);
+  ec::check(cudaDeviceSynchronize());
+  const bool has_no_frame = ec::inspect(nullptr, h, doubles{}, x.data(), 0).local_bytes == 0;
+  ec::launch(nullptr, h, doubles{}, x.data(), (1LL << 32) + 5);
+  return common::verdict("overflow", cudaDeviceSynchronize() == cudaErrorAssert && has_no_frame);
+} catch (const std::exception& error) {
+  return common::failure(error);
+}
