@@ -44,15 +44,15 @@ row softmax_row(Length length, unsigned count) {
 }
 
 template <class Length>
-row silu_row(Length length, unsigned count) {
+row silu_row(Length, unsigned count) {
   constexpr unsigned n = Length::n;
   const arrays m = memory();
   row made = checked_by(plain_silu, count, n);
-  length.each_shape([&]<class Shape>(Shape) {
-    made.entries.push_back(Shape::template tiled<rows::silu_and_multiply>("rows::silu_and_multiply",
-                                                                         count, m.first, m.out, n));
-  });
-  const auto by_hand = [&]<int Runs>(std::integral_constant<int, Runs>) {
+  const auto add_forms = [&]<int Runs>(std::integral_constant<int, Runs>) {
+    made.entries.push_back(tiled<rows::silu_and_multiply<Runs>>(
+        "128x" + std::to_string(Runs),
+        ec::block_dims<128>() & ec::cover(Length::n, count).per_thread(8 * Runs),
+        [] { return program().specialize("rows::silu_and_multiply", Runs); }, m.first, m.out, Length::n));
     using pack = std::conditional_t<n % 8 == 0, handwritten::wide, handwritten::narrow>;
     const dim3 grid((n - 1) / (1024 * Runs) + 1, count);
     made.entries.push_back({"handwritten", "128x" + std::to_string(Runs), [=](cudaStream_t on) {
@@ -60,8 +60,9 @@ row silu_row(Length length, unsigned count) {
                                   <<<grid, 128, 0, on>>>(m.first, m.out, n);
                             }});
   };
-  by_hand(std::integral_constant<int, 1>{});
-  by_hand(std::integral_constant<int, 2>{});
+  add_forms(std::integral_constant<int, 1>{});
+  add_forms(std::integral_constant<int, 2>{});
+  add_forms(std::integral_constant<int, 4>{});
   return made;
 }
 

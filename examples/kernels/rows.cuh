@@ -52,14 +52,17 @@ struct softmax {
 };
 // [end]
 
-/// A row of `in` is `n` gates and then `n` values. It may be of any length.
-template <int Runs, class Level = ec::block_level>
+/// A row of `in` is `n` gates and then `n` values. This one needs no team, so it is launched with
+/// `cover(n, rows).per_thread(8 * Runs)`, and a row takes as many blocks as that gives.
+template <int Runs>
 struct silu_and_multiply {
   __device__ void operator()(auto h, const bf16* in, bf16* out, unsigned n) const {
-    const auto row = h.rank(Level{}) * n;
+    const unsigned each = h.count(ec::thread, ec::block) * 8 * Runs;
+    const auto [piece, row, layer] = h.index(ec::block);
+    const auto t = ec::tile<8, Runs>(h, ec::block, min(each, n - piece * each));
+    const auto start = 1ULL * row * n, from = 2 * start + piece * each;
     const auto gated = [](float g, float v) { return __fdividef(g, 1 + __expf(-g)) * v; };
-    for (const auto t : ec::tiles<8, Runs>(h, Level{}, n))
-      t.store(out + row, ec::map(gated, t.load(in + 2 * row), t.load(in + 2 * row + n)));
+    t.store(out + from - start, ec::map(gated, t.load(in + from), t.load(in + from + n)));
   }
 };
 

@@ -9,10 +9,10 @@ endif()
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB device_headers CONFIGURE_DEPENDS
-  "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp"
+  "${include}/echelon/tiles/*.hpp" "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp"
   "${include}/echelon/collectives/*.hpp")
 file(GLOB_RECURSE standard_headers CONFIGURE_DEPENDS "${include}/echelon/jit/std/*")
-foreach(header linkage version hierarchy local_accessor collectives launch/callable launch/declaration
+foreach(header linkage version hierarchy local_accessor tiles collectives launch/callable launch/declaration
     launch/entry launch/entry_body launch/mutable_members launch/overloads
     launch/shape_name launch/shared_storage jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")

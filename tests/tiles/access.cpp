@@ -18,19 +18,19 @@ template <class T, u32 Width, u32 Runs>
 void copy(const std::vector<seat<u64>>& seats, const T* in, T* out, u64 n, bool together) {
   using part_type = part<Width, Runs, u64>;
   using run = run_of<T, Width>;
-  const auto part_at = [&](u64 rank) { return part_of<Width, Runs>(seats[rank], u64{0}, n); };
+  const auto part_for = [&](u64 rank) { return part_at<Width, Runs>(seats[rank], u64{0}, n); };
   std::vector<loaded<T, part_type>> held;
-  for (u64 rank = 0; rank < seats.size(); ++rank) held.push_back(read_part(part_at(rank), in));
+  for (u64 rank = 0; rank < seats.size(); ++rank) held.push_back(read_part(part_for(rank), in));
 
   for (u64 rank = 0; rank < seats.size(); ++rank) {
-    const part_type own = part_at(rank);
+    const part_type own = part_for(rank);
     if constexpr (run::unit >= 4) {
       if (together) {
         const u64 next = rank - own.lane + (own.lane + 1) % own.lanes;
         std::vector<u32> passed;
         T nowhere[Width * Runs * 32 + 16];
-        part_type silent = part_at(next);
-        silent.stretch_left = 0;
+        part_type silent = part_for(next);
+        silent.left = 0;
         write_shifted(silent, nowhere, held[next], [&](u32 word) { return passed.emplace_back(word); });
         write_shifted(own, out + own.first, held[rank],
                       [at = passed.begin()](u32) mutable { return *at++; });

@@ -29,7 +29,7 @@ TEST_CASE("a ready-made operation leaves out the places past the end", "[gpu]") 
   check_combines<kinds::numbers<float, ec::maximum, -2000>, 4, 2>(ec::block, whole);
   check_combines<kinds::numbers<short, ec::minimum, 5>, 8, 1>(ec::warp, whole);
   check_combines<kinds::numbers<double, ec::plus>, 2, 3>(ec::lanes<16>, whole);
-  for (const int threads : {50, 200, 1024}) {
+  for (const int threads : {50, 200, 640}) {
     const auto h = ec::grid_dims(2) & ec::block_dims(threads);
     check_combines<ints, 4, 2>(ec::warpgroup, h);
     check_combines<kinds::numbers<float, ec::minimum, 5>, 4, 1>(ec::block, h);

@@ -2,6 +2,12 @@
 
 // The threads of a level, worked out on the host. It comes after "support/test.hpp".
 
+/// A thread's part of the tile that begins at `start`.
+template <unsigned Width, unsigned Runs, class Offset>
+auto part_at(const ec::detail::seat<Offset>& own, Offset start, Offset length) {
+  return ec::detail::part_of<Width, Runs>(own, start + ec::detail::first_place<Width, Runs>(own), length);
+}
+
 /// The seats of the threads of a line of blocks, in the order of their ranks in the grid.
 template <int High, class H>
 auto seats_of(const H& h) {

@@ -106,16 +106,18 @@ __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ T reduce(H h, Level, T value, Op op = {}) {
   using level = detail::gathering<H, Level>;
-  const auto team = level::team_of(h);
   using form = detail::reduced_as<T, Op, (level::height >= detail::warp_height)>;
-  using W = typename form::type;
-  const auto combine = detail::carry<W>(op);
-  auto result = detail::reduce_in_team<!level::spans_blocks>(
-      team, detail::pack(form::of(value)), combine);
-  if constexpr (level::spans_blocks)
-    result =
-        detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team), combine);
-  return form::back(detail::recast<W>(result));
+  if constexpr (!cuda::std::is_same_v<typename form::type, T>) {
+    return form::back(echelon::reduce(h, Level{}, form::of(value), op));
+  } else {
+    const auto team = level::team_of(h);
+    const auto combine = detail::carry<T>(op);
+    auto result = detail::reduce_in_team<!level::spans_blocks>(team, detail::pack(value), combine);
+    if constexpr (level::spans_blocks)
+      result =
+          detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team), combine);
+    return detail::recast<T>(result);
+  }
 }
 
 }  // namespace echelon

@@ -119,8 +119,12 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
 [[nodiscard]] __device__ __forceinline__ T inclusive_scan(H h, Level, T value, Op op = {}) {
   using level = detail::gathering<H, Level>;
   using W = detail::working<T, Op>;
-  return static_cast<T>(detail::recast<W>(detail::scan_carried<level, false>(
-      level::team_of(h), detail::pack(static_cast<W>(value)), detail::carry<W>(op))));
+  if constexpr (!cuda::std::is_same_v<W, T>) {
+    return static_cast<T>(echelon::inclusive_scan(h, Level{}, detail::widen(value), op));
+  } else {
+    return detail::recast<T>(detail::scan_carried<level, false>(
+        level::team_of(h), detail::pack(value), detail::carry<T>(op)));
+  }
 }
 
 /// `first`, combined with the values of the level's threads before the caller. `{}` is the identity
@@ -133,12 +137,17 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T,
                                                                First first = {}, Op op = {}) {
   using level = detail::gathering<H, Level>;
   using W = detail::working<Result, Op>;
-  const auto start = detail::pack(static_cast<W>(detail::first_value<Result, Op>(first)));
-  const auto combine = detail::carry<W>(op);
-  const auto before = detail::scan_carried<level, true>(
-      level::team_of(h), detail::pack(static_cast<W>(value)), combine);
-  return static_cast<Result>(detail::recast<W>(
-      detail::after<true>(start, before, h.is_first(thread_level{}, Level{}), combine)));
+  if constexpr (!cuda::std::is_same_v<W, Result>) {
+    const W start = detail::widen(detail::first_value<Result, Op>(first));
+    return static_cast<Result>(echelon::exclusive_scan(h, Level{}, detail::widen(value), start, op));
+  } else {
+    const auto combine = detail::carry<Result>(op);
+    const auto before = detail::scan_carried<level, true>(
+        level::team_of(h), detail::pack(static_cast<Result>(value)), combine);
+    return detail::recast<Result>(
+        detail::after<true>(detail::pack(detail::first_value<Result, Op>(first)), before,
+                            h.is_first(thread_level{}, Level{}), combine));
+  }
 }
 
 /// An exclusive scan, an inclusive one and the total at once, each from `first` on. `{}` is the

@@ -1,44 +1,10 @@
 #pragma once
 
-#include <echelon/collectives/reduce.hpp>
-#include <echelon/collectives/subtotal.hpp>
+#include <echelon/collectives/promptly.hpp>
+#include <echelon/collectives/tile_extremes.hpp>
 
 namespace echelon {
 namespace ECHELON_DETAIL {
-
-/// A thread's valid numbers, combined.
-template <class Part, class T, int N, class Op>
-__device__ __forceinline__ widened<T> own_number(const Part& part, const values<T, N>& given, Op op) {
-  subtotals<T, Op> combine{op};
-  if constexpr (is_extreme<Op> && goes_in_pairs<T, Part::width>) {
-    // The even places count in the low half of one, and the odd ones in the high half of the other.
-    u32 best[2] = {~u32{0}, ~u32{0}};  // NaNs
-    detail::for_valid<Part::places>(part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA {
-      best[j % 2] = detail::combined_pairs<T, in_pairs<Op>>(best[j % 2], given.places.words[j / 2]);
-    });
-    return op(detail::widened_half<T>(best[0], 0), detail::widened_half<T>(best[1], 1));
-  } else {
-    return detail::subtotal_of<Part::places>(part, given, 0, combine);
-  }
-}
-
-/// A thread's best place. Finding the value and then its index takes the fewest instructions.
-template <class Part, class T, class Index, int N, class Op>
-__device__ __forceinline__ indexed<widened<T>, Index> own_indexed(
-    const Part& part, const values<indexed<T, Index>, N>& given, Op op) {
-  const auto numbers = detail::generate<N, void>(
-      [&](u32 j) ECHELON_INLINE_LAMBDA { return detail::widen(given[j].value); });
-  const widened<T> best = detail::own_number(part, numbers, op);
-  Index lowest = largest<Index>;
-  const auto search = [&](bool ties) ECHELON_INLINE_LAMBDA {
-    detail::for_valid<Part::places>(part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA {
-      if (ties || numbers[j] == best) lowest = minimum{}(lowest, given[j].index);
-    });
-  };
-  search(false);
-  if (detail::is_nan(best) && part.has(0)) search(true);
-  return {best, lowest};
-}
 
 template <class Tiling, class Values, class Op>
 __device__ __forceinline__ auto reduce_in_order(const typename Tiling::hierarchy& h, const typename Tiling::part_type& part, const Values& given,
@@ -80,10 +46,16 @@ template <class Tiling, detail::any_values Values, class Op = plus>
     const auto& h = detail::tile_access::hierarchy(t);
     const auto& part = detail::tile_access::part_for<Values>(t);
     const typename Tiling::level level{};
-    if constexpr (detail::has_neutral<T, Op>) {
-      return static_cast<T>(echelon::reduce(h, level, detail::own_number(part, given, op), op));
+    if constexpr (detail::has_neutral<T, Op> && detail::is_extreme<Op>) {
+      const auto own = detail::extremes_of(part, given, op).valid;
+      return static_cast<T>(detail::reduce_promptly(h, level, own, op));
+    } else if constexpr (detail::has_neutral<T, Op>) {
+      detail::subtotals<T, Op> combine{op};
+      const auto own = detail::subtotal_of<Tiling::part_type::places>(part, given, 0, combine);
+      return static_cast<T>(detail::reduce_promptly(h, level, own, op));
     } else if constexpr (detail::finds_number<T, Op>) {
-      const auto best = echelon::reduce(h, level, detail::own_indexed(part, given, op), op);
+      const auto own = detail::best_place<Tiling>(h, part, given, op);
+      const auto best = detail::reduce_promptly(h, level, own, op);
       return T(static_cast<decltype(T::value)>(best.value), best.index);
     } else {
       return detail::reduce_in_order<Tiling>(h, part, given, op);

@@ -60,11 +60,9 @@
 // NVRTC has the functions of C built in, and none of GCC's names for them or its attributes.
 #if defined(__CUDA_ARCH__) && !ECHELON_CLANG_CUDA
 #define ECHELON_MATH(name) name
-#define ECHELON_MEMCPY memcpy
 #define ECHELON_MAY_ALIAS
 #else
 #define ECHELON_MATH(name) __builtin_##name
-#define ECHELON_MEMCPY __builtin_memcpy
 #define ECHELON_MAY_ALIAS [[gnu::may_alias]]
 #endif
 

@@ -10,9 +10,9 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// NVIDIA's compilers stop using read-only loads through a `__restrict__` pointer if it comes from
-/// an ECHELON_PARAMETER and the kernel assumes anything. Without `Range`, they learn only the
-/// extent.
+/// NVIDIA's compilers stop using read-only loads through a `__restrict__` pointer if the kernel
+/// assumes anything, and the pointer comes from an ECHELON_PARAMETER or a tile looks at its bits.
+/// Without `Range`, they learn only the extent.
 template <bool Range>
 __device__ __forceinline__ void assume_axis([[maybe_unused]] size_t known,
                                             [[maybe_unused]] u32 extent,
@@ -30,7 +30,7 @@ __device__ __forceinline__ void assume_axis([[maybe_unused]] size_t known,
 }
 
 /// Tells the optimiser the static extents, which also helps code that reads `threadIdx` itself.
-template <bool Range>
+template <bool MayAssume, class Callable, bool Range = MayAssume && (ECHELON_CLANG_CUDA || !restricts<Callable>)>
 __device__ __forceinline__ void assume_block([[maybe_unused]] size_t x, [[maybe_unused]] size_t y,
                                              [[maybe_unused]] size_t z) {
 #ifdef __CUDA_ARCH__
@@ -50,7 +50,7 @@ __device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
                                              [[maybe_unused]] const Args&... args) {
 #ifdef __CUDA_ARCH__
   using threads = block_extents<H>;
-  detail::assume_block<Range>(threads::x, threads::y, threads::z);
+  detail::assume_block<Range, cuda::std::remove_const_t<Callable>>(threads::x, threads::y, threads::z);
   detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
                callable, handed<H, false>(h).get(), args...);
 #endif
@@ -111,7 +111,7 @@ struct from_registers<hierarchy_dimensions<thread_level, Dims...>> {
          static_cast<slot<typename Dims::level_type, Dims>*>(&h)),
      ...);
     using threads = block_extents<H>;
-    detail::assume_block<Range>(threads::x, threads::y, threads::z);
+    detail::assume_block<Range, Callable>(threads::x, threads::y, threads::z);
     detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
                  reinterpret_cast<Callable&>(nothing), h, args...);
 #endif

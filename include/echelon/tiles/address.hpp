@@ -6,19 +6,19 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// Whether the address has any of these bits.
+/// Whether the address has any of these bits, or `others` has any at all.
 template <u32 Bits>
-ECHELON_INLINE bool has_bits(const void* address) {
+ECHELON_INLINE bool has_bits(const void* address, u32 others = 0) {
 #if ECHELON_CLANG_CUDA && defined(__CUDA_ARCH__)
   // Clang gives up read-only loads through a pointer that becomes a number, unless that number
   // comes from an instruction that it cannot see into, and is only compared.
   u32 bits = 0;
-  asm("{ .reg .b32 low; cvt.u32.u64 low, %1; and.b32 %0, low, %2; }"
+  asm("{ .reg .b32 low; cvt.u32.u64 low, %1; and.b32 low, low, %2; or.b32 %0, low, %3; }"
       : "=r"(bits)
-      : "l"(address), "n"(Bits));
+      : "l"(address), "n"(Bits), "r"(others));
   return bits != 0;
 #else
-  return (reinterpret_cast<size_t>(address) & Bits) != 0;
+  return ((static_cast<u32>(reinterpret_cast<size_t>(address)) & Bits) | others) != 0;
 #endif
 }
 
@@ -46,6 +46,8 @@ struct access {
 #if ECHELON_CLANG_CUDA
   // Clang would take a struct apart, and share its parts with the narrow accesses of another branch.
   typedef u32 type __attribute__((vector_size(Bytes), may_alias));  // NOLINT(modernize-use-using)
+#elif defined(__CUDA_ARCH__)
+  using type = cuda::std::conditional_t<Bytes == 16, uint4, cuda::std::conditional_t<Bytes == 8, uint2, u32>>;
 #else
   struct ECHELON_MAY_ALIAS alignas(Bytes) type {
     u32 at[Bytes / 4];

@@ -4,6 +4,10 @@
 
 #include <echelon/hierarchy/arithmetic.hpp>
 
+#ifndef __CUDACC_RTC__
+#include <string.h>  // NOLINT(modernize-deprecated-headers): device code has only the global memcpy
+#endif
+
 namespace echelon::ECHELON_DETAIL {
 
 /// As aligned as its size allows, so that shared memory is read in vectors.
@@ -35,7 +39,7 @@ ECHELON_INLINE To recast(const From& from) {
       words_of<To> zeros;
       To value;
     } made{{}};
-    ECHELON_MEMCPY(static_cast<void*>(&made), static_cast<const void*>(__builtin_addressof(from)),
+    memcpy(static_cast<void*>(&made), static_cast<const void*>(__builtin_addressof(from)),
                    sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
     return static_cast<To&&>(made.value);
   }
@@ -67,6 +71,13 @@ ECHELON_INLINE void conceal([[maybe_unused]] T& value) {
     asm("" : "+r"(value));
   else
     asm("" : "+l"(value));
+#endif
+}
+
+/// The same, and it seems to come from `source` too.
+ECHELON_INLINE void conceal([[maybe_unused]] u32& value, [[maybe_unused]] int source) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(value) : "r"(source));
 #endif
 }
 

@@ -20,8 +20,10 @@ inline constexpr int crew_height = High >= block_height || threads_at<High> > th
 /// Where a thread stands in its level.
 template <class Rank>
 struct seat {
-  Rank rank;
   Rank threads;
+  /// Its rank is the sum of these, of which the first counts whole blocks.
+  Rank outer;
+  u32 inner;
   u32 lane;
   u32 lanes;
   /// Of the warp's lanes, the crew's first.
@@ -31,8 +33,13 @@ struct seat {
 template <class Rank, int High, class Shape>
 ECHELON_INLINE constexpr seat<Rank> seat_in(const Shape* h, const position& at) {
   constexpr int crew = crew_height<High>;
-  seat<Rank> own{detail::rank_between<Rank, thread_height, High>(h, at),
-                 detail::sharers<thread_height, High>(h, at), 0, 1, 0};
+  constexpr int within = High < block_height ? High : block_height;
+  seat<Rank> own{detail::sharers<thread_height, High>(h, at), 0,
+                 detail::rank_between<u32, thread_height, within>(h, at), 0, 1, 0};
+  if constexpr (High > block_height) {
+    own.outer = detail::rank_between<Rank, block_height, High>(h, at) *
+                detail::count_between<u32, thread_height, block_height>(h);
+  }
   if constexpr (crew != thread_height) {
     const u32 in_block = detail::rank_between<u32, thread_height, block_height>(h, at);
     own.lane = in_block % threads_at<crew>;
@@ -51,8 +58,8 @@ struct part {
 
   /// Where its first place is in the range.
   Offset first;
-  /// The range's elements from the start of its crew's stretch on, up to a little past the stretch.
-  int stretch_left;
+  /// The range's elements from there on, or the nearest `int`. It is not positive past the end.
+  int left;
   u32 lane;
   u32 lanes;
 
@@ -61,50 +68,63 @@ struct part {
     return place / Width * lanes * Width + place % Width;
   }
 
-  /// The range's elements from its first place on. It is not positive past the end.
-  [[nodiscard]] ECHELON_INLINE constexpr int left() const {
-    return stretch_left - static_cast<int>(lane * Width);
-  }
-
-  /// The same from the start of a run.
-  [[nodiscard]] ECHELON_INLINE constexpr int left(u32 run) const {
-    return left() - static_cast<int>(distance(run * Width));
+  /// `left` from the start of a run on.
+  [[nodiscard]] ECHELON_INLINE constexpr int left_of(u32 run) const {
+    return (left > 0 ? left : 0) - static_cast<int>(distance(run * Width));
   }
 
   [[nodiscard]] ECHELON_INLINE constexpr bool has(u32 place) const {
-    return static_cast<int>(distance(place)) < left();
+    return static_cast<int>(distance(place)) < left;
   }
 
   /// `has` for 32 places from `place` on, as bits. One instruction makes predicates of several.
   [[nodiscard]] ECHELON_INLINE constexpr u32 bits_from(u32 place) const {
-    const u32 ahead = left() > 0 ? static_cast<u32>(left()) : 0;
+    const auto ahead = static_cast<u32>(left_of(0));
     const u32 rest = Runs == 1 ? ahead : ahead % (lanes * Width);
     const u32 valid = (ahead - rest) / lanes + (rest < Width ? rest : Width);
     const u32 count = valid > place ? valid - place : 0;
     return count < 32 ? (u32{1} << count) - 1 : ~u32{0};
   }
 
-  /// Whether the range ends inside a run of the crew. If not, each run is all in it or all out.
-  [[nodiscard]] ECHELON_INLINE constexpr bool is_ragged() const {
-    const auto left = static_cast<u32>(stretch_left);
-    return left % Width != 0 && left < lanes * places;
+  /// The elements in its crew's stretch. A stretch past the end may count as full.
+  [[nodiscard]] ECHELON_INLINE constexpr u32 in_stretch() const {
+    const u32 from_start = static_cast<u32>(left) + lane * Width;
+    return from_start < lanes * places ? from_start : lanes * places;
   }
+
+  /// Those in a run of the crew that the range ends in. With none, each run is all in or all out.
+  [[nodiscard]] ECHELON_INLINE constexpr u32 ragged() const { return in_stretch() % Width; }
 };
 
-/// The part of the tile that begins at `start`, where the range has `left` more elements.
+/// The `int` that is nearest to a signed difference.
+ECHELON_INLINE int nearest_int(u64 difference) {
+#ifdef __CUDA_ARCH__
+  int nearest = 0;
+  asm("cvt.sat.s32.s64 %0, %1;" : "=r"(nearest) : "l"(difference));
+  return nearest;
+#else
+  constexpr long long most = largest<int>;
+  const auto wide = static_cast<long long>(difference);
+  return static_cast<int>(wide > most ? most : wide < ~most ? ~most : wide);
+#endif
+}
+
+/// Where a thread's first place is in its tile.
 template <u32 Width, u32 Runs, class Offset>
-ECHELON_INLINE constexpr part<Width, Runs, Offset> part_of(const seat<Offset>& own, Offset start,
-                                                           Offset left) {
-  const Offset before = (own.rank - own.lane) * (Width * Runs);
-  int stretch_left = 0;
-  if constexpr (sizeof(Offset) == sizeof(int)) {
-    stretch_left = static_cast<int>(left - before);
-  } else {
-    constexpr long long plenty = 1 << 30;
-    const auto all = static_cast<long long>(left - before);
-    stretch_left = static_cast<int>(all < 0 ? 0 : all < plenty ? all : plenty);
-  }
-  return {start + before + own.lane * Width, stretch_left, own.lane, own.lanes};
+ECHELON_INLINE constexpr Offset first_place(const seat<Offset>& own) {
+  const u32 in_block = own.inner * Width + (own.inner - own.lane) * (Width * (Runs - 1));
+  return own.outer * (Width * Runs) + in_block;
+}
+
+/// The part that begins at `first`, in a range of `length` elements. With offsets of 32 bits, those
+/// are less than 2^31 apart.
+template <u32 Width, u32 Runs, class Offset>
+ECHELON_INLINE part<Width, Runs, Offset> part_of(const seat<Offset>& own, Offset first,
+                                                 Offset length) {
+  if constexpr (sizeof(Offset) == sizeof(int))
+    return {first, static_cast<int>(length - first), own.lane, own.lanes};
+  else
+    return {first, detail::nearest_int(length - first), own.lane, own.lanes};
 }
 
 /// A length, of which a negative one is 0.

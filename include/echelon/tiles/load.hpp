@@ -37,7 +37,7 @@ ECHELON_INLINE void read_shifted(loaded<T, Part>& got, const Part& part, const T
   constexpr int reach = (run::bytes + unit + sizeof(T) - 1) / sizeof(T);
   const u32 offset = detail::offset_in<unit, run::least>(own);
   const auto is_inner = [&](u32 r) ECHELON_INLINE_LAMBDA {
-    return part.left(r) >= reach && (r > 0 || part.first != 0);
+    return part.left_of(r) >= reach && (r > 0 || part.first != 0);
   };
 
   words<run::size + unit / 4> around[Part::runs];
@@ -53,9 +53,9 @@ ECHELON_INLINE void read_shifted(loaded<T, Part>& got, const Part& part, const T
   // These start before anything waits for the others.
   ECHELON_UNROLL
   for (u32 r = 0; r < Part::runs; ++r) {
-    if (!is_inner(r) && part.left(r) > 0) {
+    if (!is_inner(r) && part.left_of(r) > 0) {
       const auto edge =
-          detail::read_elements<Part::width>(own + part.distance(r * Part::width), part.left(r));
+          detail::read_elements<Part::width>(own + part.distance(r * Part::width), part.left_of(r));
       around[r] = detail::recast<words<run::size + unit / 4>>(edge);
     }
   }
@@ -75,7 +75,7 @@ ECHELON_INLINE void read_awkward(loaded<T, Part>& got, const Part& part, const T
   ECHELON_UNROLL
   for (u32 r = 0; r < Part::runs; ++r) {
     got.runs[r] =
-        detail::read_elements<Part::width>(own + part.distance(r * Part::width), part.left(r));
+        detail::read_elements<Part::width>(own + part.distance(r * Part::width), part.left_of(r));
   }
 }
 
@@ -84,14 +84,14 @@ ECHELON_INLINE loaded<T, Part> read_part(const Part& part, const T* range) {
   using run = run_of<T, Part::width>;
   const T* const own = range + part.first;
   loaded<T, Part> got{};
-  const whole_accesses whole = detail::whole_accesses_to(part, range);
+  const bool whole = detail::suits_whole_accesses(part, range);
   ECHELON_UNROLL
   for (u32 r = 0; r < Part::runs; ++r) {
     const u32 distance = part.distance(r * Part::width);
-    if (static_cast<int>(distance) < whole.left)
+    if (whole && part.has(r * Part::width))
       got.runs[r] = detail::read_units<run::bytes, run::unit>(own + distance);
   }
-  if (!whole.suffice) detail::read_awkward(got, part, own);
+  if (detail::after_all_not(whole)) detail::read_awkward(got, part, own);
   return got;
 }
 

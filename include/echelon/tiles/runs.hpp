@@ -75,22 +75,19 @@ ECHELON_INLINE loaded<T, Part> packed(const values<From, N>& given) {
   return all;
 }
 
-/// Of the places that a thread has left, those that whole accesses may reach: all, or none if the
-/// range is not aligned or ends inside a run of the crew.
-struct whole_accesses {
-  bool suffice;
-  int left;
-};
-
+/// Whether the range is aligned, and does not end inside a run of the crew.
 template <class T, class Part>
-ECHELON_INLINE whole_accesses whole_accesses_to(const Part& part, const T* range) {
+ECHELON_INLINE bool suits_whole_accesses(const Part& part, const T* range) {
   using run = run_of<T, Part::width>;
-  const bool is_aligned = !detail::has_bits<run::unit - run::least>(range);
-  const bool suffice = !part.is_ragged() && is_aligned;
-  int left = suffice ? part.left() : 0;
-  // The accesses then stay ahead of the only branch, which the usual case takes while it waits.
-  detail::conceal(left);
-  return {suffice, left};
+  return !detail::has_bits<run::unit - run::least>(range, part.ragged());
+}
+
+/// `!condition`, such that the optimiser does not put what depends on `condition` in an `else`. The
+/// whole accesses then come ahead of the one branch, which the usual case takes while it waits.
+ECHELON_INLINE bool after_all_not(bool condition) {
+  u32 holds = condition ? 1 : 0;
+  detail::conceal(holds);
+  return holds == 0;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -40,7 +40,7 @@ ECHELON_INLINE void write_shifted(const Part& part, T* own, const loaded<T, Part
     }
 
     T* const to = own + part.distance(r * Part::width);
-    const int left = part.left(r);
+    const int left = part.left_of(r);
     const bool begins = r == 0 && part.lane == 0;
     const bool is_wide = left >= 2 * width && !(is_last && part.lane == part.lanes - 1);
     const auto shifted = detail::window<run::size, run::unit>(both, head);
@@ -59,12 +59,12 @@ ECHELON_INLINE void write_shifted(const Part& part, T* own, const loaded<T, Part
 #ifdef __CUDA_ARCH__
 
 /// Whether all the `lanes` are making one store together, and so may write for each other.
-ECHELON_UNSEEN bool are_together(u32 lanes, u64 stretch, int left) {
+ECHELON_UNSEEN bool are_together(u32 lanes, u64 stretch, u32 length) {
   if ((__activemask() & lanes) != lanes) return false;
   int same_stretch = 0;
   int same_length = 0;
   __match_all_sync(lanes, stretch, &same_stretch);
-  __match_all_sync(lanes, left, &same_length);
+  __match_all_sync(lanes, length, &same_length);
   return same_stretch != 0 && same_length != 0;
 }
 
@@ -72,15 +72,18 @@ ECHELON_UNSEEN bool are_together(u32 lanes, u64 stretch, int left) {
 
 /// For a part that is not aligned, or in which the range ends.
 template <bool HasCrew, class T, class Part>
-ECHELON_INLINE void write_awkward(const Part& part, [[maybe_unused]] u32 first_lane, T* own,
+ECHELON_INLINE void write_awkward(const Part& given_part, [[maybe_unused]] u32 first_lane, T* own,
                                   const loaded<T, Part>& given) {
 #ifdef __CUDA_ARCH__
   using run = run_of<T, Part::width>;
   // A narrow store to global memory sends each of its sectors to the L2 cache once more.
   if constexpr (HasCrew && run::unit >= 4 && run::least < run::unit) {
+    // Else a loop over tiles would prepare all this ahead of its first load.
+    Part part = given_part;
+    detail::conceal(part.lane, part.left);
     const u32 lanes = ~u32{0} >> (threads_per_warp - part.lanes) << first_lane;
     const auto stretch = reinterpret_cast<u64>(own - part.lane * Part::width);
-    if (detail::is_global(own) && detail::are_together(lanes, stretch, part.stretch_left)) {
+    if (detail::is_global(own) && detail::are_together(lanes, stretch, part.in_stretch())) {
       const auto next =
           static_cast<int>(first_lane + (part.lane + 1 == part.lanes ? 0 : part.lane + 1));
       // The barriers order these writes as if each thread had made its own.
@@ -95,8 +98,8 @@ ECHELON_INLINE void write_awkward(const Part& part, [[maybe_unused]] u32 first_l
 #endif
   ECHELON_UNROLL
   for (u32 r = 0; r < Part::runs; ++r) {
-    detail::write_elements<Part::width>(own + part.distance(r * Part::width), given.runs[r], 0,
-                                        part.left(r));
+    detail::write_elements<Part::width>(own + given_part.distance(r * Part::width), given.runs[r], 0,
+                                        given_part.left_of(r));
   }
 }
 
@@ -105,14 +108,14 @@ ECHELON_INLINE void write_part(const Part& part, u32 first_lane, T* range,
                                const loaded<T, Part>& given) {
   using run = run_of<T, Part::width>;
   T* const own = range + part.first;
-  const whole_accesses whole = detail::whole_accesses_to(part, range);
+  const bool whole = detail::suits_whole_accesses(part, range);
   ECHELON_UNROLL
   for (u32 r = 0; r < Part::runs; ++r) {
     const u32 distance = part.distance(r * Part::width);
-    if (static_cast<int>(distance) < whole.left)
+    if (whole && part.has(r * Part::width))
       detail::write_units<run::bytes, run::unit>(own + distance, given.runs[r]);
   }
-  if (!whole.suffice) detail::write_awkward<HasCrew>(part, first_lane, own, given);
+  if (detail::after_all_not(whole)) detail::write_awkward<HasCrew>(part, first_lane, own, given);
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -24,7 +24,7 @@ struct tiling {
       span<typename hierarchy_traits<H>::shape_type, thread_level, Level>::high;
   using shape = tile_shape<Width, Runs, height>;
   /// Up to a cluster, a tile has fewer than 2^25 places.
-  using offset = cuda::std::conditional_t<Whole || fits_int<N>, stride_rank<height>, u64>;
+  using offset = cuda::std::conditional_t<Whole || sizeof(N) == sizeof(u32), stride_rank<height>, u64>;
   using part_type = part<Width, Runs, offset>;
 
   ECHELON_DEVICE static seat<offset> seat_of(const H& h) {
@@ -115,11 +115,11 @@ class level_tile {
 
   ECHELON_DEVICE_INLINE level_tile(const typename Tiling::hierarchy& h,
                                    const detail::seat<typename Tiling::offset>& seat,
-                                   typename Tiling::offset start, typename Tiling::offset left)
+                                   typename Tiling::offset first, typename Tiling::offset length)
       : h_(h),
-        part_(detail::part_of<part::width, part::runs>(seat, start, left)),
+        part_(detail::part_of<part::width, part::runs>(seat, first, length)),
         first_lane_(seat.first_lane),
-        is_empty_(left == 0) {}
+        is_empty_(length == 0) {}
 
  private:
   friend detail::tile_access;
@@ -156,7 +156,7 @@ template <int Width, int Runs = 1, detail::hierarchy_value H, detail::level_tag 
   const offset places = seat.threads * Tiling::part_type::places;
   if (__builtin_expect(length > places, 0)) length = detail::stop_for_length(length, places);
 #endif
-  return {h, seat, 0, static_cast<offset>(length)};
+  return {h, seat, detail::first_place<Width, Runs>(seat), static_cast<offset>(length)};
 }
 
 }  // namespace echelon

@@ -10,32 +10,40 @@ namespace ECHELON_DETAIL {
 template <class Tiling>
 class tile_turns {
   using offset = typename Tiling::offset;
+  using part = typename Tiling::part_type;
 
  public:
   ECHELON_DEVICE_INLINE tile_turns(const typename Tiling::hierarchy& h, offset length)
-      : h_(h), seat_(Tiling::seat_of(h)), length_(length) {}
+      : h_(h), seat_(Tiling::seat_of(h)), length_(length), more_(length > 0) {}
 
   [[nodiscard]] ECHELON_DEVICE_INLINE tile_turns begin() const { return *this; }
   [[nodiscard]] ECHELON_DEVICE_INLINE stride_end end() const { return {}; }
 
   ECHELON_DEVICE_INLINE level_tile<Tiling> operator*() const {
-    return {h_, seat_, start_, length_ - start_};
+    constexpr auto most = offset{largest<int>};
+    const bool is_far = sizeof(offset) == sizeof(int) && length_ - start_ > most;
+    const offset length = is_far ? start_ + most : length_;
+    offset first = start_ + detail::first_place<part::width, part::runs>(seat_);
+    // Else the compilers prepare a counter for each address, though most loops have one turn.
+    detail::conceal(first);
+    return {h_, seat_, first, length};
   }
 
   ECHELON_DEVICE_INLINE tile_turns& operator++() {
-    start_ += seat_.threads * Tiling::part_type::places;
-    // Else the compilers prepare a counter for each address, though most loops have one turn.
-    detail::conceal(start_);
+    const offset step = seat_.threads * part::places;
+    more_ = length_ - start_ > step;
+    start_ += step;
     return *this;
   }
 
-  ECHELON_DEVICE_INLINE bool operator==(stride_end) const { return start_ >= length_; }
+  ECHELON_DEVICE_INLINE bool operator==(stride_end) const { return !more_; }
 
  private:
   typename Tiling::hierarchy h_;
   seat<offset> seat_;
   offset length_;
   offset start_ = 0;
+  bool more_;
 };
 
 }  // namespace ECHELON_DETAIL

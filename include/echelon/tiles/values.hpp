@@ -124,6 +124,17 @@ ECHELON_INLINE widened<T> wide_place(const values<T, N>& given, u32 j) {
     return detail::widen(detail::place(given, j));
 }
 
+/// A copy for a rare branch. What that works out from it is not shared with the usual way, which
+/// would then have to keep it.
+template <class T, int N>
+ECHELON_INLINE values<T, N> anew(values<T, N> given) {
+  if constexpr (in_words<T, N>) {
+    ECHELON_UNROLL
+    for (u32& word : given.places.words) detail::conceal(word);
+  }
+  return given;
+}
+
 /// The values of which `make(k)` gives each word.
 template <class T, int N, class Shape, class Make>
 ECHELON_INLINE values_in<T, N, Shape> generate_words(Make make) {
