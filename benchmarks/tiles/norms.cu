@@ -81,7 +81,7 @@ void add_norms(std::vector<row>& all) {
   all.push_back(copying_row(length<1024, shape<32, 4>, shape<128, 1>>{}));
   all.push_back(copying_row(length<4096, shape<128, 4>, shape<256, 2>>{}));
   all.push_back(copying_row(length<16384, shape<256, 8>, shape<512, 4>, shape<1024, 2>>{}));
-  all.push_back(copying_row(length<32768, shape<512, 8>, shape<1024, 4>, shape<256, 4, 4>>{}));
+  all.push_back(copying_row(length<32768, shape<512, 8>, shape<1024, 4>, shape<256, 4, 4>, shape<128, 4, 8>>{}));
 }
 
 }  // namespace contest

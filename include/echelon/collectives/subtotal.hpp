@@ -14,9 +14,8 @@ struct tile_access {
     return t.h_;
   }
 
-  template <class Values, class Tiling>
-  __device__ __forceinline__ static const auto& part_for(const level_tile<Tiling>& t) {
-    level_tile<Tiling>::template check<Values>();
+  template <class Tiling>
+  __device__ __forceinline__ static const auto& part(const level_tile<Tiling>& t) {
     return t.part_;
   }
 
@@ -33,27 +32,29 @@ inline constexpr bool has_neutral = is_any_number<T> && (is_sum<T, Op> || is_ext
 /// In general, a subtotal has a flag. It is the operation over such subtotals too.
 template <class T, class Op>
 struct subtotals {
-  struct type {
-    carried<T> value;
-    bool exists;
-  };
+  /// The value, and then the flag.
+  using type = words<(sizeof(T) + 3) / 4 + 1>;
+  static constexpr size_t flag = sizeof(type) / 4 - 1;
 
   Op op;
 
   __device__ __forceinline__ static type none() { return {}; }
-  __device__ __forceinline__ static type of(const T& value) { return {detail::pack(value), true}; }
+  __device__ __forceinline__ static type of(const T& value) {
+    auto some = detail::recast<type>(detail::recast<words_of<T>>(value));
+    some.at[flag] = 1;
+    return some;
+  }
   __device__ __forceinline__ static type at(const auto& given, u32 j) {
     return of(static_cast<T>(detail::place(given, j)));
   }
-  __device__ __forceinline__ static T value_of(const type& some) {
-    return detail::recast<T>(some.value);
-  }
+  __device__ __forceinline__ static T value_of(const type& some) { return detail::recast<T>(some); }
   __device__ __forceinline__ subtotals& operation() { return *this; }
 
   __device__ __forceinline__ type operator()(type left, type right) {
-    if (left.exists && right.exists) return {detail::carry<T>(op)(left.value, right.value), true};
-    if (left.exists) return left;
-    return right;
+    if (left.at[flag] == 0) return right;
+    if (right.at[flag] == 0) return left;
+    return of(detail::recast<T>(
+        detail::carry<T>(op)(detail::pack(value_of(left)), detail::pack(value_of(right)))));
   }
 };
 

@@ -9,18 +9,20 @@ namespace echelon::ECHELON_DETAIL {
 
 template <class Number, u32 Runs>
 struct extremes {
-  /// Of all places of each run, valid or not.
+  /// It means nothing for a run that is past the end.
   Number of_run[Runs];
-  Number valid;
+  Number of_all;
 };
 
 /// Testing each place would cost more than comparing it, so this compares whole runs and tests
-/// those. Only the one crew in which the range ends has to start over.
-template <class Part, class T, int N, class Op>
-__device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const Part& part,
-                                                                        values<T, N> given, Op op) {
+/// those. Only the one run in which the range ends has to start over.
+template <class Tiling, class T, int N, class Op, class Part = typename Tiling::part_type>
+__device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const level_tile<Tiling>& t,
+                                                                        const values<T, N>& given, Op op) {
+  const Part& part = tile_access::part(t);
   subtotals<T, Op> combine{op};
-  extremes<widened<T>, Part::runs> best{{}, combine.none()};
+  extremes<widened<T>, Part::runs> best{
+      {}, tile_access::is_empty(t) ? detail::identity<widened<T>, Op>() : combine.none()};
 #pragma unroll
   for (u32 r = 0; r < Part::runs; ++r) {
     const u32 first = r * Part::width;
@@ -36,10 +38,26 @@ __device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const Pa
 #pragma unroll
       for (u32 k = 1; k < Part::width; ++k) run = op(run, combine.at(given, first + k));
     }
-    if (part.has(first)) best.valid = r == 0 ? run : op(best.valid, run);
   }
-  if (part.ragged() != 0)
-    best.valid = detail::subtotal_of<Part::places>(part, detail::anew(given), 0, combine);
+
+  if (part.ragged() != 0) {
+    const auto again = detail::anew(given);
+#pragma unroll
+    for (u32 r = 0; r < Part::runs; ++r) {
+      const u32 first = r * Part::width;
+      if (!part.has(first) || part.has(first + Part::width - 1)) continue;
+      best.of_run[r] = combine.at(again, first);
+#pragma unroll
+      for (u32 j = first + 1; j < first + Part::width - 1; ++j) {
+        if (part.has(j)) best.of_run[r] = op(best.of_run[r], combine.at(again, j));
+      }
+    }
+  }
+#pragma unroll
+  for (u32 r = 0; r < Part::runs; ++r) {
+    if (part.has(r * Part::width))
+      best.of_all = r == 0 ? best.of_run[r] : op(best.of_all, best.of_run[r]);
+  }
   return best;
 }
 
@@ -47,31 +65,31 @@ __device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const Pa
 /// that lacks it gives the highest index.
 template <class Tiling, class T, class Index, int N, class Op>
 __device__ __forceinline__ indexed<widened<T>, Index> best_place(
-    const typename Tiling::hierarchy& h, const typename Tiling::part_type& part,
+    const level_tile<Tiling>& t,
     const values<indexed<T, Index>, N>& given, Op op) {
-  using part_type = typename Tiling::part_type;
+  constexpr u32 width = Tiling::part_type::width;
+  constexpr u32 runs = Tiling::part_type::runs;
+  const auto& part = tile_access::part(t);
   const auto numbers =
       detail::generate<N, void>([&](u32 j) ECHELON_INLINE_LAMBDA { return given[j].value; });
-  const auto own = detail::extremes_of(part, numbers, op);
-  widened<T> best = own.valid;
-  if constexpr (part_type::runs > 1) best = echelon::reduce(h, crew_level<Tiling>{}, best, op);
+  const auto own = detail::extremes_of(t, numbers, op);
+  widened<T> best = own.of_all;
+  if constexpr (runs > 1) best = echelon::reduce(tile_access::hierarchy(t), crew_level<Tiling>{}, best, op);
 
   Index lowest = largest<Index>;
-  const bool all_tie = detail::is_nan(best);
-  if (all_tie || part.ragged() != 0) {
-    const auto again = detail::anew(numbers);
-    detail::for_valid<part_type::places>(part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA {
-      if (all_tie || detail::wide_place(again, j) == best) lowest = minimum{}(lowest, given[j].index);
-    });
-    return {best, lowest};
-  }
 #pragma unroll
-  for (u32 r = 0; r < part_type::runs; ++r) {
-    if (!part.has(r * part_type::width) || own.of_run[r] != best) continue;
+  for (u32 r = 0; r < runs; ++r) {
+    if (runs > 1 && !(part.has(r * width) && own.of_run[r] == best)) continue;
 #pragma unroll
-    for (u32 j = r * part_type::width; j < (r + 1) * part_type::width; ++j) {
-      if (detail::wide_place(numbers, j) == best) lowest = minimum{}(lowest, given[j].index);
+    for (u32 j = r * width; j < (r + 1) * width; ++j) {
+      if (part.has(j) && detail::wide_place(numbers, j) == best)
+        lowest = minimum{}(lowest, given[j].index);
     }
+  }
+  if (detail::is_nan(best) && part.has(0)) {  // then all are, and they tie
+    detail::for_valid<width * runs>(part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA {
+      lowest = minimum{}(lowest, given[j].index);
+    });
   }
   return {best, lowest};
 }

@@ -7,9 +7,11 @@ namespace echelon {
 namespace ECHELON_DETAIL {
 
 template <class Tiling, class Values, class Op>
-__device__ __forceinline__ auto reduce_in_order(const typename Tiling::hierarchy& h, const typename Tiling::part_type& part, const Values& given,
+__device__ __forceinline__ auto reduce_in_order(const level_tile<Tiling>& t, const Values& given,
                                                 Op op) {
   using part_type = typename Tiling::part_type;
+  const auto& h = tile_access::hierarchy(t);
+  const part_type& part = tile_access::part(t);
   const typename Tiling::level level{};
   subtotals<typename Values::value_type, Op> combine{op};
   auto sum = combine.none();
@@ -42,30 +44,26 @@ template <class Tiling, detail::any_values Values, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ typename Values::value_type reduce(
     const level_tile<Tiling>& t, const Values& given, Op op = {}) {
   using T = typename Values::value_type;
-  const auto reduced = [&]() ECHELON_INLINE_LAMBDA {
-    const auto& h = detail::tile_access::hierarchy(t);
-    const auto& part = detail::tile_access::part_for<Values>(t);
-    const typename Tiling::level level{};
-    if constexpr (detail::has_neutral<T, Op> && detail::is_extreme<Op>) {
-      const auto own = detail::extremes_of(part, given, op).valid;
-      return static_cast<T>(detail::reduce_promptly(h, level, own, op));
-    } else if constexpr (detail::has_neutral<T, Op>) {
-      detail::subtotals<T, Op> combine{op};
-      const auto own = detail::subtotal_of<Tiling::part_type::places>(part, given, 0, combine);
-      return static_cast<T>(detail::reduce_promptly(h, level, own, op));
-    } else if constexpr (detail::finds_number<T, Op>) {
-      const auto own = detail::best_place<Tiling>(h, part, given, op);
-      const auto best = detail::reduce_promptly(h, level, own, op);
-      return T(static_cast<decltype(T::value)>(best.value), best.index);
-    } else {
-      return detail::reduce_in_order<Tiling>(h, part, given, op);
+  Tiling::template check<Values>();
+  const auto& h = detail::tile_access::hierarchy(t);
+  const typename Tiling::level level{};
+  if constexpr (detail::has_neutral<T, Op> && detail::is_extreme<Op>) {
+    return static_cast<T>(
+        detail::reduce_promptly(h, level, detail::extremes_of(t, given, op).of_all, op));
+  } else if constexpr (detail::has_neutral<T, Op>) {
+    detail::subtotals<T, Op> combine{op};
+    const auto own = detail::subtotal_of<Tiling::part_type::places>(detail::tile_access::part(t),
+                                                                    given, 0, combine);
+    return static_cast<T>(detail::reduce_promptly(h, level, own, op));
+  } else if constexpr (detail::finds_number<T, Op>) {
+    const auto best = detail::reduce_promptly(h, level, detail::best_place(t, given, op), op);
+    return T(static_cast<decltype(T::value)>(best.value), best.index);
+  } else {
+    if constexpr (detail::has_identity<T, Op>) {
+      if (detail::tile_access::is_empty(t)) return detail::identity<T, Op>();
     }
-  }();
-  if constexpr (detail::has_identity<T, Op> &&
-                !(detail::has_neutral<T, Op> && detail::is_sum<T, Op>)) {
-    if (detail::tile_access::is_empty(t)) return detail::identity<T, Op>();
+    return detail::reduce_in_order(t, given, op);
   }
-  return reduced;
 }
 
 }  // namespace echelon

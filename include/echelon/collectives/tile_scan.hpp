@@ -45,7 +45,8 @@ template <class Tiling, detail::any_values Values, class First = detail::no_firs
   using part_type = typename Tiling::part_type;
   constexpr u32 width = part_type::width;
   detail::require_first<Result, First, Op>();
-  const part_type& part = detail::tile_access::part_for<Values>(t);
+  Tiling::template check<Values>();
+  const part_type& part = detail::tile_access::part(t);
   detail::subtotals<Result, Op> combine{op};
   using subtotal = decltype(combine.none());
 

@@ -30,7 +30,7 @@ __device__ __forceinline__ void assume_axis([[maybe_unused]] size_t known,
 }
 
 /// Tells the optimiser the static extents, which also helps code that reads `threadIdx` itself.
-template <bool MayAssume, class Callable, bool Range = MayAssume && (ECHELON_CLANG_CUDA || !restricts<Callable>)>
+template <bool Range>
 __device__ __forceinline__ void assume_block([[maybe_unused]] size_t x, [[maybe_unused]] size_t y,
                                              [[maybe_unused]] size_t z) {
 #ifdef __CUDA_ARCH__
@@ -44,13 +44,19 @@ __device__ __forceinline__ void assume_block([[maybe_unused]] size_t x, [[maybe_
 #endif
 }
 
+/// The index arithmetic of a block of several axes gains more from the ranges than a tile's loads do
+/// from being read-only.
+template <class Callable, class Threads>
+inline constexpr bool suits_ranges = ECHELON_CLANG_CUDA || !restricts<cuda::std::remove_const_t<Callable>> ||
+                                     Threads::y != 1 || Threads::z != 1;
+
 template <bool Range = true, class H, class Callable, class... Args>
 __device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
                                              [[maybe_unused]] Callable& callable,
                                              [[maybe_unused]] const Args&... args) {
 #ifdef __CUDA_ARCH__
   using threads = block_extents<H>;
-  detail::assume_block<Range, cuda::std::remove_const_t<Callable>>(threads::x, threads::y, threads::z);
+  detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y, threads::z);
   detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
                callable, handed<H, false>(h).get(), args...);
 #endif
@@ -111,7 +117,7 @@ struct from_registers<hierarchy_dimensions<thread_level, Dims...>> {
          static_cast<slot<typename Dims::level_type, Dims>*>(&h)),
      ...);
     using threads = block_extents<H>;
-    detail::assume_block<Range, Callable>(threads::x, threads::y, threads::z);
+    detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y, threads::z);
     detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
                  reinterpret_cast<Callable&>(nothing), h, args...);
 #endif

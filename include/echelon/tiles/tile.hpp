@@ -27,6 +27,12 @@ struct tiling {
   using offset = cuda::std::conditional_t<Whole || sizeof(N) == sizeof(u32), stride_rank<height>, u64>;
   using part_type = part<Width, Runs, offset>;
 
+  template <class Values>
+  ECHELON_INLINE static void check() {
+    static_assert(fits_shape<Values, Width * Runs, shape>,
+                  "echelon: the values come from a tile of another width, number of runs or level");
+  }
+
   ECHELON_DEVICE static seat<offset> seat_of(const H& h) {
     const typename hierarchy_traits<H>::shape_type* levels = &h;
     detail::assert_running(levels);
@@ -72,7 +78,7 @@ class level_tile {
   /// The `values` of `indexed{given[j], index(j)}`.
   template <detail::any_values Values>
   ECHELON_DEVICE_QUERY ECHELON_FORCED auto indexed(const Values& given) const {
-    check<Values>();
+    Tiling::template check<Values>();
     using result = echelon::indexed<typename Values::value_type, index_type>;
     return detail::generate<size(), shape>(
         [&](detail::u32 j) ECHELON_INLINE_LAMBDA { return result(detail::place(given, j), index(j)); });
@@ -94,7 +100,7 @@ class level_tile {
     static_assert(!cuda::std::is_const_v<T>,
                   "echelon: a tile cannot store through a pointer to const");
     check_element<T>();
-    check<Values>();
+    Tiling::template check<Values>();
     if constexpr (!cuda::std::is_const_v<T>) {
       constexpr bool has_crew = detail::crew_height<Tiling::height> != detail::thread_height;
       detail::write_part<has_crew>(part_, first_lane_, range, detail::packed<T, part>(given));
@@ -105,7 +111,7 @@ class level_tile {
   /// has the type of `first`, which a ready-made operation also works in.
   template <class T, detail::any_values Values, class Op>
   [[nodiscard]] ECHELON_DEVICE_INLINE T fold(T first, const Values& given, Op op) const {
-    check<Values>();
+    Tiling::template check<Values>();
     ECHELON_UNROLL
     for (detail::u32 j = 0; j < part::places; ++j) {
       if (part_.has(j)) first = detail::folded(op, detail::parameters_for<Op, T, Values>(), first, given, j);
@@ -123,12 +129,6 @@ class level_tile {
 
  private:
   friend detail::tile_access;
-
-  template <class Values>
-  ECHELON_INLINE static void check() {
-    static_assert(detail::fits_shape<Values, size(), shape>,
-                  "echelon: the values come from a tile of another width, number of runs or level");
-  }
 
   template <class T>
   ECHELON_INLINE static void check_element() {
@@ -154,7 +154,7 @@ template <int Width, int Runs = 1, detail::hierarchy_value H, detail::level_tag 
   auto length = detail::length_of<cuda::std::make_unsigned_t<typename Tiling::index>>(+n);
 #ifdef __CUDA_ARCH__
   const offset places = seat.threads * Tiling::part_type::places;
-  if (__builtin_expect(length > places, 0)) length = detail::stop_for_length(length, places);
+  if (length > places) length = detail::stop_for_length(length, places);
 #endif
   return {h, seat, detail::first_place<Width, Runs>(seat), static_cast<offset>(length)};
 }
