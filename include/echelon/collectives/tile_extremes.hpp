@@ -41,15 +41,17 @@ __device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const le
   }
 
   if (part.ragged() != 0) {
+    Part ends = part;
+    detail::conceal(ends.left);
     const auto again = detail::anew(given);
 #pragma unroll
     for (u32 r = 0; r < Part::runs; ++r) {
       const u32 first = r * Part::width;
-      if (!part.has(first) || part.has(first + Part::width - 1)) continue;
+      if (!ends.has(first) || ends.has(first + Part::width - 1)) continue;
       best.of_run[r] = combine.at(again, first);
 #pragma unroll
       for (u32 j = first + 1; j < first + Part::width - 1; ++j) {
-        if (part.has(j)) best.of_run[r] = op(best.of_run[r], combine.at(again, j));
+        if (ends.has(j)) best.of_run[r] = op(best.of_run[r], combine.at(again, j));
       }
     }
   }

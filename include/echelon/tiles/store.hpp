@@ -73,7 +73,15 @@ ECHELON_UNSEEN bool are_together(u32 lanes, u64 stretch, u32 length) {
 /// For a part that is not aligned, or in which the range ends.
 template <bool HasCrew, class T, class Part>
 ECHELON_INLINE void write_awkward(const Part& given_part, [[maybe_unused]] u32 first_lane, T* own,
-                                  const loaded<T, Part>& given) {
+                                  loaded<T, Part> given) {
+  // Else the compilers would keep the elements from which the words were made.
+  if constexpr (sizeof(T) < 4) {
+    ECHELON_UNROLL
+    for (auto& run : given.runs) {
+      ECHELON_UNROLL
+      for (u32& word : run.at) detail::conceal(word);
+    }
+  }
 #ifdef __CUDA_ARCH__
   using run = run_of<T, Part::width>;
   // A narrow store to global memory sends each of its sectors to the L2 cache once more.
