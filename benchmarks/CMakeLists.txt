@@ -41,7 +41,7 @@ endforeach()
 
 if(ECHELON_HAS_THRUST)
   add_benchmark(tiles tiles/activations.cu tiles/contest.cu tiles/elementwise.cu tiles/extremes.cu
-    tiles/norms.cu)
+    tiles/norms.cu tiles/untuned.cu)
   target_link_libraries(bench_tiles PRIVATE echelon::collectives)
   echelon_import_where_possible(bench_tiles)
   echelon_embed_source(bench_tiles elementwise_source tiles/elementwise.cuh)

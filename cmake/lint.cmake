@@ -22,7 +22,7 @@ add_dependencies(generated_sources echelon_embed lint_only_embed_kernel_source
   bench_workers_embed_box_filter_source
   jit_gpu_tests_embed_exercise_source random_graph_tests_embed_mixing_source
   jit_tests_embed_standard_uses jit_tests_embed_sine_text jit_tests_embed_sine_bitcode
-  cute_product_embed_cute_source 8_specialize_embed_power_source 9_tune_embed_power_source)
+  cute_product_embed_cute_source 9_specialize_embed_power_source 10_tune_embed_power_source)
 foreach(name hopper tiled tma norm problems ported)
   add_dependencies(generated_sources suite_embed_${name}_source)
 endforeach()
@@ -33,7 +33,7 @@ target_link_libraries(lint_modules PRIVATE echelon::echelon)
 target_include_directories(lint_modules PRIVATE examples/modules/stats/include)
 echelon_add_modules(lint_modules examples/modules/stats/stats.cu tests/own_modules/cub_reduce.cu)
 foreach(target lint_modules modules_whole modules_separable modules_device_wide outlines geometry
-    counters sums 6_module)
+    counters sums 7_module)
   add_custom_target(${target}_interfaces
     DEPENDS "$<TARGET_PROPERTY:${target},MANUALLY_ADDED_DEPENDENCIES>")
   add_dependencies(generated_sources ${target}_interfaces)

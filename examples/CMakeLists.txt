@@ -20,12 +20,12 @@ function(add_example source library)
   test_example(${name})
 endfunction()
 
-foreach(source demo.cu queries.cu migration.cu stencil.cu transpose.cu histogram.cu pipeline.cu
+foreach(source queries.cu migration.cu stencil.cu transpose.cu histogram.cu pipeline.cu
     arguments.cu tiled_product.cu tma_product.cu solver.cu branches.cu)
   add_example(${source} echelon::echelon)
 endforeach()
 
-foreach(source reduction.cu layer_norm.cu compaction.cu)
+foreach(source demo.cu rows.cu reduction.cu layer_norm.cu compaction.cu)
   add_example(${source} echelon::collectives)
 endforeach()
 
@@ -39,7 +39,7 @@ if(ECHELON_TEST_MATRIX)
   # The other steps get this from echelon.
   target_compile_options(1_chevrons PRIVATE $<$<CUDA_COMPILER_ID:Clang>:-Wno-unknown-cuda-version>)
   get_directory_property(steps DIRECTORY tutorial BUILDSYSTEM_TARGETS)
-  list(FILTER steps INCLUDE REGEX "^[0-9]_[a-z]+$")
+  list(FILTER steps INCLUDE REGEX "^[0-9]+_[a-z]+$")
   foreach(step IN LISTS steps)
     test_example(${step} "${CMAKE_COMMAND}" "-DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/tutorial/${step}.txt"
       -P "${PROJECT_SOURCE_DIR}/tests/docs/prints.cmake")

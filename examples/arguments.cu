@@ -20,7 +20,8 @@ struct paint {
 
   __device__ void operator()(ec::any_hierarchy auto h, const palette& colors, const int* codes,
                              float* out, int n) const {
-    for (const int i : h.stride(n)) out[i] = colors.shades[codes[i]];
+    for (const auto t : ec::tiles<4>(h, ec::grid, n))
+      t.store(out, ec::map([&](int code) { return colors.shades[code]; }, t.load(codes)));
   }
 };
 // [end]
@@ -37,7 +38,8 @@ T* to_kernel_argument(CUstream, const device_array<T>& array) {
 
 void paint_all(const palette& colors, const common::device_array<int>& codes,
                const common::device_array<float>& out, int n) {
-  ec::launch(nullptr, ec::block_dims<256>() & ec::cover(n), paint{}, colors, codes, out, n);
+  ec::launch(nullptr, ec::block_dims<256>() & ec::cover(n).per_thread(4), paint{}, colors, codes,
+             out, n);
 }
 // [end]
 

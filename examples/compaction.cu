@@ -16,7 +16,8 @@ namespace ec = echelon;
 /// Each block takes `chunk` consecutive values. It counts what it keeps, learns from the other
 /// blocks' counts where that goes, and then writes it.
 struct compaction {
-  __device__ static bool keeps(unsigned value) { return value % 2 == 1; }
+  /// 1 for a value to keep, else 0.
+  __device__ static unsigned keeps(unsigned value) { return value % 2; }
 
   __device__ void operator()(auto h, const unsigned* in, unsigned n, unsigned chunk,
                              unsigned* counts, unsigned* out, unsigned* total) const {
@@ -26,7 +27,8 @@ struct compaction {
     in += start;
 
     unsigned kept = 0;
-    for (const unsigned i : h.stride(size, ec::thread, ec::block)) kept += keeps(in[i]) ? 1U : 0;
+    for (const auto t : ec::tiles<4, 2>(h, ec::block, size))
+      kept = t.fold(kept, ec::map(keeps, t.load(in)), ec::plus{});
     kept = ec::reduce(h, ec::block, kept);
     if (h.is_first(ec::thread, ec::block)) counts[block] = kept;
     h.sync(ec::grid);
@@ -36,13 +38,15 @@ struct compaction {
     next = ec::reduce(h, ec::block, next);
 
     // [scan]
-    const unsigned threads = h.count(ec::thread, ec::block);
-    for (unsigned tile = 0; tile < size; tile += threads) {  // every thread takes every turn
-      const unsigned i = tile + h.rank(ec::thread, ec::block);
-      const unsigned mine = i < size && keeps(in[i]) ? 1 : 0;
-      const unsigned place = ec::exclusive_scan(h, ec::block, mine, next);
-      if (mine == 1) out[place] = in[i];
-      next = ec::broadcast(h, ec::block, place + mine, threads - 1);
+    for (const auto t : ec::tiles<4, 2>(h, ec::block, size)) {
+      const auto x = t.load(in);
+      const auto flags = ec::map(keeps, x);
+      const auto places = ec::scan(t, flags, next);
+#pragma unroll
+      for (int j = 0; j < t.size(); ++j) {
+        if (t.valid(j) && flags[j] == 1) out[places.before[j]] = x[j];
+      }
+      next = places.total;
     }
     // [end]
     if (block == h.count(ec::block) - 1 && h.is_first(ec::thread, ec::block)) *total = next;

@@ -85,7 +85,7 @@ bench() {
   mkdir -p "$results"
   for part in "$@"; do
     case $part in
-      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives; done ;;
+      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives tiles; done ;;
       jit) bench_programs nvcc 3 jit workers ;;
       compile) bench_compile ;;
       project) bench_project ;;

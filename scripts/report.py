@@ -30,6 +30,20 @@ COLLECTIVE_ROWS = tuple(
     for load in ("one", "full")
 )
 SHAPES = (1, 10, 100)
+ELEMENTS = ("bytes", "bf16", "float", "double", "mixed")
+# A row of the tiles' benchmark, its peer and its bound.
+TILE_ROWS = (
+    *((f"large_{kind}", peer, 1.02) for kind in ELEMENTS for peer in ("cub", "handwritten")),
+    *((f"small_{kind}", "cub", 0.9) for kind in ELEMENTS),
+    *((f"misaligned_{size}_{kind}", "cub", 1.1) for size in ("large", "small") for kind in ELEMENTS),
+    *(
+        (f"{kernel}_{count}x{length}", "handwritten", 1.15 if length % 2 else 1.02)
+        for kernel in ("add_rms_norm", "softmax", "silu", "argmax", "quantize")
+        for count in (32, 8192)
+        for length in (1000, 4096, 11008, 32000, 1001, 4087)
+    ),
+    *((f"rms_norm_{length}", "copy", 1.05) for length in (256, 1024, 4096, 16384, 32768)),
+)
 
 # A time, the time that it is divided by, and the most that the ratio may be.
 TARGETS = [
@@ -66,6 +80,11 @@ TARGETS = [
             ("run_time", "one_tile", 1),
             ("run_time", "warp_tiles", math.inf),
         )
+    ),
+    *(
+        (f"{row}/{form}", f"{row}/{peer}", most)
+        for row, peer, most in TILE_ROWS
+        for form in ("echelon", "specialized")
     ),
     ("filter/specialized", "filter/unspecialized", 1 / 1.8),
     ("cold_bare/echelon", "cold_bare/nvrtc", 1.05),

@@ -134,7 +134,6 @@ static __global__ void __launch_bounds__(256)
   for (int i = lane; i < columns; i += 32) y[i] = __expf(x[i] - most) * scale;
 }
 
-// [layer-norm]
 static __global__ void __launch_bounds__(256)
     layer_norm(const float* __restrict__ in, const float* __restrict__ gain,
                const float* __restrict__ bias, float* __restrict__ out, int columns) {
@@ -161,7 +160,6 @@ static __global__ void __launch_bounds__(256)
   const float scale = rsqrtf(variance + 1e-5F);
   for (int i = threadIdx.x; i < columns; i += 256) y[i] = (x[i] - mean) * scale * gain[i] + bias[i];
 }
-// [end]
 
 static __global__ void __launch_bounds__(256)
     transposition(const float* __restrict__ in, float* __restrict__ out, unsigned n) {

@@ -1,10 +1,9 @@
 #pragma once
 
-// The suite's kernels as functors. The two products and the layer norm are in examples/kernels.
+// The suite's kernels as functors. The two products are in examples/kernels.
 // NVRTC compiles this file too. It comes after "problems.hpp", and after the collectives are
 // imported or included.
 
-// [softmax]
 /// A warp for each row.
 struct softmax {
   static constexpr bool restrict_pointers = true;
@@ -28,7 +27,30 @@ struct softmax {
     for (const int i : mine) y[i] = __expf(x[i] - most) * scale;
   }
 };
-// [end]
+
+/// A block for each row, of any size.
+struct layer_norm {
+  static constexpr bool restrict_pointers = true;
+
+  __device__ void operator()(auto h, const float* in, const float* gain, const float* bias,
+                             float* out, int columns) const {
+    const float* x = in + h.rank(echelon::block) * static_cast<unsigned>(columns);
+    float* y = out + (x - in);
+    const auto mine = h.stride(columns, echelon::thread, echelon::block);
+
+    float sum = 0;
+    for (const int i : mine) sum += x[i];
+    const float mean = echelon::reduce(h, echelon::block, sum) / static_cast<float>(columns);
+
+    sum = 0;
+    for (const int i : mine) sum += (x[i] - mean) * (x[i] - mean);
+    const float variance = echelon::reduce(h, echelon::block, sum) / static_cast<float>(columns);
+
+    const float scale = rsqrtf(variance + 1e-5F);
+#pragma unroll 4
+    for (const int i : mine) y[i] = (x[i] - mean) * scale * gain[i] + bias[i];
+  }
+};
 
 /// `in` has a border of `radius` cells. Each thread takes `column` results, one below the other.
 struct wide_stencil {

@@ -3,7 +3,6 @@
 
 #include "handwritten.cuh"
 #include "hopper_source.embedded.hpp"
-#include "norm_source.embedded.hpp"
 #include "normalized.hpp"
 #include "ported_source.embedded.hpp"
 #include "problems_source.embedded.hpp"
@@ -20,7 +19,6 @@ import echelon.jit;
 #include <echelon/jit.hpp>
 #endif
 
-#include "kernels/layer_norm.cuh"
 #include "kernels/tiled_product.cuh"
 #include "kernels/tma_product.cuh"
 #include "ported.cuh"
@@ -35,10 +33,10 @@ namespace {
 ec::jit::program ported_program() {
   ec::jit::program program(
       "#include <echelon/collectives.hpp>\n#include <hopper>\n#include <problems>\n"
-      "#include <tiled>\n#include <tma>\n#include <norm>\n#include <ported>\n");
+      "#include <tiled>\n#include <tma>\n#include <ported>\n");
   program.add_header("hopper", hopper_source).add_header("problems", problems_source);
   program.add_header("tiled", tiled_source).add_header("tma", tma_source);
-  return program.add_header("norm", norm_source).add_header("ported", ported_source);
+  return program.add_header("ported", ported_source);
 }
 
 struct builder : row {

@@ -36,9 +36,10 @@ row softmax_row(Length length, unsigned count) {
   const arrays m = memory();
   row made = checked_by(plain_softmax, count, n);
   length.each_shape([&]<class Shape>(Shape) {
-    made.entries.push_back(Shape::template tiled<rows::softmax>("rows::softmax", count, m.first, m.out, n));
-    made.entries.push_back(Shape::by_hand(handwritten::softmax<typename Shape::template team<n>>, count,
-                                          m.first, m.out, n));
+    made.entries.push_back(
+        Shape::template tiled<rows::softmax>("rows::softmax", count, m.first, m.out, n));
+    made.entries.push_back(Shape::by_hand(handwritten::softmax<typename Shape::template team<n>>,
+                                          count, m.first, m.out, n));
   });
   return made;
 }
@@ -52,7 +53,8 @@ row silu_row(Length, unsigned count) {
     made.entries.push_back(tiled<rows::silu_and_multiply<Runs>>(
         "128x" + std::to_string(Runs),
         ec::block_dims<128>() & ec::cover(Length::n, count).per_thread(8 * Runs),
-        [] { return program().specialize("rows::silu_and_multiply", Runs); }, m.first, m.out, Length::n));
+        [] { return program().specialize("rows::silu_and_multiply", Runs); }, m.first, m.out,
+        Length::n));
     using pack = std::conditional_t<n % 8 == 0, handwritten::wide, handwritten::narrow>;
     const dim3 grid((n - 1) / (1024 * Runs) + 1, count);
     made.entries.push_back({"handwritten", "128x" + std::to_string(Runs), [=](cudaStream_t on) {
@@ -69,7 +71,8 @@ row silu_row(Length, unsigned count) {
 }  // namespace
 
 void add_activations(std::vector<row>& all) {
-  add_lengths(all, "softmax", [](auto length, unsigned count) { return softmax_row(length, count); });
+  add_lengths(all, "softmax",
+              [](auto length, unsigned count) { return softmax_row(length, count); });
   add_lengths(all, "silu", [](auto length, unsigned count) { return silu_row(length, count); });
 }
 

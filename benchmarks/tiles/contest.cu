@@ -1,10 +1,9 @@
 // Kernels that are written with tiles, against the best that plain CUDA and CUB give.
-#include "contest.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include "common.hpp"
+#include "contest.hpp"
 
 namespace contest {
 namespace {
@@ -52,7 +51,8 @@ double seconds_each(const launcher& launch, int times) {
 }
 
 void require_right(const row& of, const std::string& form, const launcher& launch) {
-  if (!of.passes(launch)) throw std::runtime_error(of.name + '/' + form + " gives a wrong result");
+  if (!form.starts_with("copy") && !of.passes(launch))
+    throw std::runtime_error(of.name + '/' + form + " gives a wrong result");
 }
 
 }  // namespace
@@ -61,6 +61,12 @@ const arrays& memory() {
   static const arrays made{allocate(1), allocate(1U << 30), allocate(3),
                            allocate(4), allocate(5),        allocate(6)};
   return made;
+}
+
+entry copy_of(std::size_t bytes) {
+  return {"copy", "cudaMemcpyAsync", [=](cudaStream_t on) {
+            check(cudaMemcpyAsync(memory().out, memory().first, bytes, cudaMemcpyDefault, on));
+          }};
 }
 
 template <class T>
@@ -72,6 +78,7 @@ bool agree(const T* got, const T* expected, std::size_t count, float slack) {
 }
 
 template bool agree(const bf16*, const bf16*, std::size_t, float);
+template bool agree(const __half*, const __half*, std::size_t, float);
 template bool agree(const float*, const float*, std::size_t, float);
 template bool agree(const signed char*, const signed char*, std::size_t, float);
 template bool agree(const unsigned*, const unsigned*, std::size_t, float);
@@ -82,7 +89,8 @@ void add_benchmarks(bool has_gpu) {
   using namespace contest;
   if (!has_gpu) return;
   std::vector<row> all;
-  for (const auto add : {add_elementwise, add_norms, add_activations, add_extremes}) add(all);
+  for (const auto add : {add_elementwise, add_norms, add_activations, add_extremes, add_untuned})
+    add(all);
 
   std::vector<std::function<void()>> once_compiled;
   for (const row& one : all) {

@@ -3,6 +3,7 @@
 // A row of the tiles' benchmark. Each form may come in several shapes, and is timed in its best.
 
 #include <cuda_bf16.h>
+#include <cuda_fp16.h>
 
 #include <functional>
 #include <string>
@@ -45,9 +46,13 @@ struct row {
 template <class T>
 bool agree(const T* got, const T* expected, std::size_t count, float slack);
 
+/// The driver's copy of `bytes` bytes, from `first` to `out`.
+entry copy_of(std::size_t bytes);
+
 void add_elementwise(std::vector<row>& all);
 void add_norms(std::vector<row>& all);
 void add_activations(std::vector<row>& all);
 void add_extremes(std::vector<row>& all);
+void add_untuned(std::vector<row>& all);
 
 }  // namespace contest

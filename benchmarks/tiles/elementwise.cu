@@ -44,8 +44,9 @@ __global__ void __launch_bounds__(256)
     right[r] = reinterpret_cast<const uint4*>(b)[i];
   }
   for (size_t r = 0, i = first; r < Runs && i < packs; ++r, i += 256) {
-    reinterpret_cast<uint4*>(y)[i] = cuda::std::bit_cast<uint4>(sum_of(
-        cuda::std::bit_cast<pack<A, Width>>(left[r]), cuda::std::bit_cast<pack<B, Width>>(right[r])));
+    reinterpret_cast<uint4*>(y)[i] =
+        cuda::std::bit_cast<uint4>(sum_of(cuda::std::bit_cast<pack<A, Width>>(left[r]),
+                                          cuda::std::bit_cast<pack<B, Width>>(right[r])));
   }
 }
 
@@ -68,7 +69,8 @@ row sum_row(const std::string& name, size_t n, size_t skew) {
              const size_t bytes = (n + 64) * sizeof(B);
              ec::check(cudaMemset(memory().out, 0x55, bytes));
              ec::check(cudaMemset(memory().expected, 0x55, bytes));
-             plain_add<<<blocks(1), 256>>>(a, b, reinterpret_cast<B*>(memory().expected) + 5 * skew, n);
+             plain_add<<<blocks(1), 256>>>(a, b, reinterpret_cast<B*>(memory().expected) + 5 * skew,
+                                           n);
              launch(nullptr);
              return agree(reinterpret_cast<const signed char*>(memory().out),
                           reinterpret_cast<const signed char*>(memory().expected), bytes, 0);

@@ -9,8 +9,9 @@ using std::size_t;
 __global__ void plain_argmax(const bf16* in, unsigned* out, unsigned n) {
   const bf16* x = in + size_t{blockIdx.x} * n;
   const float most = over_row(n, -INFINITY, ec::maximum{}, [=](unsigned i) { return float(x[i]); });
-  const float first = over_row(n, INFINITY, ec::minimum{},
-                               [=](unsigned i) { return float(x[i]) == most ? float(i) : INFINITY; });
+  const float first = over_row(n, INFINITY, ec::minimum{}, [=](unsigned i) {
+    return float(x[i]) == most ? float(i) : INFINITY;
+  });
   if (threadIdx.x == 0) out[blockIdx.x] = static_cast<unsigned>(first);
 }
 
@@ -60,9 +61,10 @@ row quantize_row(Length length, unsigned count) {
                     agree(steps, expected_steps, count, 1e-12F);
            }};
   length.each_shape([&]<class Shape>(Shape) {
-    made.entries.push_back(Shape::template tiled<rows::quantize>("rows::quantize", count, in, out, steps, n));
-    made.entries.push_back(Shape::by_hand(handwritten::quantize<typename Shape::template team<n>>, count,
-                                          in, out, steps, n));
+    made.entries.push_back(
+        Shape::template tiled<rows::quantize>("rows::quantize", count, in, out, steps, n));
+    made.entries.push_back(Shape::by_hand(handwritten::quantize<typename Shape::template team<n>>,
+                                          count, in, out, steps, n));
   });
   return made;
 }
@@ -71,7 +73,8 @@ row quantize_row(Length length, unsigned count) {
 
 void add_extremes(std::vector<row>& all) {
   add_lengths(all, "argmax", [](auto length, unsigned count) { return argmax_row(length, count); });
-  add_lengths(all, "quantize", [](auto length, unsigned count) { return quantize_row(length, count); });
+  add_lengths(all, "quantize",
+              [](auto length, unsigned count) { return quantize_row(length, count); });
 }
 
 }  // namespace contest

@@ -43,7 +43,8 @@ struct alignas(16) wide {
   }
   __device__ wide operator+(wide other) const {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) asm("add.rn.bf16x2 %0, %0, %1;" : "+r"(other.pairs[i]) : "r"(pairs[i]));
+    for (int i = 0; i < 4; ++i)
+      asm("add.rn.bf16x2 %0, %0, %1;" : "+r"(other.pairs[i]) : "r"(pairs[i]));
     return other;
   }
   __device__ float most() const {
@@ -84,7 +85,7 @@ struct team {
   static constexpr int packs = Length == 0 ? Runs : int{(Length + step - 1) / step};
 
   unsigned n;
-  unsigned rank = Blocks > 1 ? blockIdx.x % Blocks * Threads + threadIdx.x : threadIdx.x % Threads;
+  unsigned rank = Blocks > 1 ? blockIdx.x % Blocks* Threads + threadIdx.x : threadIdx.x % Threads;
   std::size_t row = Threads < block ? blockIdx.x * (block / Threads) + threadIdx.x / Threads
                                     : blockIdx.x / Blocks;
 

@@ -10,7 +10,9 @@ using std::size_t;
 __global__ void plain_norm(const bf16* in, const bf16* more, const bf16* gain, bf16* out, bf16* sum,
                            unsigned n) {
   const size_t row = size_t{blockIdx.x} * n;
-  const auto z = [=](unsigned i) -> float { return more ? in[row + i] + more[row + i] : in[row + i]; };
+  const auto z = [=](unsigned i) -> float {
+    return more ? in[row + i] + more[row + i] : in[row + i];
+  };
   const float squares = over_row(n, 0, ec::plus{}, [=](unsigned i) { return z(i) * z(i); });
   for (unsigned i = threadIdx.x; i < n; i += 256) {
     sum[row + i] = z(i);
@@ -29,7 +31,8 @@ row adding_row(Length length, unsigned count) {
   const arrays m = memory();
   const size_t size = size_t{count} * n;
   row made{"", {}, [=](const launcher& launch) {
-             plain_norm<<<count, 256>>>(m.first, m.second, m.second, m.expected, m.other_expected, n);
+             plain_norm<<<count, 256>>>(m.first, m.second, m.second, m.expected, m.other_expected,
+                                        n);
              ec::check(cudaMemcpy(m.out, m.first, size * sizeof(bf16), cudaMemcpyDefault));
              ec::check(cudaMemcpy(m.other_out, m.second, size * sizeof(bf16), cudaMemcpyDefault));
              launch(nullptr);
@@ -37,10 +40,11 @@ row adding_row(Length length, unsigned count) {
                     agree(m.other_out, m.other_expected, size, 0);
            }};
   length.each_shape([&]<class Shape>(Shape) {
-    made.entries.push_back(Shape::template tiled<rows::add_rms_norm>("rows::add_rms_norm", count, m.out,
-                                                                    m.other_out, m.second, n));
-    made.entries.push_back(Shape::by_hand(handwritten::rms_norm<typename Shape::template team<n>, true>,
-                                          count, m.second, m.out, m.other_out, n));
+    made.entries.push_back(Shape::template tiled<rows::add_rms_norm>(
+        "rows::add_rms_norm", count, m.out, m.other_out, m.second, n));
+    made.entries.push_back(
+        Shape::by_hand(handwritten::rms_norm<typename Shape::template team<n>, true>, count,
+                       m.second, m.out, m.other_out, n));
   });
   return made;
 }
@@ -53,22 +57,21 @@ row copying_row(Length length) {
   constexpr size_t size = size_t{count} * n;
   const arrays m = memory();
   row made{"rms_norm_" + std::to_string(n), {}, [=](const launcher& launch) {
-             plain_norm<<<count, 256>>>(m.first, nullptr, m.second, m.expected, m.other_expected, n);
+             plain_norm<<<count, 256>>>(m.first, nullptr, m.second, m.expected, m.other_expected,
+                                        n);
              spoil(m.out, size * sizeof(bf16));
              launch(nullptr);
-             return agree(m.out, m.expected, size, 1e-6F) || agree(m.out, m.first, size, 0);
+             return agree(m.out, m.expected, size, 1e-6F);
            }};
   made.entries.push_back({"copy", "kernel", [=](cudaStream_t on) {
                             copy<<<size / 8 / 256, 256, 0, on>>>(
-                                reinterpret_cast<const uint4*>(m.first), reinterpret_cast<uint4*>(m.out));
+                                reinterpret_cast<const uint4*>(m.first),
+                                reinterpret_cast<uint4*>(m.out));
                           }});
-  made.entries.push_back({"copy", "cudaMemcpyAsync", [=](cudaStream_t on) {
-                            ec::check(cudaMemcpyAsync(m.out, m.first, size * sizeof(bf16),
-                                                      cudaMemcpyDefault, on));
-                          }});
+  made.entries.push_back(copy_of(size * sizeof(bf16)));
   length.each_shape([&]<class Shape>(Shape) {
-    made.entries.push_back(
-        Shape::template tiled<rows::rms_norm>("rows::rms_norm", count, m.first, m.second, m.out, n));
+    made.entries.push_back(Shape::template tiled<rows::rms_norm>("rows::rms_norm", count, m.first,
+                                                                 m.second, m.out, n));
   });
   return made;
 }
@@ -76,12 +79,14 @@ row copying_row(Length length) {
 }  // namespace
 
 void add_norms(std::vector<row>& all) {
-  add_lengths(all, "add_rms_norm", [](auto length, unsigned count) { return adding_row(length, count); });
+  add_lengths(all, "add_rms_norm",
+              [](auto length, unsigned count) { return adding_row(length, count); });
   all.push_back(copying_row(length<256, shape<32, 1>>{}));
   all.push_back(copying_row(length<1024, shape<32, 4>, shape<128, 1>>{}));
   all.push_back(copying_row(length<4096, shape<128, 4>, shape<256, 2>>{}));
   all.push_back(copying_row(length<16384, shape<256, 8>, shape<512, 4>, shape<1024, 2>>{}));
-  all.push_back(copying_row(length<32768, shape<512, 8>, shape<1024, 4>, shape<256, 4, 4>, shape<128, 4, 8>>{}));
+  all.push_back(copying_row(
+      length<32768, shape<512, 8>, shape<1024, 4>, shape<256, 4, 4>, shape<128, 4, 8>>{}));
 }
 
 }  // namespace contest

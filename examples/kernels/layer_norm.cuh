@@ -3,27 +3,21 @@
 // Comes after the collectives are imported or included. NVRTC compiles this file too.
 
 // [layer-norm]
-/// A block for each row, of any size.
+/// A block for each row. It may be of any size that holds the row.
+template <int Runs>
 struct layer_norm {
-  static constexpr bool restrict_pointers = true;
-
   __device__ void operator()(auto h, const float* in, const float* gain, const float* bias,
-                             float* out, int columns) const {
-    const float* x = in + h.rank(echelon::block) * static_cast<unsigned>(columns);
-    float* y = out + (x - in);
-    const auto mine = h.stride(columns, echelon::thread, echelon::block);
-
-    float sum = 0;
-    for (const int i : mine) sum += x[i];
-    const float mean = echelon::reduce(h, echelon::block, sum) / static_cast<float>(columns);
-
-    sum = 0;
-    for (const int i : mine) sum += (x[i] - mean) * (x[i] - mean);
-    const float variance = echelon::reduce(h, echelon::block, sum) / static_cast<float>(columns);
-
+                             float* out, unsigned n) const {
+    using echelon::map, echelon::reduce;
+    const auto row = h.rank(echelon::block) * n;
+    const auto t = echelon::tile<4, Runs>(h, echelon::block, n);
+    const auto x = t.load(in + row);
+    const float mean = reduce(t, x) / float(n);
+    const auto centred = map([=](float v) { return v - mean; }, x);
+    const float variance = reduce(t, map([](float v) { return v * v; }, centred)) / float(n);
     const float scale = rsqrtf(variance + 1e-5F);
-#pragma unroll 4
-    for (const int i : mine) y[i] = (x[i] - mean) * scale * gain[i] + bias[i];
+    const auto finish = [=](float v, float g, float b) { return v * scale * g + b; };
+    t.store(out + row, map(finish, centred, t.load(gain), t.load(bias)));
   }
 };
 // [end]

@@ -11,7 +11,8 @@ struct reduction {
                              sum_type* total) const {
     using echelon::block, echelon::grid, echelon::thread;
     sum_type sum = 0;
-    for (const auto i : h.stride(n)) sum += in[i];
+    for (const auto t : echelon::tiles<4, 2>(h, grid, n))
+      sum = t.fold(sum, t.load(in), echelon::plus{});
     sum = echelon::reduce(h, block, sum);
     if (h.is_first(thread, block)) partial[h.rank(block)] = sum;
 

@@ -8,7 +8,6 @@ namespace rows {
 namespace ec = echelon;
 using bf16 = __nv_bfloat16;
 
-// [rms-norm]
 template <int Runs, class Level = ec::block_level>
 struct rms_norm {
   static constexpr bool restrict_pointers = true;
@@ -22,7 +21,6 @@ struct rms_norm {
     t.store(out + row, ec::map([=](float v, float w) { return v * scale * w; }, x, g));
   }
 };
-// [end]
 
 template <int Runs, class Level = ec::block_level>
 struct add_rms_norm {

@@ -8,7 +8,7 @@ add_executable(1_chevrons 1_chevrons.cu)
 
 if(PROJECT_IS_TOP_LEVEL)
   # [2]
-  find_package(echelon 0.2 REQUIRED)
+  find_package(echelon 0.3 REQUIRED)
   # [end]
 endif()
 # [2]
@@ -22,42 +22,47 @@ target_link_libraries(3_hierarchy PRIVATE echelon::echelon)
 # [end]
 
 # [4]
-add_executable(4_shared 4_shared.cu)
-target_link_libraries(4_shared PRIVATE echelon::echelon)
+add_executable(4_tiles 4_tiles.cu)
+target_link_libraries(4_tiles PRIVATE echelon::echelon)
 # [end]
 
 # [5]
-add_executable(5_collectives 5_collectives.cu)
-target_link_libraries(5_collectives PRIVATE echelon::collectives)
+add_executable(5_shared 5_shared.cu)
+target_link_libraries(5_shared PRIVATE echelon::echelon)
 # [end]
 
 # [6]
+add_executable(6_collectives 6_collectives.cu)
+target_link_libraries(6_collectives PRIVATE echelon::collectives)
+# [end]
+
+# [7]
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
   add_library(sums STATIC)
   target_link_libraries(sums PUBLIC echelon::echelon)
   echelon_add_modules(sums sums.cu)
 
-  add_executable(6_module 6_module.cu)
-  target_link_libraries(6_module PRIVATE sums)
-  echelon_import_modules(6_module)
+  add_executable(7_module 7_module.cu)
+  target_link_libraries(7_module PRIVATE sums)
+  echelon_import_modules(7_module)
 endif()
 # [end]
 
-# [7]
-add_executable(7_graph 7_graph.cu)
-target_link_libraries(7_graph PRIVATE echelon::echelon)
+# [8]
+add_executable(8_graph 8_graph.cu)
+target_link_libraries(8_graph PRIVATE echelon::echelon)
 # [end]
 
 if(TARGET echelon::jit)
-  # [8]
-  add_executable(8_specialize 8_specialize.cpp)
-  target_link_libraries(8_specialize PRIVATE echelon::jit)
-  echelon_embed_source(8_specialize power_source power.cuh)
+  # [9]
+  add_executable(9_specialize 9_specialize.cpp)
+  target_link_libraries(9_specialize PRIVATE echelon::jit)
+  echelon_embed_source(9_specialize power_source power.cuh)
   # [end]
 
-  # [9]
-  add_executable(9_tune 9_tune.cpp)
-  target_link_libraries(9_tune PRIVATE echelon::jit)
-  echelon_embed_source(9_tune power_source power.cuh)
+  # [10]
+  add_executable(10_tune 10_tune.cpp)
+  target_link_libraries(10_tune PRIVATE echelon::jit)
+  echelon_embed_source(10_tune power_source power.cuh)
   # [end]
 endif()

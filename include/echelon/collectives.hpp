@@ -2,8 +2,9 @@
 
 // What the threads of a level work out together. For CUDA compilers, NVRTC among them.
 //
-// Each call takes a level from `thread` to `cluster`, or a tile of one. All of its threads make the call, and all
-// get a result. None needs storage or a barrier from the caller, and none is a barrier itself.
+// Each call takes a level from `thread` to `cluster`, or a tile of one. All of its threads make the
+// call, and all get a result. None needs storage or a barrier from the caller, and none is a
+// barrier itself.
 
 #include <echelon/tiles.hpp>
 

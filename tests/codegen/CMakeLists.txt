@@ -30,6 +30,19 @@ foreach(kernel IN LISTS kernels)
     -DSPARE_INSTRUCTIONS=0${spare_instructions_${kernel}} -DSPARE_REGISTERS=0${spare_registers_${kernel}})
 endforeach()
 
+add_library(tiled OBJECT tiled.cu)
+target_link_libraries(tiled PRIVATE test_support echelon::collectives)
+set_target_properties(tiled PROPERTIES CUDA_ARCHITECTURES 90)
+echelon_warnings(tiled)
+echelon_import_where_possible(tiled)
+# A kernel, its loads and its stores of 16 bytes, and whether those loads are read-only.
+foreach(row "3addILi8,2,1,ON" "3addILi16,4,2,ON" "8rms_norm,4,2,ON" "add_rms_norm,6,4,OFF"
+    "softmax,4,4,OFF" "silu,2,1,OFF" "argmax,4,0,OFF" "quantize,4,0,OFF")
+  string(REGEX MATCH "^[0-9]*([^,]+)" _ "${row}")
+  add_script_test(codegen.tiles.${CMAKE_MATCH_1} wide.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
+    "-DOBJECT=$<TARGET_OBJECTS:tiled>" "-DROW=${row}")
+endforeach()
+
 if(TARGET suite)
   add_script_test(codegen.names names.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
     "-DOBJECT=$<TARGET_OBJECTS:suite>")

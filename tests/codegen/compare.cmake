@@ -7,9 +7,7 @@
 # Its instructions and registers may exceed the twin's by the spares, and are free without them.
 
 cmake_minimum_required(VERSION 3.25...4.0)
-
-execute_process(COMMAND "${CUOBJDUMP}" -res-usage "${OBJECT}"
-  OUTPUT_VARIABLE resources COMMAND_ERROR_IS_FATAL ANY)
+include("${CMAKE_CURRENT_LIST_DIR}/machine_code.cmake")
 
 # The opcodes that count towards each measure.
 set(instructions ".")
@@ -22,22 +20,10 @@ set(read_only_loads " LDG[^ ]*CONSTANT")
 set(counted instructions calls generic_accesses shared_loads_of_32_bits shared_loads_below_128_bits)
 
 foreach(form ECHELON TWIN)
-  if(NOT resources MATCHES
-      "Function ((_[^:\n]*)?${${form}}[^:\n]*):\n *REG:([0-9]+) STACK:([0-9]+) [^\n]*LOCAL:([0-9]+)")
-    message(FATAL_ERROR "${OBJECT} has no kernel ${${form}}")
-  endif()
-  set(${form}_registers ${CMAKE_MATCH_3})
-  math(EXPR ${form}_local_bytes "${CMAKE_MATCH_4} + ${CMAKE_MATCH_5}")
-  execute_process(COMMAND "${CUOBJDUMP}" -sass -fun ${CMAKE_MATCH_1} "${OBJECT}"
-    OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
-
-  string(REGEX MATCHALL "/\\*[0-9a-f]+\\*/ +[^;]+" code "${listing}")
-  list(FILTER code EXCLUDE REGEX " NOP *$") # padding
-  list(JOIN code "\n" ${form}_listing)
+  read_kernel(${form} "${${form}}")
+  list(JOIN ${form}_code "\n" ${form}_listing)
   foreach(measure IN LISTS counted ITEMS global_loads read_only_loads)
-    set(found ${code})
-    list(FILTER found INCLUDE REGEX "${${measure}}")
-    list(LENGTH found ${form}_${measure})
+    count_instructions(${form}_${measure} ${form} "${${measure}}")
   endforeach()
 endforeach()
 

@@ -1,4 +1,4 @@
-add_test_program(collectives_tests SOURCES run_time_blocks.cu static_blocks.cu
+add_test_program(collectives_tests SOURCES run_time_blocks.cu small_calls.cu static_blocks.cu
   LIBRARIES echelon::collectives)
 
 if(NOT ECHELON_TEST_MATRIX)

@@ -67,6 +67,25 @@ TEST_CASE("a stride over int gives what one over 64 bits gives, in a grid of any
   }
 }
 
+TEST_CASE("a stride from a start gives each value once, up to both ends of its type") {
+  const auto values = [](auto rank, auto step, auto begin, auto end) {
+    return values_of(strided_interval<decltype(end)>(rank, step, begin, end));
+  };
+  CHECK(values(1U, 4U, -6, 4) == std::vector{-5, -1, 3});
+  CHECK(values(0U, 1U, 7, 7).empty());
+  CHECK(values(0U, 1U, 7U, 3U).empty());
+  CHECK(values(3U, 4U, 10, 13).empty());
+  CHECK(values(1U, 2U, INT_MAX - 4, INT_MAX) == std::vector{INT_MAX - 3, INT_MAX - 1});
+  CHECK(values(0U, 1024U, INT_MIN, INT_MIN + 2) == std::vector{INT_MIN});
+  CHECK(values(0ULL, 1ULL << 31, INT_MIN, INT_MAX) == std::vector{INT_MIN, 0});
+  CHECK(values(5ULL, (1ULL << 32) + 1, 0, 100) == std::vector{5});
+  CHECK(values((1ULL << 32) + 5, 1ULL << 33, 0, 100).empty());
+  CHECK(values(0U, 3U, ~0ULL - 4, ~0ULL) == std::vector{~0ULL - 4, ~0ULL - 1});
+  CHECK(values(0U, 200U, std::uint8_t{50}, std::uint8_t{255}) ==
+        std::vector<std::uint8_t>{50, 250});
+  static_assert(std::is_same_v<interval_value<int, unsigned>, long long>);
+}
+
 TEST_CASE("each warp visits each value once, however few threads it has") {
   const auto all_once = [](auto block) {
     const auto h = ec::grid_dims(1) & block;

@@ -33,3 +33,4 @@ endfunction()
 
 add_rules(rules.cu echelon::echelon)
 add_rules(in_kernel.cu echelon::collectives)
+add_rules(tiles.cu echelon::collectives)

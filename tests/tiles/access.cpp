@@ -31,7 +31,8 @@ void copy(const std::vector<seat<u64>>& seats, const T* in, T* out, u64 n, bool 
         T nowhere[Width * Runs * 32 + 16];
         part_type silent = part_for(next);
         silent.left = 0;
-        write_shifted(silent, nowhere, held[next], [&](u32 word) { return passed.emplace_back(word); });
+        write_shifted(silent, nowhere, held[next],
+                      [&](u32 word) { return passed.emplace_back(word); });
         write_shifted(own, out + own.first, held[rank],
                       [at = passed.begin()](u32) mutable { return *at++; });
         continue;

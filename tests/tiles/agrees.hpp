@@ -47,7 +47,8 @@ void for_lengths(std::size_t width, std::size_t runs, std::size_t threads, auto 
     for (const std::size_t n : {around - 1, around, around + 1}) check(n, random);
   }
   for (int round = 0; round < 12; ++round)
-    check(random() % (3 * tile) / (round % 3 == 0 ? width : 1) * (round % 3 == 0 ? width : 1), random);
+    check(random() % (3 * tile) / (round % 3 == 0 ? width : 1) * (round % 3 == 0 ? width : 1),
+          random);
 }
 
 /// Aligned in one case of three.

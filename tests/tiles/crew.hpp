@@ -5,7 +5,8 @@
 /// A thread's part of the tile that begins at `start`.
 template <unsigned Width, unsigned Runs, class Offset>
 auto part_at(const ec::detail::seat<Offset>& own, Offset start, Offset length) {
-  return ec::detail::part_of<Width, Runs>(own, start + ec::detail::first_place<Width, Runs>(own), length);
+  return ec::detail::part_of<Width, Runs>(own, start + ec::detail::first_place<Width, Runs>(own),
+                                          length);
 }
 
 /// The seats of the threads of a line of blocks, in the order of their ranks in the grid.

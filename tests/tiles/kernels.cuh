@@ -24,7 +24,8 @@ struct moves {
   }
 };
 
-/// Scans its row. Every thread also writes the scan's total, and the same from a reduce of each tile.
+/// Scans its row. Every thread also writes the scan's total, and the same from a reduce of each
+/// tile.
 template <class Level, int Width, int Runs, class Kind>
 struct combines {
   using T = decltype(Kind::make(0));

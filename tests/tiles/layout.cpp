@@ -67,7 +67,8 @@ TEST_CASE("a length near the top of its type does not wrap, and a negative one i
   CHECK(own.has(2));
   CHECK_FALSE(own.has(3));
   CHECK(own.first + own.distance(2) == u32{INT_MAX} - 1);
-  CHECK_FALSE(part_at<8, 1>(seat<u64>{u64{1} << 41, u64{1} << 40, 0, 0, 32, 0}, u64{0}, u64{100}).has(0));
+  CHECK_FALSE(
+      part_at<8, 1>(seat<u64>{u64{1} << 41, u64{1} << 40, 0, 0, 32, 0}, u64{0}, u64{100}).has(0));
   CHECK(length_of<u32>(INT_MIN) == 0);
   CHECK(length_of<u64>(-1LL) == 0);
 }

@@ -135,7 +135,8 @@ TEST_CASE("tiles reach past 2^32 elements", "[gpu][large]") {
   ec::launch(nullptr, ec::block_dims<256>() & ec::cover(n).per_thread(32), marks{}, x + 1, n);
   ec::launch(nullptr, ec::block_dims<256>() & ec::grid_dims(1000), marks{}, x + 1, n);
   std::vector<byte> got(200'000), expected(got.size());
-  for (const std::size_t start : {std::size_t{1}, (std::size_t{1} << 31) - 999, n + 2 - got.size()}) {
+  for (const std::size_t start :
+       {std::size_t{1}, (std::size_t{1} << 31) - 999, n + 2 - got.size()}) {
     ec::check(cudaMemcpy(got.data(), x + start, got.size(), cudaMemcpyDefault));
     for (std::size_t at = 0, i = start - 1; at < got.size(); ++at, ++i)
       expected[at] = static_cast<byte>(i < n ? 2 * ((i >> 29) + i % 7) : 0);

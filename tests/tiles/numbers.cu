@@ -27,14 +27,13 @@ struct summarizes {
     const auto x = t.load(in);
     const auto placed = t.indexed(x);
     const ec::indexed<T> start(T(-INFINITY), LLONG_MAX);
-    out[h.rank()] = {
-        ec::reduce(t, x),
-        ec::reduce(t, x, ec::minimum{}),
-        ec::reduce(t, x, ec::maximum{}),
-        ec::scan(t, x).total,
-        ec::reduce(t, placed, ec::minimum{}),
-        ec::reduce(t, placed, ec::maximum{}),
-        ec::reduce(h, ec::block, t.fold(start, placed, ec::maximum{}), ec::maximum{})};
+    out[h.rank()] = {ec::reduce(t, x),
+                     ec::reduce(t, x, ec::minimum{}),
+                     ec::reduce(t, x, ec::maximum{}),
+                     ec::scan(t, x).total,
+                     ec::reduce(t, placed, ec::minimum{}),
+                     ec::reduce(t, placed, ec::maximum{}),
+                     ec::reduce(h, ec::block, t.fold(start, placed, ec::maximum{}), ec::maximum{})};
   }
 };
 
@@ -122,8 +121,9 @@ void check_pairs() {
 
 }  // namespace
 
-TEST_CASE("a tile's sum is rounded once, and its extremes pass over NaNs and take the first of a tie",
-          "[gpu]") {
+TEST_CASE(
+    "a tile's sum is rounded once, and its extremes pass over NaNs and take the first of a tie",
+    "[gpu]") {
   need_gpu();
   check_summaries<float>();
   check_summaries<__half>();

@@ -1,5 +1,5 @@
-// A range that does not fit its tile ends the kernel with both numbers, in a release build too. That
-// ends the process's use of the GPU, so it is a program of its own.
+// A range that does not fit its tile ends the kernel with both numbers, in a release build too.
+// That ends the process's use of the GPU, so it is a program of its own.
 #include "common.hpp"
 
 #ifdef ECHELON_IMPORT
@@ -15,7 +15,7 @@ namespace {
 struct doubles {
   __device__ void operator()(auto h, float* x, long long n) const {
     const auto t = ec::tile<4, 2>(h, ec::block, n);
-    t.store(x, ec::map(ec::plus{}, t.load(x), t.load(x)));
+    if (t.index(7) < n) x[t.index(7)] *= 2;  // it asks for nothing that depends on the length
   }
 };
 

@@ -5,8 +5,8 @@
 // travel as words.
 
 #include <cuda/std/functional>
-#include <echelon/tiles/operations.hpp>
 #include <echelon/tiles/bits.hpp>
+#include <echelon/tiles/operations.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -66,9 +66,9 @@ template <class Op, class T>
 concept combines = stands_for<result_of<Op, T>, T>;
 
 template <class T, class Op>
-inline constexpr bool is_sum = cuda::std::is_same_v<Op, plus> ||
-                               cuda::std::is_same_v<Op, number_sum> ||
-                               (is_number<T> && cuda::std::is_same_v<Op, cuda::std::plus<T>>);
+inline constexpr bool is_sum =
+    cuda::std::is_same_v<Op, plus> || cuda::std::is_same_v<Op, number_sum> ||
+    (is_number<T> && cuda::std::is_same_v<Op, cuda::std::plus<T>>);
 
 template <class Op>
 inline constexpr bool is_extreme =
@@ -94,7 +94,6 @@ __device__ __forceinline__ auto carry(Op& op) {
 
 /// Of what `carry` gives, whether it has the same bits with its operands swapped.
 template <class Op>
-inline constexpr bool commutes =
-    cuda::std::is_same_v<Op, number_sum> || is_extreme<Op>;
+inline constexpr bool commutes = cuda::std::is_same_v<Op, number_sum> || is_extreme<Op>;
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -19,8 +19,8 @@ template <class T, class Index>
 inline constexpr bool has_bounds<indexed<T, Index>> = has_bounds<T>;
 
 template <class T, class Op>
-inline constexpr bool has_identity =
-    (is_sum<T, Op> && cuda::std::is_default_constructible_v<T>) || (is_extreme<Op> && has_bounds<T>);
+inline constexpr bool has_identity = (is_sum<T, Op> && cuda::std::is_default_constructible_v<T>) ||
+                                     (is_extreme<Op> && has_bounds<T>);
 
 template <class T, class Op>
   requires has_identity<T, Op>

@@ -7,8 +7,8 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// Each warp reduces its own values, and then all the warps' totals. The second barrier passes while
-/// it waits for those.
+/// Each warp reduces its own values, and then all the warps' totals. The second barrier passes
+/// while it waits for those.
 template <class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_each_warp(const Team& team, V value, Op op) {
   constexpr u32 warps = Team::most_warps;
@@ -42,7 +42,8 @@ __device__ __forceinline__ T reduce_promptly(const H& h, Level, T value, Op op) 
     const auto combine = detail::carry<V>(op);
     V result = detail::reduce_in_each_warp(team, form::of(value), combine);
     if constexpr (level::spans_blocks)
-      result = detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team), combine);
+      result = detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team),
+                                   combine);
     return form::back(result);
   } else {
     return echelon::reduce(h, Level{}, value, op);

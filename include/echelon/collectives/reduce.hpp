@@ -114,8 +114,8 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
     const auto combine = detail::carry<T>(op);
     auto result = detail::reduce_in_team<!level::spans_blocks>(team, detail::pack(value), combine);
     if constexpr (level::spans_blocks)
-      result =
-          detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team), combine);
+      result = detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team),
+                                   combine);
     return detail::recast<T>(result);
   }
 }

@@ -139,7 +139,8 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T,
   using W = detail::working<Result, Op>;
   if constexpr (!cuda::std::is_same_v<W, Result>) {
     const W start = detail::widen(detail::first_value<Result, Op>(first));
-    return static_cast<Result>(echelon::exclusive_scan(h, Level{}, detail::widen(value), start, op));
+    return static_cast<Result>(
+        echelon::exclusive_scan(h, Level{}, detail::widen(value), start, op));
   } else {
     const auto combine = detail::carry<Result>(op);
     const auto before = detail::scan_carried<level, true>(
@@ -162,8 +163,8 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T,
   W own = static_cast<W>(value);
   W before = echelon::exclusive_scan(h, level, own,
                                      static_cast<W>(detail::first_value<Result, Op>(first)), op);
-  const auto through = detail::recast<W>(
-      detail::carry<W>(op)(detail::pack(before), detail::pack(own)));
+  const auto through =
+      detail::recast<W>(detail::carry<W>(op)(detail::pack(before), detail::pack(own)));
   const W total =
       echelon::broadcast(h, level, through, detail::gathering<H, Level>::threads(h) - 1);
   return {static_cast<Result>(before), static_cast<Result>(through), static_cast<Result>(total)};

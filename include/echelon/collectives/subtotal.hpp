@@ -8,23 +8,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-struct tile_access {
-  template <class Tiling>
-  __device__ __forceinline__ static const auto& hierarchy(const level_tile<Tiling>& t) {
-    return t.h_;
-  }
-
-  template <class Tiling>
-  __device__ __forceinline__ static const auto& part(const level_tile<Tiling>& t) {
-    return t.part_;
-  }
-
-  template <class Tiling>
-  __device__ __forceinline__ static bool is_empty(const level_tile<Tiling>& t) {
-    return t.is_empty_;
-  }
-};
-
 /// Whether a tile's places can be combined in any order, and some number changes no result.
 template <class T, class Op>
 inline constexpr bool has_neutral = is_any_number<T> && (is_sum<T, Op> || is_extreme<Op>);
@@ -104,9 +87,8 @@ template <u32 Count, class Part, class Values, class T, class Op>
 __device__ __forceinline__ auto subtotal_of(const Part& part, const Values& given, u32 first,
                                             subtotals<T, Op>& combine) {
   auto sum = combine.none();
-  detail::for_valid<Count>(part, first, [&](u32 j) ECHELON_INLINE_LAMBDA {
-    sum = combine(sum, combine.at(given, j));
-  });
+  detail::for_valid<Count>(
+      part, first, [&](u32 j) ECHELON_INLINE_LAMBDA { sum = combine(sum, combine.at(given, j)); });
   return sum;
 }
 

@@ -18,7 +18,8 @@ struct extremes {
 /// those. Only the one run in which the range ends has to start over.
 template <class Tiling, class T, int N, class Op, class Part = typename Tiling::part_type>
 __device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const level_tile<Tiling>& t,
-                                                                        const values<T, N>& given, Op op) {
+                                                                        const values<T, N>& given,
+                                                                        Op op) {
   const Part& part = tile_access::part(t);
   subtotals<T, Op> combine{op};
   extremes<widened<T>, Part::runs> best{
@@ -67,8 +68,7 @@ __device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const le
 /// that lacks it gives the highest index.
 template <class Tiling, class T, class Index, int N, class Op>
 __device__ __forceinline__ indexed<widened<T>, Index> best_place(
-    const level_tile<Tiling>& t,
-    const values<indexed<T, Index>, N>& given, Op op) {
+    const level_tile<Tiling>& t, const values<indexed<T, Index>, N>& given, Op op) {
   constexpr u32 width = Tiling::part_type::width;
   constexpr u32 runs = Tiling::part_type::runs;
   const auto& part = tile_access::part(t);
@@ -76,7 +76,8 @@ __device__ __forceinline__ indexed<widened<T>, Index> best_place(
       detail::generate<N, void>([&](u32 j) ECHELON_INLINE_LAMBDA { return given[j].value; });
   const auto own = detail::extremes_of(t, numbers, op);
   widened<T> best = own.of_all;
-  if constexpr (runs > 1) best = echelon::reduce(tile_access::hierarchy(t), crew_level<Tiling>{}, best, op);
+  if constexpr (runs > 1)
+    best = echelon::reduce(tile_access::hierarchy(t), crew_level<Tiling>{}, best, op);
 
   Index lowest = largest<Index>;
 #pragma unroll
@@ -89,9 +90,8 @@ __device__ __forceinline__ indexed<widened<T>, Index> best_place(
     }
   }
   if (detail::is_nan(best) && part.has(0)) {  // then all are, and they tie
-    detail::for_valid<width * runs>(part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA {
-      lowest = minimum{}(lowest, given[j].index);
-    });
+    detail::for_valid<width * runs>(
+        part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA { lowest = minimum{}(lowest, given[j].index); });
   }
   return {best, lowest};
 }

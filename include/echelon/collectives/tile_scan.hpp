@@ -23,9 +23,9 @@ __device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t, bool 
   }
   if constexpr (!in_one_step) {
     // The last lane speaks for its warp, so every lane gets what precedes the warp.
-    const auto warps = echelon::scan(h, typename Tiling::level{},
-                                     is_last_lane ? total : combine.none(), first,
-                                     combine.operation());
+    const auto warps =
+        echelon::scan(h, typename Tiling::level{}, is_last_lane ? total : combine.none(), first,
+                      combine.operation());
 #pragma unroll
     for (Subtotal& run : runs) run = combine(warps.before, run);
     total = warps.total;
@@ -39,8 +39,8 @@ __device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t, bool 
 /// `before` and `through` are `values`. `first` and the types are as for the `scan` of a level.
 template <class Tiling, detail::any_values Values, class First = detail::no_first, class Op = plus,
           class Result = detail::scan_type<typename Values::value_type, First>>
-[[nodiscard]] __device__ __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
-                                                   First first = {}, Op op = {}) {
+ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
+                                               First first = {}, Op op = {}) {
   using detail::u32;
   using part_type = typename Tiling::part_type;
   constexpr u32 width = part_type::width;

@@ -36,7 +36,8 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
   /// Names the elements that each thread takes. Omitted axes are 1.
   template <integer X, integer Y = int, integer Z = int>
     requires(is_unsettled)
-  [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid per_thread(X x, Y y = 1, Z z = 1) const {
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid per_thread(X x, Y y = 1,
+                                                                       Z z = 1) const {
     return divided<false>(detail::sides(x, y, z, "an extent of per_thread"));
   }
 

@@ -44,11 +44,12 @@ __device__ __forceinline__ void assume_block([[maybe_unused]] size_t x, [[maybe_
 #endif
 }
 
-/// The index arithmetic of a block of several axes gains more from the ranges than a tile's loads do
-/// from being read-only.
+/// The index arithmetic of a block of several axes gains more from the ranges than a tile's loads
+/// do from being read-only.
 template <class Callable, class Threads>
-inline constexpr bool suits_ranges = ECHELON_CLANG_CUDA || !restricts<cuda::std::remove_const_t<Callable>> ||
-                                     Threads::y != 1 || Threads::z != 1;
+inline constexpr bool suits_ranges =
+    ECHELON_CLANG_CUDA || !restricts<cuda::std::remove_const_t<Callable>> || Threads::y != 1 ||
+    Threads::z != 1;
 
 template <bool Range = true, class H, class Callable, class... Args>
 __device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
@@ -56,7 +57,8 @@ __device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
                                              [[maybe_unused]] const Args&... args) {
 #ifdef __CUDA_ARCH__
   using threads = block_extents<H>;
-  detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y, threads::z);
+  detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y,
+                                                                 threads::z);
   detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
                callable, handed<H, false>(h).get(), args...);
 #endif
@@ -117,7 +119,8 @@ struct from_registers<hierarchy_dimensions<thread_level, Dims...>> {
          static_cast<slot<typename Dims::level_type, Dims>*>(&h)),
      ...);
     using threads = block_extents<H>;
-    detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y, threads::z);
+    detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y,
+                                                                   threads::z);
     detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
                  reinterpret_cast<Callable&>(nothing), h, args...);
 #endif

@@ -8,7 +8,7 @@ namespace echelon::ECHELON_DETAIL {
 
 /// Whether the address has any of these bits, or `others` has any at all.
 template <u32 Bits>
-ECHELON_INLINE bool has_bits(const void* address, u32 others = 0) {
+ECHELON_DEVICE_INLINE bool has_bits(const void* address, u32 others = 0) {
 #if ECHELON_CLANG_CUDA && defined(__CUDA_ARCH__)
   // Clang gives up read-only loads through a pointer that becomes a number, unless that number
   // comes from an instruction that it cannot see into, and is only compared.
@@ -24,7 +24,7 @@ ECHELON_INLINE bool has_bits(const void* address, u32 others = 0) {
 
 /// The address modulo `Unit`. It is a multiple of `Known`.
 template <u32 Unit, u32 Known>
-ECHELON_INLINE u32 offset_in([[maybe_unused]] const void* address) {
+ECHELON_DEVICE_INLINE u32 offset_in([[maybe_unused]] const void* address) {
   if constexpr (Known >= Unit)
     return 0;
   else
@@ -32,7 +32,7 @@ ECHELON_INLINE u32 offset_in([[maybe_unused]] const void* address) {
            detail::offset_in<Unit, 2 * Known>(address);
 }
 
-ECHELON_INLINE bool is_global([[maybe_unused]] const void* address) {
+ECHELON_DEVICE_INLINE bool is_global([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   return __isGlobal(address) != 0;
 #else
@@ -44,10 +44,12 @@ ECHELON_INLINE bool is_global([[maybe_unused]] const void* address) {
 template <u32 Bytes>
 struct access {
 #if ECHELON_CLANG_CUDA
-  // Clang would take a struct apart, and share its parts with the narrow accesses of another branch.
+  // Clang would take a struct apart, and share its parts with the narrow accesses of another
+  // branch.
   typedef u32 type __attribute__((vector_size(Bytes), may_alias));  // NOLINT(modernize-use-using)
 #elif defined(__CUDA_ARCH__)
-  using type = cuda::std::conditional_t<Bytes == 16, uint4, cuda::std::conditional_t<Bytes == 8, uint2, u32>>;
+  using type = cuda::std::conditional_t<Bytes == 16, uint4,
+                                        cuda::std::conditional_t<Bytes == 8, uint2, u32>>;
 #else
   struct ECHELON_MAY_ALIAS alignas(Bytes) type {
     u32 at[Bytes / 4];
@@ -67,7 +69,7 @@ struct access<1> {
 
 /// `Bytes` bytes, read `Unit` at a time from an address that is a multiple of that.
 template <u32 Bytes, u32 Unit>
-ECHELON_INLINE auto read_units(const void* from) {
+ECHELON_DEVICE_INLINE auto read_units(const void* from) {
   words<(Bytes + 3) / 4> got{};
   ECHELON_UNROLL
   for (u32 at = 0; at < Bytes / Unit; ++at) {
@@ -80,7 +82,7 @@ ECHELON_INLINE auto read_units(const void* from) {
 
 /// Writes `Bytes` bytes of `from`, from `offset` on.
 template <u32 Bytes, u32 Unit, size_t Count>
-ECHELON_INLINE void write_units(void* to, const words<Count>& from, u32 offset = 0) {
+ECHELON_DEVICE_INLINE void write_units(void* to, const words<Count>& from, u32 offset = 0) {
   ECHELON_UNROLL
   for (u32 at = 0; at < Bytes / Unit; ++at) {
     words<(Unit + 3) / 4> unit{};

@@ -40,7 +40,7 @@ ECHELON_INLINE To recast(const From& from) {
       To value;
     } made{{}};
     memcpy(static_cast<void*>(&made), static_cast<const void*>(__builtin_addressof(from)),
-                   sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+           sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
     return static_cast<To&&>(made.value);
   }
 }

@@ -34,8 +34,12 @@ template <class Rank, int High, class Shape>
 ECHELON_INLINE constexpr seat<Rank> seat_in(const Shape* h, const position& at) {
   constexpr int crew = crew_height<High>;
   constexpr int within = High < block_height ? High : block_height;
-  seat<Rank> own{detail::sharers<thread_height, High>(h, at), 0,
-                 detail::rank_between<u32, thread_height, within>(h, at), 0, 1, 0};
+  seat<Rank> own{detail::sharers<thread_height, High>(h, at),
+                 0,
+                 detail::rank_between<u32, thread_height, within>(h, at),
+                 0,
+                 1,
+                 0};
   if constexpr (High > block_height) {
     own.outer = detail::rank_between<Rank, block_height, High>(h, at) *
                 detail::count_between<u32, thread_height, block_height>(h);

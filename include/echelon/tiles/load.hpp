@@ -8,7 +8,7 @@ namespace echelon::ECHELON_DETAIL {
 
 /// Each valid element by itself. The cache joins the lanes' reads.
 template <class T, class Part>
-ECHELON_INLINE void read_elements(loaded<T, Part>& got, const Part& part, const T* own) {
+ECHELON_DEVICE_INLINE void read_elements(loaded<T, Part>& got, const Part& part, const T* own) {
   using run = run_of<T, Part::width>;
   got = {};
   ECHELON_UNROLL
@@ -21,7 +21,7 @@ ECHELON_INLINE void read_elements(loaded<T, Part>& got, const Part& part, const 
 
 /// Of the bytes `[First, Last)` of a word, those that are also in `[from, to)`, `Piece` at a time.
 template <u32 Piece, int First, int Last>
-ECHELON_INLINE u32 part_of_word(const unsigned char* word, int from, int to) {
+ECHELON_DEVICE_INLINE u32 part_of_word(const unsigned char* word, int from, int to) {
   u32 got = 0;
   ECHELON_UNROLL
   for (int at = First; at < Last; at += int{Piece}) {
@@ -35,7 +35,7 @@ ECHELON_INLINE u32 part_of_word(const unsigned char* word, int from, int to) {
 /// For small elements at any address: reads the aligned words around each run, and shifts them. The
 /// range's first and last word may be only partly in it, and are read in pieces.
 template <class T, class Part>
-ECHELON_INLINE void read_shifted(loaded<T, Part>& got, const Part& part, const T* own) {
+ECHELON_DEVICE_INLINE void read_shifted(loaded<T, Part>& got, const Part& part, const T* own) {
   using run = run_of<T, Part::width>;
   constexpr int piece = run::least;
   const u32 offset = detail::offset_in<4, run::least>(own);
@@ -73,12 +73,13 @@ ECHELON_INLINE void read_shifted(loaded<T, Part>& got, const Part& part, const T
   }
   around[0].at[0] |= head;
   ECHELON_UNROLL
-  for (u32 r = 0; r < Part::runs; ++r) got.runs[r] = detail::window<run::size, 4>(around[r], offset);
+  for (u32 r = 0; r < Part::runs; ++r)
+    got.runs[r] = detail::window<run::size, 4>(around[r], offset);
 }
 
 /// For a part that is not aligned, or in which the range ends.
 template <class T, class Part>
-ECHELON_INLINE void read_awkward(loaded<T, Part>& got, const Part& part, const T* own) {
+ECHELON_DEVICE_INLINE void read_awkward(loaded<T, Part>& got, const Part& part, const T* own) {
   using run = run_of<T, Part::width>;
   // In shared memory, a read of a neighbour's bytes would be a hazard to racecheck.
   if constexpr (run::least < 4 && run::unit >= 4) {
@@ -88,7 +89,7 @@ ECHELON_INLINE void read_awkward(loaded<T, Part>& got, const Part& part, const T
 }
 
 template <class T, class Part>
-ECHELON_INLINE loaded<T, Part> read_part(const Part& part, const T* range) {
+ECHELON_DEVICE_INLINE loaded<T, Part> read_part(const Part& part, const T* range) {
   using run = run_of<T, Part::width>;
   const T* const own = range + part.first;
   const bool whole = detail::suits_whole_accesses(part, range);

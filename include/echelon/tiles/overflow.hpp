@@ -11,8 +11,8 @@ namespace echelon::ECHELON_DETAIL {
 /// One thread of each warp prints both numbers and fails an assertion. None returns.
 ///
 /// It is PTX since `printf` would give every kernel with a tile a frame in local memory, and since
-/// NVIDIA's compilers would give up read-only loads if they saw the calls. To them it only works out
-/// a length, which the caller must therefore use.
+/// NVIDIA's compilers would give up read-only loads if they saw the calls. To them it only works
+/// out a number, which the caller must therefore use.
 ECHELON_UNSEEN u32 stop_for_length(u64 length, u64 places) {
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised
   __shared__ words<4> numbers;

@@ -18,13 +18,13 @@ struct run_of {
   static constexpr size_t size = (bytes + 3) / 4;
   using type = words<size>;
 
-  ECHELON_INLINE static T element(const type& run, u32 at) {
+  ECHELON_DEVICE_INLINE static T element(const type& run, u32 at) {
     words_of<T> one{};
     detail::splice<sizeof(T)>(one, 0, run, at * u32{sizeof(T)});
     return detail::recast<T>(one);
   }
 
-  ECHELON_INLINE static void set(type& run, u32 at, const words_of<T>& one) {
+  ECHELON_DEVICE_INLINE static void set(type& run, u32 at, const words_of<T>& one) {
     detail::splice<sizeof(T)>(run, at * u32{sizeof(T)}, one, 0);
   }
 };
@@ -39,12 +39,11 @@ struct loaded {
 };
 
 template <class Shape, class T, class Part>
-ECHELON_INLINE auto unpacked(const loaded<T, Part>& got) {
+ECHELON_DEVICE_INLINE auto unpacked(const loaded<T, Part>& got) {
   using run = run_of<T, Part::width>;
   if constexpr (loaded<T, Part>::is_as_kept) {
-    return detail::generate_words<T, int{Part::places}, Shape>([&](u32 k) ECHELON_INLINE_LAMBDA {
-      return got.runs[k / run::size].at[k % run::size];
-    });
+    return detail::generate_words<T, int{Part::places}, Shape>(
+        [&](u32 k) ECHELON_INLINE_LAMBDA { return got.runs[k / run::size].at[k % run::size]; });
   } else {
     return detail::generate<int{Part::places}, Shape>([&](u32 j) ECHELON_INLINE_LAMBDA {
       return run::element(got.runs[j / Part::width], j % Part::width);
@@ -54,7 +53,7 @@ ECHELON_INLINE auto unpacked(const loaded<T, Part>& got) {
 
 /// It converts each place to `T`.
 template <class T, class Part, class From, int N>
-ECHELON_INLINE loaded<T, Part> packed(const values<From, N>& given) {
+ECHELON_DEVICE_INLINE loaded<T, Part> packed(const values<From, N>& given) {
   using run = run_of<T, Part::width>;
   constexpr bool is_copy = cuda::std::is_same_v<From, T>;
   loaded<T, Part> all{};
@@ -77,14 +76,14 @@ ECHELON_INLINE loaded<T, Part> packed(const values<From, N>& given) {
 
 /// Whether the range is aligned, and does not end inside a run of the crew.
 template <class T, class Part>
-ECHELON_INLINE bool suits_whole_accesses(const Part& part, const T* range) {
+ECHELON_DEVICE_INLINE bool suits_whole_accesses(const Part& part, const T* range) {
   using run = run_of<T, Part::width>;
   return !detail::has_bits<run::unit - run::least>(range, part.ragged());
 }
 
 /// `!condition`, such that the optimiser does not put what depends on `condition` in an `else`. The
 /// whole accesses then come ahead of the one branch, which the usual case takes while it waits.
-ECHELON_INLINE bool after_all_not(bool condition) {
+ECHELON_DEVICE_INLINE bool after_all_not(bool condition) {
   u32 holds = condition ? 1 : 0;
   detail::conceal(holds);
   return holds == 0;

@@ -9,8 +9,8 @@ namespace echelon::ECHELON_DETAIL {
 
 /// The elements of a run from `first` up to `last`, one by one.
 template <u32 Width, class T>
-ECHELON_INLINE void write_elements(T* to, const typename run_of<T, Width>::type& from, int first,
-                                   int last) {
+ECHELON_DEVICE_INLINE void write_elements(T* to, const typename run_of<T, Width>::type& from,
+                                          int first, int last) {
   ECHELON_UNROLL
   for (u32 at = 0; at < Width; ++at) {
     if (first <= static_cast<int>(at) && static_cast<int>(at) < last) {
@@ -23,8 +23,8 @@ ECHELON_INLINE void write_elements(T* to, const typename run_of<T, Width>::type&
 /// start of the run that follows it. What that leaves at the ends of the stretch goes by elements.
 /// `from_next_lane(word)` is what the next lane passes to that same call, round the crew.
 template <class T, class Part, class Exchange>
-ECHELON_INLINE void write_shifted(const Part& part, T* own, const loaded<T, Part>& given,
-                                  Exchange from_next_lane) {
+ECHELON_DEVICE_INLINE void write_shifted(const Part& part, T* own, const loaded<T, Part>& given,
+                                         Exchange from_next_lane) {
   using run = run_of<T, Part::width>;
   constexpr int width = Part::width;
   const u32 head = (0 - static_cast<u32>(reinterpret_cast<size_t>(own))) % run::unit;
@@ -72,8 +72,8 @@ ECHELON_UNSEEN bool are_together(u32 lanes, u64 stretch, u32 length) {
 
 /// For a part that is not aligned, or in which the range ends.
 template <bool HasCrew, class T, class Part>
-ECHELON_INLINE void write_awkward(const Part& given_part, [[maybe_unused]] u32 first_lane, T* own,
-                                  loaded<T, Part> given) {
+ECHELON_DEVICE_INLINE void write_awkward(const Part& given_part, [[maybe_unused]] u32 first_lane,
+                                         T* own, loaded<T, Part> given) {
   // Else the compilers would keep the elements from which the words were made.
   if constexpr (sizeof(T) < 4) {
     ECHELON_UNROLL
@@ -106,14 +106,14 @@ ECHELON_INLINE void write_awkward(const Part& given_part, [[maybe_unused]] u32 f
 #endif
   ECHELON_UNROLL
   for (u32 r = 0; r < Part::runs; ++r) {
-    detail::write_elements<Part::width>(own + given_part.distance(r * Part::width), given.runs[r], 0,
-                                        given_part.left_of(r));
+    detail::write_elements<Part::width>(own + given_part.distance(r * Part::width), given.runs[r],
+                                        0, given_part.left_of(r));
   }
 }
 
 template <bool HasCrew, class T, class Part>
-ECHELON_INLINE void write_part(const Part& part, u32 first_lane, T* range,
-                               const loaded<T, Part>& given) {
+ECHELON_DEVICE_INLINE void write_part(const Part& part, u32 first_lane, T* range,
+                                      const loaded<T, Part>& given) {
   using run = run_of<T, Part::width>;
   T* const own = range + part.first;
   const bool whole = detail::suits_whole_accesses(part, range);

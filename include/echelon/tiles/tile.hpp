@@ -24,7 +24,8 @@ struct tiling {
       span<typename hierarchy_traits<H>::shape_type, thread_level, Level>::high;
   using shape = tile_shape<Width, Runs, height>;
   /// Up to a cluster, a tile has fewer than 2^25 places.
-  using offset = cuda::std::conditional_t<Whole || sizeof(N) == sizeof(u32), stride_rank<height>, u64>;
+  using offset =
+      cuda::std::conditional_t<Whole || sizeof(N) == sizeof(u32), stride_rank<height>, u64>;
   using part_type = part<Width, Runs, offset>;
 
   template <class Values>
@@ -40,8 +41,28 @@ struct tiling {
   }
 };
 
-/// Lets the collectives see into a tile.
-struct tile_access;
+/// Makes a tile, and lets the collectives see into one.
+struct tile_access {
+  template <class Tile, class... Args>
+  ECHELON_DEVICE_INLINE static Tile make(const Args&... args) {
+    return Tile(args...);
+  }
+
+  template <class Tile>
+  ECHELON_DEVICE_INLINE static const auto& hierarchy(const Tile& t) {
+    return t.h_;
+  }
+
+  template <class Tile>
+  ECHELON_DEVICE_INLINE static const auto& part(const Tile& t) {
+    return t.part_;
+  }
+
+  template <class Tile>
+  ECHELON_DEVICE_INLINE static bool is_empty(const Tile& t) {
+    return t.is_empty_;
+  }
+};
 
 }  // namespace ECHELON_DETAIL
 
@@ -80,8 +101,9 @@ class level_tile {
   ECHELON_DEVICE_QUERY ECHELON_FORCED auto indexed(const Values& given) const {
     Tiling::template check<Values>();
     using result = echelon::indexed<typename Values::value_type, index_type>;
-    return detail::generate<size(), shape>(
-        [&](detail::u32 j) ECHELON_INLINE_LAMBDA { return result(detail::place(given, j), index(j)); });
+    return detail::generate<size(), shape>([&](detail::u32 j) ECHELON_INLINE_LAMBDA {
+      return result(detail::place(given, j), index(j));
+    });
   }
 
   /// The caller's `values` of the range that starts at `range`, with zeros past its end. It reads
@@ -114,10 +136,15 @@ class level_tile {
     Tiling::template check<Values>();
     ECHELON_UNROLL
     for (detail::u32 j = 0; j < part::places; ++j) {
-      if (part_.has(j)) first = detail::folded(op, detail::parameters_for<Op, T, Values>(), first, given, j);
+      if (part_.has(j))
+        first = detail::folded(op, typename detail::parameters_for<Op, T, Values>::type{}, first,
+                               given, j);
     }
     return first;
   }
+
+ private:
+  friend detail::tile_access;
 
   ECHELON_DEVICE_INLINE level_tile(const typename Tiling::hierarchy& h,
                                    const detail::seat<typename Tiling::offset>& seat,
@@ -126,9 +153,6 @@ class level_tile {
         part_(detail::part_of<part::width, part::runs>(seat, first, length)),
         first_lane_(seat.first_lane),
         is_empty_(length == 0) {}
-
- private:
-  friend detail::tile_access;
 
   template <class T>
   ECHELON_INLINE static void check_element() {
@@ -144,19 +168,22 @@ class level_tile {
 };
 
 /// A tile in which the threads of `level` hold all of `[0, n)`, each in `Runs` runs of `Width`
-/// neighbouring elements. They all give the same `n`, of which a negative one is 0. An `n` that does
-/// not fit stops the kernel with a message, in any build.
+/// neighbouring elements. They all give the same `n`, of which a negative one is 0. An `n` that
+/// does not fit stops the kernel with a message, in any build.
 template <int Width, int Runs = 1, detail::hierarchy_value H, detail::level_tag Level,
-          detail::integer N, class Tiling = detail::tiling<Width, Runs, H, Level, decltype(+N{}), true>>
+          detail::integer N,
+          class Tiling = detail::tiling<Width, Runs, H, Level, decltype(+N{}), true>>
 [[nodiscard]] ECHELON_DEVICE_INLINE level_tile<Tiling> tile(const H& h, Level, N n) {
   using offset = typename Tiling::offset;
   const auto seat = Tiling::seat_of(h);
-  auto length = detail::length_of<cuda::std::make_unsigned_t<typename Tiling::index>>(+n);
+  const auto length = detail::length_of<cuda::std::make_unsigned_t<typename Tiling::index>>(+n);
+  offset zero = 0;  // all of the tile depends on it, so no use of that loses the test
 #ifdef __CUDA_ARCH__
   const offset places = seat.threads * Tiling::part_type::places;
-  if (length > places) length = detail::stop_for_length(length, places);
+  if (length > places) zero = detail::stop_for_length(length, places);
 #endif
-  return {h, seat, detail::first_place<Width, Runs>(seat), static_cast<offset>(length)};
+  return detail::tile_access::make<level_tile<Tiling>>(
+      h, seat, zero + detail::first_place<Width, Runs>(seat), static_cast<offset>(length));
 }
 
 }  // namespace echelon

@@ -26,7 +26,7 @@ class tile_turns {
     offset first = start_ + detail::first_place<part::width, part::runs>(seat_);
     // Else the compilers prepare a counter for each address, though most loops have one turn.
     detail::conceal(first);
-    return {h_, seat_, first, length};
+    return tile_access::make<level_tile<Tiling>>(h_, seat_, first, length);
   }
 
   ECHELON_DEVICE_INLINE tile_turns& operator++() {
@@ -52,7 +52,8 @@ class tile_turns {
 /// threads of the level give the same `n` and take every turn, so a barrier or a collective may
 /// stand in the loop. A negative `n` gives no turn.
 template <int Width, int Runs = 1, detail::hierarchy_value H, detail::level_tag Level,
-          detail::integer N, class Tiling = detail::tiling<Width, Runs, H, Level, decltype(+N{}), false>>
+          detail::integer N,
+          class Tiling = detail::tiling<Width, Runs, H, Level, decltype(+N{}), false>>
 [[nodiscard]] ECHELON_DEVICE_INLINE detail::tile_turns<Tiling> tiles(const H& h, Level, N n) {
   return {h, detail::length_of<typename Tiling::offset>(+n)};
 }

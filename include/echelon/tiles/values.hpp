@@ -7,9 +7,9 @@ namespace ECHELON_DETAIL {
 
 /// Whether `N` places are kept several to a word. Else the compilers give each a register.
 template <class T, int N>
-inline constexpr bool in_words = sizeof(T) < 4 && 4 % sizeof(T) == 0 && size_t{N} * sizeof(T) % 4 == 0 &&
-                                 cuda::std::is_trivially_default_constructible_v<T> &&
-                                 cuda::std::is_trivially_copyable_v<T>;
+inline constexpr bool in_words =
+    sizeof(T) < 4 && 4 % sizeof(T) == 0 && size_t{N} * sizeof(T) % 4 == 0 &&
+    cuda::std::is_trivially_default_constructible_v<T> && cuda::std::is_trivially_copyable_v<T>;
 
 template <class T, int N>
 struct separate_places {
@@ -40,7 +40,9 @@ struct values {
   [[nodiscard]] ECHELON_INLINE static constexpr int size() { return N; }
 
   /// Place `j`.
-  [[nodiscard]] ECHELON_INLINE constexpr T& operator[](detail::integer auto j) { return places.at[j]; }
+  [[nodiscard]] ECHELON_INLINE constexpr T& operator[](detail::integer auto j) {
+    return places.at[j];
+  }
   /// Place `j`, to read.
   [[nodiscard]] ECHELON_INLINE constexpr const T& operator[](detail::integer auto j) const {
     return places.at[j];
@@ -73,8 +75,8 @@ struct shaped_values : values<T, N> {
 
 /// Plain `values` have the shape `void`, which suits any tile of their size.
 template <class T, int N, class Shape>
-using values_in = cuda::std::conditional_t<cuda::std::is_void_v<Shape>, values<T, N>,
-                                           shaped_values<T, N, Shape>>;
+using values_in =
+    cuda::std::conditional_t<cuda::std::is_void_v<Shape>, values<T, N>, shaped_values<T, N, Shape>>;
 
 template <class V>
 struct values_traits {};
@@ -104,12 +106,13 @@ struct first_shape<Shape, Rest...> {
 };
 
 template <class V, int N, class Shape>
-concept fits_shape = V::size() == N && (cuda::std::is_void_v<typename values_traits<V>::shape> ||
-                                        cuda::std::is_same_v<typename values_traits<V>::shape, Shape>);
+concept fits_shape =
+    V::size() == N && (cuda::std::is_void_v<typename values_traits<V>::shape> ||
+                       cuda::std::is_same_v<typename values_traits<V>::shape, Shape>);
 
 /// Place `j`, by no access narrower than a word.
 template <class T, int N>
-ECHELON_INLINE decltype(auto) place(const values<T, N>& given, u32 j) {
+ECHELON_DEVICE_INLINE decltype(auto) place(const values<T, N>& given, u32 j) {
   if constexpr (in_words<T, N>)
     return detail::recast<T>(given.places.words[j * sizeof(T) / 4] >> j * sizeof(T) % 4 * 8);
   else
@@ -117,7 +120,7 @@ ECHELON_INLINE decltype(auto) place(const values<T, N>& given, u32 j) {
 }
 
 template <class T, int N>
-ECHELON_INLINE widened<T> wide_place(const values<T, N>& given, u32 j) {
+ECHELON_DEVICE_INLINE widened<T> wide_place(const values<T, N>& given, u32 j) {
   if constexpr (in_words<T, N> && is_float16<T>)
     return detail::widened_half<T>(given.places.words[j / 2], j % 2);
   else
@@ -127,7 +130,7 @@ ECHELON_INLINE widened<T> wide_place(const values<T, N>& given, u32 j) {
 /// A copy for a rare branch. What that works out from it is not shared with the usual way, which
 /// would then have to keep it.
 template <class T, int N>
-ECHELON_INLINE values<T, N> anew(values<T, N> given) {
+ECHELON_DEVICE_INLINE values<T, N> anew(values<T, N> given) {
   if constexpr (in_words<T, N>) {
     ECHELON_UNROLL
     for (u32& word : given.places.words) detail::conceal(word);
@@ -137,7 +140,7 @@ ECHELON_INLINE values<T, N> anew(values<T, N> given) {
 
 /// The values of which `make(k)` gives each word.
 template <class T, int N, class Shape, class Make>
-ECHELON_INLINE values_in<T, N, Shape> generate_words(Make make) {
+ECHELON_DEVICE_INLINE values_in<T, N, Shape> generate_words(Make make) {
   values_in<T, N, Shape> made;
   ECHELON_UNROLL
   for (u32 k = 0; k < size_t{N} * sizeof(T) / 4; ++k) made.places.words[k] = make(k);
@@ -145,7 +148,7 @@ ECHELON_INLINE values_in<T, N, Shape> generate_words(Make make) {
 }
 
 template <class T, class Shape, class Make, size_t... Places>
-ECHELON_INLINE auto generate_places(Make make, cuda::std::index_sequence<Places...>) {
+ECHELON_DEVICE_INLINE auto generate_places(Make make, cuda::std::index_sequence<Places...>) {
   if constexpr (cuda::std::is_void_v<Shape>)
     return values<T, sizeof...(Places)>{{{make(u32{Places})...}}};
   else
@@ -154,7 +157,7 @@ ECHELON_INLINE auto generate_places(Make make, cuda::std::index_sequence<Places.
 
 /// The values of `make(j)`, made in order. They need no default constructor and no assignment.
 template <int N, class Shape, class Make>
-ECHELON_INLINE auto generate(Make make) {
+ECHELON_DEVICE_INLINE auto generate(Make make) {
   using T = cuda::std::remove_cvref_t<decltype(make(u32{}))>;
   if constexpr (in_words<T, N>) {
     return detail::generate_words<T, N, Shape>([&](u32 k) ECHELON_INLINE_LAMBDA {

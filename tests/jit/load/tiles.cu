@@ -32,11 +32,13 @@ TEST_CASE_METHOD(on_gpu, "tiles are right in a specialisation, cold and warm", "
     forget_memory();
     check_moves<byte, 16, 2, std::size_t>(ec::grid, line(96), number_from<byte>,
                                           moving(ec::grid, 16, 2));
-    check_moves<__nv_bfloat16, 8, 2>(ec::block, line(77), number_from<float>, moving(ec::block, 8, 2));
+    check_moves<__nv_bfloat16, 8, 2>(ec::block, line(77), number_from<float>,
+                                     moving(ec::block, 8, 2));
     check_moves<double, 4, 1>(ec::lanes<8>, line(100), number_from<__nv_bfloat16>,
                               moving(ec::lanes<8>, 4, 1));
     check_moves<short, 8, 1>(ec::thread, line(5), number_from<short>, moving(ec::thread, 8, 1));
-    check_combines<composition, 1, 2>(ec::block, line(200), combining(ec::block, 1, 2, composition{}));
+    check_combines<composition, 1, 2>(ec::block, line(200),
+                                      combining(ec::block, 1, 2, composition{}));
     check_combines<floats, 4, 2>(ec::warp, line(77), combining(ec::warp, 4, 2, floats{}));
     check_combines<floats, 4, 1>(ec::cluster, clusters, combining(ec::cluster, 4, 1, floats{}));
   }

@@ -16,7 +16,7 @@ int main() try {
   const ec::jit::program program(power_source);
   for (int exponent = 2; exponent <= 4; ++exponent) {
     const auto power = program.specialize("power", exponent);
-    ec::launch(nullptr, ec::block_dims(128) & ec::cover(n), power, x, n);
+    ec::launch(nullptr, ec::block_dims(128) & ec::cover(n).per_thread(4), power, x, n);
     ec::check(cudaDeviceSynchronize());
     std::cout << "power<" << exponent << "> of 10 is " << x[10] << '\n';
   }

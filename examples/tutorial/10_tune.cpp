@@ -16,7 +16,7 @@ int main() try {
 
   const auto cube = ec::jit::program(power_source).specialize("power", 3);
   const auto run = [&](int threads) {
-    ec::launch(nullptr, ec::block_dims(threads) & ec::cover(n), cube, x, n);
+    ec::launch(nullptr, ec::block_dims(threads) & ec::cover(n).per_thread(4), cube, x, n);
   };
   const auto tuned = ec::jit::tune(nullptr, "cubes", std::vector{32, 128, 512, 2000}, run);
   std::clog << tuned;
