@@ -41,6 +41,11 @@ __global__ void compare(const T* got, const T* expected, std::size_t count, floa
   }
 }
 
+__global__ void __launch_bounds__(256) copy(const uint4* __restrict__ in, uint4* __restrict__ out) {
+  const std::size_t i = std::size_t{blockIdx.x} * 256 + threadIdx.x;
+  out[i] = in[i];
+}
+
 double seconds_each(const launcher& launch, int times) {
   cudaGraphExec_t graph = repeated(launch, times, cudaStreamPerThread);
   double all[3];
@@ -63,10 +68,16 @@ const arrays& memory() {
   return made;
 }
 
-entry copy_of(std::size_t bytes) {
-  return {"copy", "cudaMemcpyAsync", [=](cudaStream_t on) {
-            check(cudaMemcpyAsync(memory().out, memory().first, bytes, cudaMemcpyDefault, on));
-          }};
+std::vector<entry> copies_of(std::size_t bytes) {
+  const arrays m = memory();
+  const auto by_driver = [=](cudaStream_t on) {
+    check(cudaMemcpyAsync(m.out, m.first, bytes, cudaMemcpyDefault, on));
+  };
+  const auto by_kernel = [=](cudaStream_t on) {
+    copy<<<static_cast<unsigned>(bytes / sizeof(uint4) / 256), 256, 0, on>>>(
+        reinterpret_cast<const uint4*>(m.first), reinterpret_cast<uint4*>(m.out));
+  };
+  return {{"copy", "cudaMemcpyAsync", by_driver}, {"copy", "kernel", by_kernel}};
 }
 
 template <class T>

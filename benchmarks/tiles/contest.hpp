@@ -46,8 +46,8 @@ struct row {
 template <class T>
 bool agree(const T* got, const T* expected, std::size_t count, float slack);
 
-/// The driver's copy of `bytes` bytes, from `first` to `out`.
-entry copy_of(std::size_t bytes);
+/// Copies of `bytes` bytes from `first` to `out`: the driver's, and a kernel's.
+std::vector<entry> copies_of(std::size_t bytes);
 
 void add_elementwise(std::vector<row>& all);
 void add_norms(std::vector<row>& all);

@@ -17,6 +17,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 from torch.nn import functional
+from triton.language.extra import libdevice
 
 SIZES = ((32, 4096), (8192, 4096), (8192, 32000), (8192, 4087))
 
@@ -45,10 +46,10 @@ def quantize(x: Tensor, _: Tensor) -> tuple[Tensor, ...]:
 
 @triton.jit
 def in_triton(
-    x_at: Any,
-    other_at: Any,
-    out: Any,
-    more: Any,
+    x_at: tl.tensor,
+    other_at: tl.tensor,
+    out: tl.tensor,
+    more: tl.tensor,
     n: tl.constexpr,
     piece: tl.constexpr,
     kernel: tl.constexpr,
@@ -75,7 +76,7 @@ def in_triton(
         tl.store(out + row, tl.argmax(x, 0))
     else:
         step = tl.max(tl.abs(x)) / 127
-        tl.store(out + at, tl.extra.cuda.libdevice.float2int_rn(x * (1 / step)), valid)
+        tl.store(out + at, libdevice.float2int_rn(x * (1 / step)), valid)
         tl.store(more + row, step)
 
 

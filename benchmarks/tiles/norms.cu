@@ -20,11 +20,6 @@ __global__ void plain_norm(const bf16* in, const bf16* more, const bf16* gain, b
   }
 }
 
-__global__ void __launch_bounds__(256) copy(const uint4* __restrict__ in, uint4* __restrict__ out) {
-  const size_t i = size_t{blockIdx.x} * 256 + threadIdx.x;
-  out[i] = in[i];
-}
-
 template <class Length>
 row adding_row(Length length, unsigned count) {
   constexpr unsigned n = Length::n;
@@ -63,12 +58,7 @@ row copying_row(Length length) {
              launch(nullptr);
              return agree(m.out, m.expected, size, 1e-6F);
            }};
-  made.entries.push_back({"copy", "kernel", [=](cudaStream_t on) {
-                            copy<<<size / 8 / 256, 256, 0, on>>>(
-                                reinterpret_cast<const uint4*>(m.first),
-                                reinterpret_cast<uint4*>(m.out));
-                          }});
-  made.entries.push_back(copy_of(size * sizeof(bf16)));
+  made.entries = copies_of(size * sizeof(bf16));
   length.each_shape([&]<class Shape>(Shape) {
     made.entries.push_back(Shape::template tiled<rows::rms_norm>("rows::rms_norm", count, m.first,
                                                                  m.second, m.out, n));

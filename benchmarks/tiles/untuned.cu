@@ -69,16 +69,15 @@ row untuned_row(const std::string& name, size_t size, auto launch, auto plain) {
   T* const in = reinterpret_cast<T*>(m.other_expected);
   T* const out = reinterpret_cast<T*>(m.out);
   T* const expected = reinterpret_cast<T*>(m.expected);
-  return {
-      "untuned_" + name,
-      {copy_of(size * sizeof(T)), {"echelon", "", [=](cudaStream_t on) { launch(on, in, out); }}},
-      [=](const launcher& tried) {
-        convert<<<static_cast<unsigned>(size / 256 + 1), 256>>>(m.first, in, size);
-        plain(in, expected);
-        spoil(out, size * sizeof(T));
-        tried(nullptr);
-        return agree(out, expected, size, 1e-6F);
-      }};
+  std::vector<entry> entries = copies_of(size * sizeof(T));
+  entries.push_back({"echelon", "", [=](cudaStream_t on) { launch(on, in, out); }});
+  return {"untuned_" + name, entries, [=](const launcher& tried) {
+            convert<<<static_cast<unsigned>(size / 256 + 1), 256>>>(m.first, in, size);
+            plain(in, expected);
+            spoil(out, size * sizeof(T));
+            tried(nullptr);
+            return agree(out, expected, size, 1e-6F);
+          }};
 }
 
 template <class T, int Runs, bool Scans = false, class Level>

@@ -9,10 +9,10 @@ import echelon.collectives;
 namespace ec = echelon;
 
 __global__ void tiled(decltype(ec::grid_dims(1) & ec::block_dims<64>()) h, const float* in,
-                      float* out, int n) {
+                      [[maybe_unused]] float* out, int n) {
   const auto t = ec::tile<4, 2>(h, ec::block, n);
-  const auto x = t.load(in);
-  const auto product = [](float a, float b) { return a * b; };
+  [[maybe_unused]] const auto x = t.load(in);
+  [[maybe_unused]] const auto product = [](float a, float b) { return a * b; };
 #ifdef BREAK_map_of_two_shapes  // come from tiles of one width, number of runs and level
   t.store(out, ec::map(product, x, ec::tile<8>(h, ec::block, n).load(in)));
 #elif defined(BREAK_map_of_two_sizes)       // come from tiles of one width

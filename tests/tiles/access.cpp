@@ -24,16 +24,16 @@ void copy(const std::vector<seat<u64>>& seats, const T* in, T* out, u64 n, bool 
 
   for (u64 rank = 0; rank < seats.size(); ++rank) {
     const part_type own = part_for(rank);
-    if constexpr (run::unit >= 4) {
+    if constexpr (can_shift<run>) {
       if (together) {
         const u64 next = rank - own.lane + (own.lane + 1) % own.lanes;
         std::vector<u32> passed;
         T nowhere[Width * Runs * 32 + 16];
         part_type silent = part_for(next);
         silent.left = 0;
-        write_shifted(silent, nowhere, held[next],
+        write_shifted(silent, nowhere, held[next], true,
                       [&](u32 word) { return passed.emplace_back(word); });
-        write_shifted(own, out + own.first, held[rank],
+        write_shifted(own, out + own.first, held[rank], true,
                       [at = passed.begin()](u32) mutable { return *at++; });
         continue;
       }

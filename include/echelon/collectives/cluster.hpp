@@ -36,7 +36,7 @@ __device__ __forceinline__ u32 block_count(const Team& team) {
 template <class V>
 struct cluster_scratch {
   V offered;
-  V result;
+  alignas(16) alignas(V) V result;  // else a wide read of it could take in the end of the other
 };
 
 /// The thread of each block that `offers` gives its `value`. All threads get those of `count`
