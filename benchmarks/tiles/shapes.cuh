@@ -67,7 +67,8 @@ void add_lengths(std::vector<row>& all, const std::string& kernel, auto make) {
   add(length<1000, shape<32, 4>, shape<128, 1>>{});
   add(length<4096, shape<128, 4>, shape<256, 2>, shape<512, 1>>{});
   add(length<11008, shape<288, 5>, shape<352, 4>, shape<480, 3>, shape<352, 1, 4>>{});
-  add(length<32000, shape<512, 8>, shape<1024, 4>, shape<256, 4, 4>, shape<128, 4, 8>>{});
+  add(length<32000, shape<512, 8>, shape<1024, 4>, shape<352, 3, 4>, shape<256, 4, 4>,
+             shape<128, 4, 8>>{});
   add(length<1001, shape<32, 4>, shape<128, 1>>{});
   add(length<4087, shape<128, 4>, shape<256, 2>, shape<512, 1>>{});
 }

@@ -79,19 +79,16 @@ __device__ __forceinline__ indexed<widened<T>, Index> best_place(
   if constexpr (runs > 1)
     best = echelon::reduce(tile_access::hierarchy(t), crew_level<Tiling>{}, best, op);
 
+  const bool all_tie = detail::is_nan(best);
   Index lowest = largest<Index>;
 #pragma unroll
   for (u32 r = 0; r < runs; ++r) {
-    if (runs > 1 && !(part.has(r * width) && own.of_run[r] == best)) continue;
+    if (runs > 1 && !(part.has(r * width) && (own.of_run[r] == best || all_tie))) continue;
 #pragma unroll
     for (u32 j = r * width; j < (r + 1) * width; ++j) {
-      if (part.has(j) && detail::wide_place(numbers, j) == best)
-        lowest = minimum{}(lowest, given[j].index);
+      const bool ties = detail::wide_place(numbers, j) == best || all_tie;
+      lowest = minimum{}(lowest, part.has(j) && ties ? given[j].index : Index{largest<Index>});
     }
-  }
-  if (detail::is_nan(best) && part.has(0)) {  // then all are, and they tie
-    detail::for_valid<width * runs>(
-        part, 0, [&](u32 j) ECHELON_INLINE_LAMBDA { lowest = minimum{}(lowest, given[j].index); });
   }
   return {best, lowest};
 }
