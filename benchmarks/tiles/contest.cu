@@ -43,7 +43,7 @@ __global__ void compare(const T* got, const T* expected, std::size_t count, floa
 
 __global__ void __launch_bounds__(256) copy(const uint4* __restrict__ in, uint4* __restrict__ out) {
   const std::size_t i = std::size_t{blockIdx.x} * 256 + threadIdx.x;
-  out[i] = in[i];
+  out[i] = __ldg(in + i);  // clang would split a plain copy in two
 }
 
 double seconds_each(const launcher& launch, int times) {

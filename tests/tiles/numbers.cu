@@ -23,33 +23,34 @@ struct summary {
 struct summarizes {
   template <class T>
   __device__ void operator()(auto h, const T* in, int n, summary<T>* out) const {
-    const auto t = ec::tile<8, 2>(h, ec::block, n);
+    const auto t = ec::tile<8, 2>(h, ec::cluster, n);
     const auto x = t.load(in);
     const auto placed = t.indexed(x);
     const ec::indexed<T> start(T(-INFINITY), LLONG_MAX);
-    out[h.rank()] = {ec::reduce(t, x),
-                     ec::reduce(t, x, ec::minimum{}),
-                     ec::reduce(t, x, ec::maximum{}),
-                     ec::scan(t, x).total,
-                     ec::reduce(t, placed, ec::minimum{}),
-                     ec::reduce(t, placed, ec::maximum{}),
-                     ec::reduce(h, ec::block, t.fold(start, placed, ec::maximum{}), ec::maximum{})};
+    out[h.rank()] = {
+        ec::reduce(t, x),
+        ec::reduce(t, x, ec::minimum{}),
+        ec::reduce(t, x, ec::maximum{}),
+        ec::scan(t, x).total,
+        ec::reduce(t, placed, ec::minimum{}),
+        ec::reduce(t, placed, ec::maximum{}),
+        ec::reduce(h, ec::cluster, t.fold(start, placed, ec::maximum{}), ec::maximum{})};
   }
 };
 
 template <class T>
-summary<T> summary_of(const std::vector<float>& numbers) {
+summary<T> summary_of(auto h, const std::vector<float>& numbers) {
   std::vector<T> values{T(99.F)};
   for (const float number : numbers) values.push_back(T(number));
   const device_array<T> in(values);
-  const device_array<summary<T>> out(100);
-  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims<100>(), summarizes{},
-             static_cast<const T*>(in.data() + 1), static_cast<int>(numbers.size()), out.data());
+  const device_array<summary<T>> out(h.count());
+  ec::launch(nullptr, h, summarizes{}, static_cast<const T*>(in.data() + 1),
+             static_cast<int>(numbers.size()), out.data());
   return out.to_host().back();
 }
 
 template <class T>
-void check_summaries() {
+void check_summaries(auto h) {
   std::mt19937 random(5);
   for (const std::size_t n : {1U, 7U, 8U, 513U, 1000U, 1599U, 1600U}) {
     std::vector<float> x(n);
@@ -57,7 +58,7 @@ void check_summaries() {
     for (float& number : x) number = sign * static_cast<float>(1 + random() % 15) / 64;
     const auto sum = static_cast<float>(T(std::accumulate(x.begin(), x.end(), 0.F)));
     CAPTURE(n, sizeof(T));
-    const summary<T> plain = summary_of<T>(x);
+    const summary<T> plain = summary_of<T>(h, x);
     CHECK(float(plain.sum) == sum);
     CHECK(float(plain.scanned_sum) == sum);
 
@@ -69,7 +70,7 @@ void check_summaries() {
     for (auto at = x.begin(); at != x.end(); ++at) {
       if (at != least && at != most && random() % 3 == 0) *at = NAN;
     }
-    const summary<T> got = summary_of<T>(x);
+    const summary<T> got = summary_of<T>(h, x);
     CHECK(float(got.least) == *least);
     CHECK(float(got.most) == *most);
     CHECK(float(got.first_least.value) == *least);
@@ -78,12 +79,12 @@ void check_summaries() {
     CHECK(got.folded_most.index == most - x.begin());
   }
 
-  const summary<T> nans = summary_of<T>(std::vector<float>(20, NAN));
+  const summary<T> nans = summary_of<T>(h, std::vector<float>(20, NAN));
   CHECK(std::isnan(float(nans.most)));
   CHECK(std::isnan(float(nans.first_least.value)));
   CHECK(nans.first_most.index == 0);
 
-  const summary<T> empty = summary_of<T>({});
+  const summary<T> empty = summary_of<T>(h, {});
   CHECK(float(empty.sum) == 0);
   CHECK(float(empty.least) == float(T(INFINITY)));
   CHECK(float(empty.most) == float(T(-INFINITY)));
@@ -125,10 +126,13 @@ TEST_CASE(
     "a tile's sum is rounded once, and its extremes pass over NaNs and take the first of a tie",
     "[gpu]") {
   need_gpu();
-  check_summaries<float>();
-  check_summaries<__half>();
-  check_summaries<bf16>();
-  check_summaries<__nv_fp8_e4m3>();
+  const auto one = ec::grid_dims(1);
+  check_summaries<float>(one & ec::block_dims<100>());
+  check_summaries<__half>(one & ec::block_dims(129));
+  check_summaries<bf16>(one & ec::block_dims<544>());
+  check_summaries<__nv_fp8_e4m3>(one & ec::block_dims<128>());
+  if (common::gpu_generation() >= 9)
+    check_summaries<bf16>(one & ec::cluster_dims<3>() & ec::block_dims<64>());
 }
 
 TEST_CASE("a map of small floats gives what each pair would by itself", "[gpu]") {

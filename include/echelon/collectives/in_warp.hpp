@@ -34,14 +34,13 @@ __device__ __forceinline__ V from_lane(const Team& team, V value, u32 lane) {
     return detail::shuffled<shuffle::from_lane, Team::most>(value, team.mask(), lane);
 }
 
-/// Whether one instruction reduces a warp, whole or not, or one for each half of the value.
+/// Whether one instruction reduces a warp, whole or not.
 template <class V, class Op>
-inline constexpr bool has_instruction = ECHELON_SM_80 && cuda::std::is_integral_v<V> &&
-                                        (sizeof(V) == 4 ? commutes<Op> : is_extreme<Op>);
+inline constexpr bool has_instruction =
+    ECHELON_SM_80 && commutes<Op> && (cuda::std::is_same_v<V, int> || cuda::std::is_same_v<V, u32>);
 
 /// In PTX, since CUB does not find the instruction under clang, or use it in a partial warp.
 template <class V, class Op>
-  requires(sizeof(V) == 4)
 __device__ __forceinline__ V reduce_by_instruction(V value, Op) {
 #define ECHELON_REDUX(form) asm volatile("redux.sync." form " %0, %0, 0xffffffff;" : "+r"(value))
   constexpr bool is_signed = cuda::std::is_signed_v<V>;
@@ -59,18 +58,6 @@ __device__ __forceinline__ V reduce_by_instruction(V value, Op) {
   // NOLINTEND(bugprone-branch-clone)
 #undef ECHELON_REDUX
   return value;
-}
-
-/// The best high half, and then the best low half that goes with it.
-template <class V, class Op>
-  requires(sizeof(V) == 8)
-__device__ __forceinline__ V reduce_by_instruction(V value, Op op) {
-  using half = cuda::std::conditional_t<cuda::std::is_signed_v<V>, int, u32>;
-  constexpr u32 loser = cuda::std::is_same_v<Op, maximum> ? 0 : ~u32{0};
-  const auto own = static_cast<half>(value >> 32);
-  const half high = detail::reduce_by_instruction(own, op);
-  const u32 low = detail::reduce_by_instruction(own == high ? static_cast<u32>(value) : loser, op);
-  return static_cast<V>(static_cast<u64>(high) << 32 | low);
 }
 
 /// The steps of a reduce from runs of `From` lanes to runs of `To`, each into its first lane. The

@@ -48,26 +48,4 @@ struct reduced_as<T, Op, true> {
   }
 };
 
-/// The value's key, and below it the index in the order that makes the lowest win.
-template <class T, class Index, class Op>
-  requires(has_key<T> && sizeof(Index) == 4 && is_extreme<Op>)
-struct reduced_as<indexed<T, Index>, Op, true> {
-  using high = reduced_as<widened<T>, Op, true>;
-  using type = cuda::std::conditional_t<cuda::std::is_unsigned_v<T>, u64, long long>;
-  static constexpr u32 flips = (cuda::std::is_signed_v<Index> ? u32{1} << 31 : 0) ^
-                               (cuda::std::is_same_v<Op, maximum> ? ~u32{0} : 0);
-
-  __device__ __forceinline__ static type of(const indexed<T, Index>& one) {
-    widened<T> value = detail::widen(one.value);
-    if constexpr (!cuda::std::is_integral_v<T>) value = value == 0 ? 0 : value;  // -0 ties with 0
-    return static_cast<type>(static_cast<u64>(high::of(value)) << 32 |
-                             (static_cast<u32>(one.index) ^ flips));
-  }
-
-  __device__ __forceinline__ static indexed<T, Index> back(type key) {
-    return {static_cast<T>(high::back(static_cast<typename high::type>(key >> 32))),
-            static_cast<u32>(key) ^ flips};
-  }
-};
-
 }  // namespace echelon::ECHELON_DETAIL

@@ -17,7 +17,7 @@ __device__ __forceinline__ V reduce_in_each_warp(const Team& team, V value, Op o
   value = detail::reduce_in_warp(warp, value, op);
   if (team.lane() == 0) totals.at[team.warp()] = value;
   team.sync();
-  if constexpr (warps * sizeof(V) <= (has_instruction<V, Op> ? 32 : 64)) {
+  if constexpr (warps * sizeof(V) <= 64) {
     value = detail::fold<0, warps - 1, 1>(totals.at, int{warps}, op);
     team.sync();
     return value;

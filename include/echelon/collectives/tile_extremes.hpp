@@ -2,7 +2,7 @@
 
 // A thread's share of a tile's minimum or maximum of numbers.
 
-#include <echelon/collectives/reduce.hpp>
+#include <echelon/collectives/promptly.hpp>
 #include <echelon/collectives/subtotal.hpp>
 
 namespace echelon::ECHELON_DETAIL {
@@ -64,33 +64,40 @@ __device__ __forceinline__ extremes<widened<T>, Part::runs> extremes_of(const le
   return best;
 }
 
-/// The crew finds its best value first, so that only the runs that have it are searched. A thread
-/// that lacks it gives the highest index.
+/// The threads of a block find the best value first, so that only the runs that have it are
+/// searched.
 template <class Tiling, class T, class Index, int N, class Op>
-__device__ __forceinline__ indexed<widened<T>, Index> best_place(
-    const level_tile<Tiling>& t, const values<indexed<T, Index>, N>& given, Op op) {
+__device__ __forceinline__ indexed<T, Index> best_place(const level_tile<Tiling>& t,
+                                                        const values<indexed<T, Index>, N>& given,
+                                                        Op op) {
+  using whole = gathering<typename Tiling::hierarchy, typename Tiling::level>;
+  using level = cuda::std::conditional_t<whole::spans_blocks, block_level, typename Tiling::level>;
+  const auto& h = tile_access::hierarchy(t);
   constexpr u32 width = Tiling::part_type::width;
   constexpr u32 runs = Tiling::part_type::runs;
   const auto& part = tile_access::part(t);
   const auto numbers =
       detail::generate<N, void>([&](u32 j) ECHELON_INLINE_LAMBDA { return given[j].value; });
   const auto own = detail::extremes_of(t, numbers, op);
-  widened<T> best = own.of_all;
-  if constexpr (runs > 1)
-    best = echelon::reduce(tile_access::hierarchy(t), crew_level<Tiling>{}, best, op);
+  const widened<T> best = detail::reduce_promptly(h, level{}, own.of_all, op);
 
   const bool all_tie = detail::is_nan(best);
   Index lowest = largest<Index>;
 #pragma unroll
   for (u32 r = 0; r < runs; ++r) {
-    if (runs > 1 && !(part.has(r * width) && (own.of_run[r] == best || all_tie))) continue;
+    if (!part.has(r * width) || (own.of_run[r] != best && !all_tie)) continue;
 #pragma unroll
     for (u32 j = r * width; j < (r + 1) * width; ++j) {
       const bool ties = detail::wide_place(numbers, j) == best || all_tie;
       lowest = minimum{}(lowest, part.has(j) && ties ? given[j].index : Index{largest<Index>});
     }
   }
-  return {best, lowest};
+  indexed<widened<T>, Index> found(best, detail::reduce_promptly(h, level{}, lowest, minimum{}));
+  if constexpr (whole::spans_blocks) {
+    const auto team = whole::team_of(h);
+    found = detail::from_blocks(team, team.rank() == 0, found, 0, detail::block_count(team), op);
+  }
+  return {static_cast<T>(found.value), found.index};
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -56,8 +56,7 @@ template <class Tiling, detail::any_values Values, class Op = plus>
                                                                     given, 0, combine);
     return static_cast<T>(detail::reduce_promptly(h, level, own, op));
   } else if constexpr (detail::finds_number<T, Op>) {
-    const auto best = detail::reduce_promptly(h, level, detail::best_place(t, given, op), op);
-    return T(static_cast<decltype(T::value)>(best.value), best.index);
+    return detail::best_place(t, given, op);
   } else {
     if constexpr (detail::has_identity<T, Op>) {
       if (detail::tile_access::is_empty(t)) return detail::identity<T, Op>();
