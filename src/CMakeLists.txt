@@ -16,6 +16,7 @@ add_library(echelon STATIC
   hierarchy/refuse.cpp
   launch/calculator.cpp
   launch/compiled_kernel.cpp
+  launch/dispatch.cpp
   launch/kernel_state.cpp
   launch/options.cpp
   launch/print.cpp

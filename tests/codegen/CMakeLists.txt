@@ -37,7 +37,7 @@ echelon_warnings(tiled)
 echelon_import_where_possible(tiled)
 # A kernel, its loads and its stores of 16 bytes, and whether those loads are read-only.
 foreach(row "3addILi8,2,1,ON" "3addILi16,4,2,ON" "8rms_norm,4,2,ON" "add_rms_norm,6,4,OFF"
-    "softmax,4,4,OFF" "silu,2,1,OFF" "argmax,4,0,OFF" "quantize,4,0,OFF")
+    "softmax,4,4,OFF" "silu,2,1,OFF" "argmax,4,0,OFF" "quantize,4,0,OFF" "widen_bytes,1,4,OFF")
   string(REGEX MATCH "^[0-9]*([^,]+)" _ "${row}")
   add_script_test(codegen.tiles.${CMAKE_MATCH_1} wide.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
     "-DOBJECT=$<TARGET_OBJECTS:tiled>" "-DROW=${row}")

@@ -14,6 +14,13 @@ import echelon.collectives;
 #include "kernels/rows.cuh"
 #include "tiles/elementwise.cuh"
 
+/// Its runs are longer than an access.
+struct widen_bytes {
+  __device__ void operator()(auto h, const signed char* in, float* out, unsigned n) const {
+    for (const auto t : echelon::tiles<16>(h, echelon::grid, n)) t.store(out, t.load(in));
+  }
+};
+
 void launch_all(const __nv_bfloat16* in, __nv_bfloat16* out, signed char* bytes, float* steps,
                 unsigned n) {
   const auto launch = [n](auto kernel, auto... args) {
@@ -22,6 +29,7 @@ void launch_all(const __nv_bfloat16* in, __nv_bfloat16* out, signed char* bytes,
   const signed char* const bytes_in = bytes;
   launch(add<8, 1>{}, in, in, out, std::size_t{n});
   launch(add<16, 2>{}, bytes_in, bytes_in, bytes, std::size_t{n});
+  launch(widen_bytes{}, bytes_in, steps, n);
   launch(rows::rms_norm<2>{}, in, in, out, n);
   launch(rows::add_rms_norm<2>{}, out, out, in, n);
   launch(rows::softmax<4>{}, in, out, n);

@@ -90,6 +90,7 @@ TEST_CASE("a tile takes elements of any size, and converts them", "[gpu]") {
   check_moves<__half, 4, 2>(ec::block, h, number_from<float>);
   check_moves<float, 8, 1>(ec::block, h, number_from<bf16>);
   check_moves<__nv_fp8_e4m3, 8, 1>(ec::block, h, number_from<__half>);
+  check_moves<signed char, 8, 1>(ec::block, h, number_from<bf16>);  // its cast saturates
   check_moves<kinds::splicing<3>::bytes, 16, 1>(ec::block, h, kinds::splicing<3>::make);
   check_moves<kinds::splicing<6>::bytes, 2, 2>(ec::block, h, kinds::splicing<6>::make);
   check_moves<kinds::affine, 1, 2>(ec::block, h, kinds::composition::make);

@@ -17,7 +17,8 @@ using bf16 = __nv_bfloat16;
 template <class T>
 struct summary {
   T sum, least, most, scanned_sum;
-  ec::indexed<T> first_least, first_most, folded_most;
+  ec::indexed<T> first_least, first_most;
+  ec::indexed<float> folded_most;
 };
 
 struct summarizes {
@@ -26,7 +27,7 @@ struct summarizes {
     const auto t = ec::tile<8, 2>(h, ec::cluster, n);
     const auto x = t.load(in);
     const auto placed = t.indexed(x);
-    const ec::indexed<T> start(T(-INFINITY), LLONG_MAX);
+    const ec::indexed<float> start(-INFINITY, LLONG_MAX);
     out[h.rank()] = {
         ec::reduce(t, x),
         ec::reduce(t, x, ec::minimum{}),

@@ -16,6 +16,7 @@ TEST_CASE("a map gives the function of each place, in the function's type") {
 
   const auto sums = ec::map(ec::plus{}, counts, ec::map([](auto x) { return 10 * x; }, counts));
   CHECK(std::accumulate(sums.begin(), sums.end(), 0) == 110);
+  CHECK(ec::map(ec::plus{}, counts, weights)[2] == 3.5F);
 }
 
 TEST_CASE("minimum and maximum of indexed values take the lowest index of a tie, in either order") {

@@ -5,8 +5,8 @@
 // travel as words.
 
 #include <cuda/std/functional>
-#include <echelon/tiles/bits.hpp>
 #include <echelon/tiles/operations.hpp>
+#include <echelon/tiles/values.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -81,9 +81,12 @@ using working = cuda::std::conditional_t<is_sum<T, Op> || is_extreme<Op>, widene
 /// `op` over `carried<T>`.
 template <class T, class Op>
 __device__ __forceinline__ auto carry(Op& op) {
+  static_assert(!any_values<T> || in_pairs<Op> == pairwise::none,
+                "echelon: to combine a tile's values, pass the tile in place of the hierarchy and "
+                "the level, as in reduce(t, values)");
   static_assert(combines<Op, T>,
                 "echelon: the operation takes two values and returns one of their type, as plus "
-                "and maximum do");
+                "and maximum do; convert the values to the type that it works in");
   if constexpr (is_number<T> && is_sum<T, Op>)
     return number_sum{};
   else if constexpr (is_number<T> && is_extreme<Op>)

@@ -11,9 +11,6 @@ namespace echelon::ECHELON_DETAIL {
 struct no_first {};
 
 template <class T>
-inline constexpr bool is_any_number = cuda::std::is_arithmetic_v<widened<T>>;
-
-template <class T>
 inline constexpr bool has_bounds = cuda::std::numeric_limits<widened<T>>::is_specialized;
 template <class T, class Index>
 inline constexpr bool has_bounds<indexed<T, Index>> = has_bounds<T>;
@@ -65,8 +62,8 @@ __device__ __forceinline__ T first_value([[maybe_unused]] const First& first) {
     static_assert(cuda::std::is_same_v<First, T> || widens<First, T> ||
                       (is_indexed<First> && cuda::std::is_convertible_v<First, T>) ||
                       (cuda::std::is_same_v<First, int> && cuda::std::is_convertible_v<int, T>),
-                  "echelon: a scan takes the value, then a first value of its type, then the "
-                  "operation");
+                  "echelon: a scan takes the value, then a first value of its type or of one that "
+                  "holds every such value, then the operation");
     if constexpr (cuda::std::is_unsigned_v<T>)
       ECHELON_DEVICE_ASSERT(!detail::is_negative(first),
                             "echelon: the first value of a scan of unsigned values is negative");

@@ -6,6 +6,8 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
+[[noreturn]] void refuse_dispatch(u64 size, u64 largest_bound);
+
 template <auto... Bounds>
 constexpr bool ascend() {
   u64 least = 0;
@@ -20,7 +22,7 @@ ECHELON_PER_BINARY decltype(auto) dispatch_from(u64 size, F& f) {
   if constexpr (sizeof...(Larger) > 0) {
     if (size > most) return detail::dispatch_from<Larger...>(size, f);
   } else {
-    if (size > most) refuse_value({"the size given to dispatch", 0, most}, false, size);
+    if (size > most) refuse_dispatch(size, most);
   }
   return f(std::integral_constant<decltype(Bound), Bound>{});
 }

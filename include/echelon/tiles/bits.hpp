@@ -81,32 +81,40 @@ ECHELON_INLINE void conceal([[maybe_unused]] u32& value, [[maybe_unused]] int so
 #endif
 }
 
+/// By value, since a choice between two elements would be one between their addresses.
+ECHELON_INLINE constexpr u32 chosen(bool condition, u32 one, u32 other) {
+  return condition ? one : other;
+}
+
+/// The word that starts `offset % 4` bytes into two.
+ECHELON_INLINE u32 funnel(u32 low, u32 high, u32 offset) {
+#ifdef __CUDA_ARCH__
+  // NVIDIA's function for this is volatile, which would cost the kernel its read-only loads.
+  asm("shf.r.wrap.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(8 * offset));
+  return low;
+#else
+  return static_cast<u32>((u64{high} << 32 | low) >> offset % 4 * 8);
+#endif
+}
+
 /// `Count` words from `offset` bytes into `from`, where `offset` is below `Unit`. The words are
 /// chosen by selects, since an index that is no constant would put them in local memory.
 template <size_t Count, u32 Unit>
-ECHELON_INLINE words<Count> window(words<Count + Unit / 4> from, u32 offset) {
+ECHELON_INLINE words<Count> window(const words<Count + Unit / 4>& from, u32 offset) {
+  // Halving by recursion gives each loop a constant end, without which nvcc may not unroll it.
+  constexpr u32 skip = Unit / 8;
+  words<Count + skip> seen;
   ECHELON_UNROLL
-  for (u32 skip = Unit / 8; skip > 0; skip /= 2) {
-    ECHELON_UNROLL
-    for (u32 at = 0; at < Count + skip; ++at) {
-      const u32 near = from.at[at];
-      const u32 far = from.at[at + skip];
-      from.at[at] = (offset & 4 * skip) != 0 ? far : near;
-    }
+  for (u32 at = 0; at < Count + skip; ++at) {
+    if constexpr (skip > 0)
+      seen.at[at] = detail::chosen((offset & 4 * skip) != 0, from.at[at + skip], from.at[at]);
+    else
+      seen.at[at] = detail::funnel(from.at[at], from.at[at + 1], offset);
   }
-  words<Count> seen;
-  ECHELON_UNROLL
-  for (u32 at = 0; at < Count; ++at) {
-#ifdef __CUDA_ARCH__
-    // NVIDIA's function for this is volatile, which would cost the kernel its read-only loads.
-    asm("shf.r.wrap.b32 %0, %1, %2, %3;"
-        : "=r"(seen.at[at])
-        : "r"(from.at[at]), "r"(from.at[at + 1]), "r"(8 * offset));
-#else
-    seen.at[at] = static_cast<u32>((u64{from.at[at + 1]} << 32 | from.at[at]) >> offset % 4 * 8);
-#endif
-  }
-  return seen;
+  if constexpr (skip > 0)
+    return detail::window<Count, Unit / 2>(seen, offset);
+  else
+    return seen;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

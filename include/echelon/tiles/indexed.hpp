@@ -1,6 +1,6 @@
 #pragma once
 
-#include <echelon/hierarchy/arithmetic.hpp>
+#include <echelon/tiles/small_floats.hpp>
 
 namespace echelon {
 
@@ -21,11 +21,12 @@ struct indexed {
   ECHELON_INLINE constexpr indexed(const T& element, At at)
       : value(element), index(static_cast<Index>(at)) {}
 
-  /// From one whose index is no wider.
-  template <class Other>
-    requires(sizeof(Other) <= sizeof(Index))
-  ECHELON_INLINE constexpr indexed(const indexed<T, Other>& other)
-      : indexed(other.value, other.index) {}
+  /// From one whose index is no wider, and whose value is a `T`, or a small float for a `float`.
+  template <class Value, class Other>
+    requires(sizeof(Other) <= sizeof(Index)) &&
+            (cuda::std::is_same_v<Value, T> || cuda::std::is_same_v<detail::widened<Value>, T>)
+  ECHELON_INLINE constexpr indexed(const indexed<Value, Other>& other)
+      : indexed(static_cast<T>(other.value), other.index) {}
 
   /// Whether both parts are equal.
   ECHELON_INLINE friend constexpr bool operator==(const indexed& left, const indexed& right) {

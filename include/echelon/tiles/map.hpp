@@ -30,11 +30,35 @@ template <class F, class... Args>
   requires requires { &F::operator(); }
 struct parameters_for<F, Args...> : shown_parameters<decltype(&F::operator()), Args...> {};
 
+/// A parameter to which the library converts.
+template <class T>
+struct converted {
+  using type = T;
+};
+
+template <class Param>
+inline constexpr bool is_converted = false;
+template <class T>
+inline constexpr bool is_converted<converted<T>> = true;
+
+/// A ready-made operation on two kinds of number works in the type that their sum would have.
+template <class Op, any_values Left, any_values Right>
+  requires(in_pairs<Op> != pairwise::none &&
+           !cuda::std::is_same_v<typename Left::value_type, typename Right::value_type> &&
+           is_any_number<typename Left::value_type> && is_any_number<typename Right::value_type>)
+struct parameters_for<Op, Left, Right> {
+  using common = cuda::std::common_type_t<widened<typename Left::value_type>,
+                                          widened<typename Right::value_type>>;
+  using type = tag_list<converted<common>, converted<common>>;
+};
+
 /// Place `j` as an argument. A small float is widened for a `float`, since those of 8 bits do not
 /// convert by themselves, and the others take more instructions to.
 template <class Param, class T, int N>
 ECHELON_DEVICE_INLINE decltype(auto) argument_at(const values<T, N>& given, u32 j) {
-  if constexpr (cuda::std::is_same_v<Param, float> && !cuda::std::is_same_v<widened<T>, T>)
+  if constexpr (is_converted<Param>)
+    return static_cast<typename Param::type>(detail::wide_place(given, j));
+  else if constexpr (cuda::std::is_same_v<Param, float> && !cuda::std::is_same_v<widened<T>, T>)
     return detail::wide_place(given, j);
   else
     return detail::place(given, j);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <echelon/tiles/indexed.hpp>
-#include <echelon/tiles/small_floats.hpp>
 
 namespace echelon {
 namespace ECHELON_DETAIL {

@@ -65,10 +65,11 @@ ECHELON_DEVICE_INLINE loaded<T, Part> packed(const values<From, N>& given) {
       to.at[at * sizeof(T) / 4] = given.places.words[j * sizeof(T) / 4];
     } else if constexpr (goes_in_pairs<T, Part::width> && cuda::std::is_same_v<From, float>) {
       if (j % 2 == 1) to.at[at / 2] = detail::rounded_pair<T>(given[j - 1], given[j]);
-    } else if constexpr (is_copy) {
-      run::set(to, at, detail::recast<words_of<T>>(detail::place(given, j)));
-    } else {
+    } else if constexpr (!is_copy && cuda::std::is_floating_point_v<widened<T>>) {
+      // Widening is exact, and not every two small floats convert to each other.
       run::set(to, at, detail::recast<words_of<T>>(static_cast<T>(detail::wide_place(given, j))));
+    } else {
+      run::set(to, at, detail::recast<words_of<T>>(static_cast<T>(detail::place(given, j))));
     }
   }
   return all;

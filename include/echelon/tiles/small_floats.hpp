@@ -28,6 +28,9 @@ template <class T>
 using widened = cuda::std::conditional_t<is_float16<T> || is_float8<T>, float, T>;
 
 template <class T>
+inline constexpr bool is_any_number = cuda::std::is_arithmetic_v<widened<T>>;
+
+template <class T>
 ECHELON_INLINE constexpr widened<T> widen(const T& value) {
   // The optimiser joins this shift with the one that took the value from its word.
   if constexpr (cuda::std::is_same_v<T, __nv_bfloat16>)

@@ -38,12 +38,13 @@ ECHELON_DEVICE_INLINE void write_shifted(const Part& part, T* own, const loaded<
     const bool is_wide = together && left >= 2 * width && !(is_last && part.lane == part.lanes - 1);
     if constexpr (can_shift<run>) {
       if (together) {
-        auto both = detail::recast<words<run::size + run::unit / 4>>(given.runs[r]);
+        words<run::size + run::unit / 4> both;
+        ECHELON_UNROLL
+        for (u32 at = 0; at < run::size; ++at) both.at[at] = given.runs[r].at[at];
         ECHELON_UNROLL
         for (u32 at = 0; at < run::unit / 4; ++at) {
-          const u32 now = given.runs[r].at[at];
-          const u32 later = given.runs[is_last ? r : r + 1].at[at];
-          both.at[run::size + at] = from_next_lane(part.lane == 0 ? later : now);
+          both.at[run::size + at] = from_next_lane(detail::chosen(
+              part.lane == 0, given.runs[is_last ? r : r + 1].at[at], given.runs[r].at[at]));
         }
         const auto shifted = detail::window<run::size, run::unit>(both, head);
         if (is_wide) {

@@ -131,8 +131,8 @@ class level_tile {
 
   /// `first` and the caller's valid places, combined in order by `op(so_far, place)`. The result
   /// has the type of `first`, which a ready-made operation also works in.
-  template <class T, detail::any_values Values, class Op>
-  [[nodiscard]] ECHELON_DEVICE_INLINE T fold(T first, const Values& given, Op op) const {
+  template <class T, detail::any_values Values, class Op = plus>
+  [[nodiscard]] ECHELON_DEVICE_INLINE T fold(T first, const Values& given, Op op = {}) const {
     Tiling::template check<Values>();
     ECHELON_UNROLL
     for (detail::u32 j = 0; j < part::places; ++j) {
@@ -158,7 +158,7 @@ class level_tile {
   ECHELON_INLINE static void check_element() {
     static_assert(cuda::std::is_trivially_copyable_v<T> && !cuda::std::is_volatile_v<T>,
                   "echelon: a tile copies bytes, so its element must be trivially copyable, and "
-                  "not volatile");
+                  "not volatile. For __half2 or __nv_bfloat162, make a tile of the halves");
   }
 
   typename Tiling::hierarchy h_;
