@@ -20,10 +20,11 @@ add_custom_target(generated_sources)
 add_dependencies(generated_sources echelon_embed lint_only_embed_kernel_source
   filter_embed_box_filter_source bench_kernels_embed_box_filter_source
   bench_workers_embed_box_filter_source
+  bench_tiles_embed_elementwise_source bench_tiles_embed_rows_source jit_gpu_tests_embed_tiles_source
   jit_gpu_tests_embed_exercise_source random_graph_tests_embed_mixing_source
   jit_tests_embed_standard_uses jit_tests_embed_sine_text jit_tests_embed_sine_bitcode
   cute_product_embed_cute_source 9_specialize_embed_power_source 10_tune_embed_power_source)
-foreach(name hopper tiled tma norm problems ported)
+foreach(name hopper tiled tma problems ported)
   add_dependencies(generated_sources suite_embed_${name}_source)
 endforeach()
 

@@ -37,6 +37,10 @@ __global__ void tiled(decltype(ec::grid_dims(1) & ec::block_dims<64>()) h, const
   t.store(out, ec::map(product, x, ec::values<float, 8>{}));
   *out = t.fold(0.F, x) + ec::scan(t, x, 1, product).total;
   *out += float(ec::ballot(h, ec::warp, n > 0));
+  const auto later = [](float2, float2 right) { return right; };
+  *out += ec::exclusive_scan(h, ec::warp, float2{1, 2}, {3, 4}, later).x;
+  *out += ec::exclusive_scan(h, ec::warp, float2{1, 2}, {}, later).x;
+  *out += ec::scan(t, t.indexed(x), {0, 0}, ec::maximum{}).total.value;
 #endif
 }
 

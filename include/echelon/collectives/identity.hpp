@@ -7,8 +7,8 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// The type of a first value that is written `{}`.
-struct no_first {};
+/// The type of a first value that is written `{}`. As a scalar, it takes that as well as any other.
+enum class no_first : unsigned char {};
 
 template <class T>
 inline constexpr bool has_bounds = cuda::std::numeric_limits<widened<T>>::is_specialized;
@@ -20,8 +20,10 @@ inline constexpr bool has_identity = (is_sum<T, Op> && cuda::std::is_default_con
                                      (is_extreme<Op> && has_bounds<T>);
 
 template <class T, class Op>
-  requires has_identity<T, Op>
 __device__ __forceinline__ T identity() {
+  static_assert(has_identity<T, Op>,
+                "echelon: {} is the identity of plus, minimum or maximum; give this scan a first "
+                "value");
   if constexpr (is_sum<T, Op>) {
     return T();
   } else if constexpr (is_indexed<T>) {
@@ -44,31 +46,17 @@ concept widens = is_any_number<From> && cuda::std::is_arithmetic_v<To> &&
 template <class T, class First>
 using scan_type = cuda::std::conditional_t<widens<T, First>, First, T>;
 
-template <class T, class First, class Op>
-__device__ __forceinline__ void require_first() {
-  static_assert(!cuda::std::is_same_v<First, no_first> || has_identity<T, Op>,
-                "echelon: {} is the identity of plus, minimum or maximum; give this scan a first "
-                "value");
-}
-
-template <class T, class Op, class First>
-__device__ __forceinline__ T first_value([[maybe_unused]] const First& first) {
-  if constexpr (cuda::std::is_same_v<First, no_first>) {
-    if constexpr (has_identity<T, Op>)
-      return detail::identity<T, Op>();
-    else
-      return T{};
-  } else {
-    static_assert(cuda::std::is_same_v<First, T> || widens<First, T> ||
-                      (is_indexed<First> && cuda::std::is_convertible_v<First, T>) ||
-                      (cuda::std::is_same_v<First, int> && cuda::std::is_convertible_v<int, T>),
-                  "echelon: a scan takes the value, then a first value of its type or of one that "
-                  "holds every such value, then the operation");
-    if constexpr (cuda::std::is_unsigned_v<T>)
-      ECHELON_DEVICE_ASSERT(!detail::is_negative(first),
-                            "echelon: the first value of a scan of unsigned values is negative");
-    return static_cast<T>(first);
-  }
+template <class T, class First>
+__device__ __forceinline__ T first_value(const First& first) {
+  static_assert(cuda::std::is_same_v<First, T> || widens<First, T> ||
+                    (is_indexed<First> && cuda::std::is_convertible_v<First, T>) ||
+                    (cuda::std::is_same_v<First, int> && cuda::std::is_convertible_v<int, T>),
+                "echelon: a scan takes the value, then a first value of its type or of one that "
+                "holds every such value, then the operation");
+  if constexpr (cuda::std::is_unsigned_v<T>)
+    ECHELON_DEVICE_ASSERT(!detail::is_negative(first),
+                          "echelon: the first value of a scan of unsigned values is negative");
+  return static_cast<T>(first);
 }
 
 }  // namespace echelon::ECHELON_DETAIL

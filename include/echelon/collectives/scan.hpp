@@ -127,18 +127,16 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
   }
 }
 
-/// `first`, combined with the values of the level's threads before the caller. `{}` is the identity
-/// of a ready-made operation, and else a value-initialised one. Of two types of number, the scan
-/// works in the one that holds the other. An `int`, such as 0, suits any value.
-template <detail::hierarchy_value H, detail::level_tag Level, class T,
-          class First = detail::no_first, class Op = plus,
-          class Result = detail::scan_type<T, First>>
-[[nodiscard]] __device__ __forceinline__ Result exclusive_scan(H h, Level, T value,
-                                                               First first = {}, Op op = {}) {
+/// `first`, combined with the values of the level's threads before the caller. Of two types of
+/// number, the scan works in the one that holds the other. An `int`, such as 0, suits any value.
+template <detail::hierarchy_value H, detail::level_tag Level, class T, class First = T,
+          class Op = plus, class Result = detail::scan_type<T, First>>
+[[nodiscard]] __device__ __forceinline__ Result exclusive_scan(H h, Level, T value, First first,
+                                                               Op op = {}) {
   using level = detail::gathering<H, Level>;
   using W = detail::working<Result, Op>;
   if constexpr (!cuda::std::is_same_v<W, Result>) {
-    const W start = detail::widen(detail::first_value<Result, Op>(first));
+    const W start = detail::widen(detail::first_value<Result>(first));
     return static_cast<Result>(
         echelon::exclusive_scan(h, Level{}, detail::widen(value), start, op));
   } else {
@@ -146,28 +144,43 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T,
     const auto before = detail::scan_carried<level, true>(
         level::team_of(h), detail::pack(static_cast<Result>(value)), combine);
     return detail::recast<Result>(
-        detail::after<true>(detail::pack(detail::first_value<Result, Op>(first)), before,
+        detail::after<true>(detail::pack(detail::first_value<Result>(first)), before,
                             h.is_first(thread_level{}, Level{}), combine));
   }
 }
 
-/// An exclusive scan, an inclusive one and the total at once, each from `first` on. `{}` is the
-/// identity of a ready-made operation. The types are as for `exclusive_scan`.
-template <detail::hierarchy_value H, detail::level_tag Level, class T,
-          class First = detail::no_first, class Op = plus,
-          class Result = detail::scan_type<T, First>>
+/// The same from `{}`: the identity of a ready-made operation, and else a value-initialised `T`.
+template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
+[[nodiscard]] __device__ __forceinline__ T exclusive_scan(H h, Level level, T value,
+                                                          detail::no_first = {}, Op op = {}) {
+  if constexpr (detail::has_identity<T, Op>)
+    return echelon::exclusive_scan(h, level, value, detail::identity<T, Op>(), op);
+  else
+    return echelon::exclusive_scan(h, level, value, T{}, op);
+}
+
+/// An exclusive scan, an inclusive one and the total at once, each from `first` on. The types are
+/// as for `exclusive_scan`.
+template <detail::hierarchy_value H, detail::level_tag Level, class T, class First = T,
+          class Op = plus, class Result = detail::scan_type<T, First>>
 [[nodiscard]] __device__ __forceinline__ scan_result<Result> scan(H h, Level level, T value,
-                                                                  First first = {}, Op op = {}) {
-  detail::require_first<Result, First, Op>();
+                                                                  First first, Op op = {}) {
   using W = detail::working<Result, Op>;
   W own = static_cast<W>(value);
   W before = echelon::exclusive_scan(h, level, own,
-                                     static_cast<W>(detail::first_value<Result, Op>(first)), op);
+                                     static_cast<W>(detail::first_value<Result>(first)), op);
   const auto through =
       detail::recast<W>(detail::carry<W>(op)(detail::pack(before), detail::pack(own)));
   const W total =
       echelon::broadcast(h, level, through, detail::gathering<H, Level>::threads(h) - 1);
   return {static_cast<Result>(before), static_cast<Result>(through), static_cast<Result>(total)};
+}
+
+/// The same from `{}`, which is the identity of a ready-made operation.
+template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
+[[nodiscard]] __device__ __forceinline__ scan_result<T> scan(H h, Level level, T value,
+                                                             detail::no_first = {}, Op op = {}) {
+  return echelon::scan(h, level, value, detail::identity<T, Op>(), op);
 }
 
 }  // namespace echelon

@@ -37,14 +37,13 @@ __device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t, bool 
 
 /// A scan of the valid places of the tile's level, from `first` on and in the order of the range.
 /// `before` and `through` are `values`. `first` and the types are as for the `scan` of a level.
-template <class Tiling, detail::any_values Values, class First = detail::no_first, class Op = plus,
-          class Result = detail::scan_type<typename Values::value_type, First>>
+template <class Tiling, detail::any_values Values, class First = typename Values::value_type,
+          class Op = plus, class Result = detail::scan_type<typename Values::value_type, First>>
 ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
-                                               First first = {}, Op op = {}) {
+                                               First first, Op op = {}) {
   using detail::u32;
   using part_type = typename Tiling::part_type;
   constexpr u32 width = part_type::width;
-  detail::require_first<Result, First, Op>();
   Tiling::template check<Values>();
   const part_type& part = detail::tile_access::part(t);
   detail::subtotals<Result, Op> combine{op};
@@ -54,9 +53,8 @@ ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, cons
 #pragma unroll
   for (u32 r = 0; r < part_type::runs; ++r)
     runs[r] = detail::subtotal_of<width>(part, given, r * width, combine);
-  const subtotal total =
-      detail::scan_runs(t, part.lane == part.lanes - 1, runs,
-                        combine.of(detail::first_value<Result, Op>(first)), combine);
+  const subtotal total = detail::scan_runs(t, part.lane == part.lanes - 1, runs,
+                                           combine.of(detail::first_value<Result>(first)), combine);
 
   subtotal through[part_type::places]{};
   const auto before = [&](u32 j) ECHELON_INLINE_LAMBDA {
@@ -76,6 +74,13 @@ ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, cons
       detail::generate<places, shape>(
           [&](u32 j) ECHELON_INLINE_LAMBDA { return combine.value_of(through[j]); }),
       combine.value_of(total)};
+}
+
+/// The same from `{}`, which is the identity of a ready-made operation.
+template <class Tiling, detail::any_values Values, class Op = plus>
+ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
+                                               detail::no_first = {}, Op op = {}) {
+  return echelon::scan(t, given, detail::identity<typename Values::value_type, Op>(), op);
 }
 
 }  // namespace echelon

@@ -26,7 +26,7 @@ struct tiling {
   /// Up to a cluster, a tile has fewer than 2^25 places.
   using offset =
       cuda::std::conditional_t<Whole || sizeof(N) == sizeof(u32), stride_rank<height>, u64>;
-  using part_type = part<Width, Runs, offset>;
+  using part_type = part<u32{Width}, u32{Runs}, offset>;
 
   template <class Values>
   ECHELON_INLINE static void check() {
@@ -183,7 +183,8 @@ template <int Width, int Runs = 1, detail::hierarchy_value H, detail::level_tag 
   if (length > places) zero = detail::stop_for_length(length, places);
 #endif
   return detail::tile_access::make<level_tile<Tiling>>(
-      h, seat, zero + detail::first_place<Width, Runs>(seat), static_cast<offset>(length));
+      h, seat, zero + detail::first_place<detail::u32{Width}, detail::u32{Runs}>(seat),
+      static_cast<offset>(length));
 }
 
 }  // namespace echelon
