@@ -35,7 +35,11 @@ ELEMENTS = ("bytes", "bf16", "float", "double", "mixed")
 TILE_ROWS = (
     *((f"large_{kind}", peer, 1.02) for kind in ELEMENTS for peer in ("cub", "handwritten")),
     *((f"small_{kind}", "cub", 0.9) for kind in ELEMENTS),
-    *((f"misaligned_{size}_{kind}", "cub", 1.1) for size in ("large", "small") for kind in ELEMENTS),
+    *(
+        (f"misaligned_{size}_{kind}", "cub", 1.1)
+        for size in ("large", "small")
+        for kind in ELEMENTS
+    ),
     *(
         (f"{kernel}_{count}x{length}", "handwritten", 1.15 if length % 2 else 1.02)
         for kernel in ("add_rms_norm", "softmax", "silu", "argmax", "quantize")

@@ -117,7 +117,9 @@ def main(results: Path) -> None:
         for entry in json.loads(results.read_text(encoding="utf-8"))["benchmarks"]
         if entry["aggregate_name"] == "median" and "/echelon/" in entry["run_name"]
     }
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, Triton {triton.__version__}")
+    print(
+        f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, Triton {triton.__version__}"
+    )
     print("| Kernel | echelon | Over PyTorch | Over torch.compile | Over Triton |")
     print("|---|---|---|---|---|")
     for kernel in (add_rms_norm, softmax, silu, argmax, quantize):

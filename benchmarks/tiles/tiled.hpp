@@ -21,6 +21,7 @@ namespace contest {
 namespace ec = echelon;
 
 inline const ec::jit::program& program() {
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): its first use makes it
   static const ec::jit::program made =
       ec::jit::program(
           "#include <cuda_bf16.h>\n#include <echelon/collectives.hpp>\n"

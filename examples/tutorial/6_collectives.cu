@@ -8,9 +8,9 @@ namespace ec = echelon;
 template <class Team>
 struct share_rows {
   template <class H>
-  __device__ void operator()(H h, float* table, int rows, int columns) const {
+  __device__ void operator()(H h, float* table, unsigned rows, unsigned columns) const {
     const Team team{};
-    const auto row = static_cast<int>(h.rank(team, ec::grid));
+    const auto row = h.rank(team, ec::grid);
     if (row >= rows) return;
 
     const auto t = ec::tile<4, 2>(h, team, columns);
@@ -21,13 +21,13 @@ struct share_rows {
 };
 
 int main() try {
-  const int rows = 3;
-  const int size = rows * 500;
+  const unsigned rows = 3;
+  const unsigned size = rows * 500;
   float* table = nullptr;
   ec::check(cudaMallocManaged(&table, size * sizeof *table));
 
-  const auto share_by = [&](auto team, int columns) {
-    for (int i = 0; i < size; ++i) table[i] = 7;
+  const auto share_by = [&](auto team, unsigned columns) {
+    for (unsigned i = 0; i < size; ++i) table[i] = 7;
     const auto h = ec::block_dims<64>() & ec::cover(rows).per(team);
     ec::launch(nullptr, h, share_rows<decltype(team)>{}, table, rows, columns);
     ec::check(cudaDeviceSynchronize());

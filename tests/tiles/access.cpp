@@ -20,6 +20,7 @@ void copy(const std::vector<seat<u64>>& seats, const T* in, T* out, u64 n, bool 
   using run = run_of<T, Width>;
   const auto part_for = [&](u64 rank) { return part_at<Width, Runs>(seats[rank], u64{0}, n); };
   std::vector<loaded<T, part_type>> held;
+  held.reserve(seats.size());
   for (u64 rank = 0; rank < seats.size(); ++rank) held.push_back(read_part(part_for(rank), in));
 
   for (u64 rank = 0; rank < seats.size(); ++rank) {

@@ -41,7 +41,7 @@ TEST_CASE("a tile holds each element once, for any level, block and length") {
     const auto threads = static_cast<u32>(round < 70 ? round + 1U : 1 + random() % 1024);
     const auto h = ec::grid_dims(2) & ec::block_dims(threads);
     const u64 start = round % 2 == 0 ? 0 : (u64{1} << 32) - 5;
-    const u64 left = round % 10 == 0 ? u64{1} << 40 : random() % (threads * 14);
+    const u64 left = round % 10 == 0 ? u64{1} << 40 : random() % (u64{threads} * 14);
     CAPTURE(threads, start, left);
     REQUIRE(is_shared_out<3, 2>(seats_of<thread_height>(h), start, left % 9));
     REQUIRE(is_shared_out<2, 3>(seats_of<height<ec::lanes_level<8>>>(h), start, left % 60));

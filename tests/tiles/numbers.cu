@@ -94,7 +94,7 @@ void check_summaries(auto h) {
 
 struct maps_pairs {
   template <class T>
-  __device__ void operator()(auto h, const T* a, const T* b, float* out, int n) const {
+  __device__ void operator()(auto h, const T* a, const T* b, float* out, long n) const {
     const auto t = ec::tile<4>(h, ec::block, n);
     t.store(out, ec::map(ec::plus{}, t.load(a), t.load(b)));
     t.store(out + n, ec::map(ec::minimum{}, t.load(a), t.load(b)));

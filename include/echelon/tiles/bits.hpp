@@ -67,6 +67,7 @@ ECHELON_INLINE void splice(words<To>& to, u32 to_offset, const words<From>& from
 template <class T>
 ECHELON_INLINE void conceal([[maybe_unused]] T& value) {
 #ifdef __CUDA_ARCH__
+  // NOLINTNEXTLINE(bugprone-branch-clone): it does not read the constraints
   if constexpr (sizeof(T) == sizeof(u32))
     asm("" : "+r"(value));
   else

@@ -82,7 +82,8 @@ class level_tile {
 
   /// Where the caller's place `j` is in the range. It grows with `j`.
   [[nodiscard]] ECHELON_DEVICE_INLINE index_type index(detail::integer auto j) const {
-    return static_cast<index_type>(part_.first + part_.distance(static_cast<detail::u32>(j)));
+    const auto at = part_.first + part_.distance(static_cast<detail::u32>(j));
+    return static_cast<index_type>(at);
   }
 
   /// Whether the caller's place `j` is inside the range.

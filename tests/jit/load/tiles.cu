@@ -1,4 +1,4 @@
-// Tiles in specialisations, on a real device.
+// Tiles in specialisations.
 #include <cuda_bf16.h>
 
 #include <cstring>
@@ -11,12 +11,31 @@
 // The kernels need the import.
 #include "tiles/agrees.hpp"
 
-TEST_CASE_METHOD(on_gpu, "tiles are right in a specialisation, cold and warm", "[gpu]") {
-  need_gpu(9);
+namespace {
+
+jit::program tiles_program() {
   jit::program program(
       "#include <cuda_bf16.h>\n#include <echelon/collectives.hpp>\n#include <exercise>\n"
       "#include <tiles>\n");
-  program.add_header("exercise", exercise_source).add_header("tiles", tiles_source);
+  return program.add_header("exercise", exercise_source).add_header("tiles", tiles_source);
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(fresh_cache, "NVRTC compiles a tile to accesses of 16 bytes, in no local memory") {
+  jit::set_default_options({.arch = "compute_90"});
+  const auto kernel = tiles_program().specialize("moves", jit::type<ec::block_level>, 8, 2);
+  const float* in = nullptr;
+  __nv_bfloat16* out = nullptr;
+  int* counts = nullptr;
+  const std::string ptx(
+      kernel.compile(ec::grid_dims(1) & ec::block_dims(96), in, out, counts, 0, counts).bytes());
+  CHECK_THAT(ptx, says("ld.global.v4", "st.global.v4") && !says(".local"));
+}
+
+TEST_CASE_METHOD(on_gpu, "tiles are right in a specialisation, cold and warm", "[gpu]") {
+  need_gpu(9);
+  const jit::program program = tiles_program();
   const auto moving = [&]<class Level>(Level, int width, int runs) {
     return program.specialize("moves", jit::type<Level>, width, runs);
   };
