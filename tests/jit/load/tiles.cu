@@ -13,23 +13,25 @@
 
 namespace {
 
-jit::program tiles_program() {
+jit::program tiles_program(const std::string& more = "") {
   jit::program program(
       "#include <cuda_bf16.h>\n#include <echelon/collectives.hpp>\n#include <exercise>\n"
-      "#include <tiles>\n");
+      "#include <tiles>\n" +
+      more);
   return program.add_header("exercise", exercise_source).add_header("tiles", tiles_source);
 }
 
 }  // namespace
 
 TEST_CASE_METHOD(fresh_cache, "NVRTC compiles a tile to accesses of 16 bytes, in no local memory") {
-  jit::set_default_options({.arch = "compute_90"});
-  const auto kernel = tiles_program().specialize("moves", jit::type<ec::block_level>, 8, 2);
-  const float* in = nullptr;
-  __nv_bfloat16* out = nullptr;
-  int* counts = nullptr;
-  const std::string ptx(
-      kernel.compile(ec::grid_dims(1) & ec::block_dims(96), in, out, counts, 0, counts).bytes());
+  const std::string ptx(tiles_program(R"(
+__global__ void kernel(decltype(echelon::grid_dims(1) & echelon::block_dims(1)) h, const float* in,
+                       __nv_bfloat16* out, int* counts, int n) {
+  moves<echelon::block_level, 8, 2>{}(h, in, out, counts, n, counts);
+  combines<echelon::block_level, 4, 2, kinds::numbers<float, echelon::maximum>>{}(h, in, out, out, out, n);
+})")
+                            .compile(jit::code_type::ptx)
+                            .bytes());
   CHECK_THAT(ptx, says("ld.global.v4", "st.global.v4") && !says(".local"));
 }
 
