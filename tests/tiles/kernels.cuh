@@ -17,7 +17,7 @@ struct moves {
       for (int j = 0; j < t.size(); ++j) {
         if (t.valid(j)) indices[row + static_cast<long long>(t.index(j))] = t.indices()[j];
         const auto* bytes = reinterpret_cast<const unsigned char*>(&got[j]);
-        const bool is_zero = (bytes[0] | bytes[sizeof(From) - 1]) == 0;
+        const bool is_zero = (bytes[0] | bytes[sizeof(From) / 2]) == 0;  // the last may be padding
         if (t.valid(j) != (t.index(j) < n) || (!t.valid(j) && !is_zero)) atomicAdd(faults, 1);
       }
     }
