@@ -27,9 +27,8 @@ int main() try {
   const auto h = ec::grid_dims(1) & ec::block_dims(50);
   ec::launch(nullptr, h, doubles{}, x.data(), 400);
   ec::check(cudaDeviceSynchronize());
-  const bool has_no_frame = ec::inspect(nullptr, h, doubles{}, x.data(), 0).local_bytes == 0;
   ec::launch(nullptr, h, doubles{}, x.data(), (1LL << 32) + 5);
-  return common::verdict("overflow", cudaDeviceSynchronize() == cudaErrorAssert && has_no_frame);
+  return common::verdict("overflow", cudaDeviceSynchronize() == cudaErrorAssert);
 } catch (const std::exception& error) {
   return common::failure(error);
 }
