@@ -1,19 +1,22 @@
 add_library(echelon STATIC
+  driver/captures.cpp
   driver/driver.cpp
   driver/facts.cpp
   driver/own_runtime.cpp
   driver/runtimes.cpp
   driver/stream_scope.cpp
   graph/captured_step.cpp
+  graph/context.cpp
   graph/difference.cpp
   graph/executable.cpp
   graph/graph.cpp
   graph/kernel_call.cpp
   graph/kernel_node.cpp
   graph/native_graph.cpp
-  graph/pageable_copies.cpp
   graph/recording.cpp
+  graph/transfers.cpp
   hierarchy/refuse.cpp
+  launch/argument_faults.cpp
   launch/calculator.cpp
   launch/compiled_kernel.cpp
   launch/dispatch.cpp

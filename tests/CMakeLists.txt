@@ -57,6 +57,7 @@ add_test_program(host_tests SANITIZED SOURCES
   graph/recording.cpp
   graph/refusals.cpp
   graph/runs.cpp
+  graph/transfers.cpp
   hierarchy/arithmetic.cpp
   hierarchy/stride.cpp
   hierarchy/sub_groups.cpp
@@ -90,8 +91,9 @@ foreach(library old_ptx old_machine_code per_thread_stream)
 endforeach()
 
 add_test_program(gpu_tests
-  SOURCES hierarchy/in_kernel.cu hierarchy/queries.cu launch/callables.cu launch/kernels.cu
-    launch/limits.cu launch/residency.cu launch/shared_storage.cu local_accessor/accessor.cu
+  SOURCES hierarchy/in_kernel.cu hierarchy/queries.cu launch/callables.cu launch/checked.cu
+    launch/kernels.cu launch/limits.cu launch/residency.cu launch/shared_storage.cu
+    local_accessor/accessor.cu
   LIBRARIES old_ptx old_machine_code per_thread_stream)
 
 add_library(argument_types OBJECT launch/argument_types.cu)
@@ -117,11 +119,11 @@ endforeach()
 add_executable(stops hierarchy/stops.cu)
 target_link_libraries(stops PRIVATE test_support)
 echelon_own_program(stops)
-foreach(case grid full_grid crowded_grid groups)
+foreach(case grid full_grid number)
   add_test(NAME ${ECHELON_TEST_PREFIX}stops.${case} COMMAND stops ${case})
   set(message "needs a cooperative launch")
-  if(case STREQUAL "groups")
-    set(message "at most 960 threads")
+  if(case STREQUAL "number")
+    set(message "does not fit its integer parameter")
   endif()
   # Between two processes' turns on the GPU, a block that had no room may start, and the barrier open.
   set_tests_properties(${ECHELON_TEST_PREFIX}stops.${case} PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 60 RUN_SERIAL ON

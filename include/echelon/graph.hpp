@@ -4,5 +4,4 @@
 
 #include <echelon/graph/graph.hpp>
 #include <echelon/graph/kernel_node.hpp>
-#include <echelon/graph/launch.hpp>
 #include <echelon/launch.hpp>

@@ -45,6 +45,7 @@
   X(create_event, cuEventCreate, 2000)                                \
   X(destroy_event, cuEventDestroy, 4000)                              \
   X(record_event, cuEventRecord, 2000)                                \
+  X(query_event, cuEventQuery, 2000)                                  \
   X(await_event, cuEventSynchronize, 2000)                            \
   X(elapsed_time, cuEventElapsedTime, 2000)                           \
   X(call_on_host, cuLaunchHostFunc, 10000)                            \
@@ -57,6 +58,7 @@
   X(await_stream, cuStreamSynchronize, 2000)                          \
   X(begin_capture, cuStreamBeginCapture, 10010)                       \
   X(end_capture, cuStreamEndCapture, 10000)                           \
+  X(capture_status, cuStreamIsCapturing, 10000)                       \
   X(capture_info, cuStreamGetCaptureInfo, 12030)                      \
   X(set_capture_ends, cuStreamUpdateCaptureDependencies, 12030)       \
   X(create_graph, cuGraphCreate, 10000)                               \
@@ -71,13 +73,15 @@
   X(node_kernel, cuGraphKernelNodeGetParams, 12000)                   \
   X(node_child, cuGraphChildGraphNodeGetGraph, 10000)                 \
   X(node_copy, cuGraphMemcpyNodeGetParams, 10000)                     \
-  X(set_node_copy, cuGraphMemcpyNodeSetParams, 10000)                 \
+  X(node_allocation, cuGraphMemAllocNodeGetParams, 11040)             \
+  X(node_freeing, cuGraphMemFreeNodeGetParams, 11040)                 \
   X(create_user_object, cuUserObjectCreate, 11030)                    \
   X(retain_user_object, cuGraphRetainUserObject, 11030)               \
   X(instantiate, cuGraphInstantiateWithFlags, 11040)                  \
   X(destroy_executable, cuGraphExecDestroy, 10000)                    \
   X(update_executable, cuGraphExecUpdate, 12000)                      \
   X(update_kernel, cuGraphExecKernelNodeSetParams, 12000)             \
+  X(update_node, cuGraphExecNodeSetParams, 12020)                     \
   X(update_child, cuGraphExecChildGraphNodeSetParams, 11010)          \
   X(enable_node, cuGraphNodeSetEnabled, 11060)                        \
   X(launch_graph, cuGraphLaunch, 10000)

@@ -15,20 +15,10 @@ stream_scope::stream_scope(CUstream stream) {
     require(api.start_runtime(), "start the device");
     status = api.stream_context(stream, &streams_);
   }
-  require(status == CUDA_SUCCESS ? enter() : status, "find the stream's device");
-}
-
-stream_scope::stream_scope(CUcontext context) : streams_(context) {
-  require(driver().current_context(&callers_), "find the current context");
-  require(enter(), "find the context's device");
-}
-
-CUresult stream_scope::enter() {
-  const driver_api& api = driver();
-  CUresult status = streams_ == callers_ ? CUDA_SUCCESS : api.set_context(streams_);
+  if (status == CUDA_SUCCESS && streams_ != callers_) status = api.set_context(streams_);
   if (status == CUDA_SUCCESS) status = api.context_device(&device_);
   if (status != CUDA_SUCCESS) api.set_context(callers_);
-  return status;
+  require(status, "find the stream's device");
 }
 
 stream_scope::~stream_scope() {

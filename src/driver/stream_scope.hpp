@@ -11,7 +11,6 @@ namespace echelon::ECHELON_DETAIL {
 class stream_scope {
  public:
   explicit stream_scope(CUstream stream);
-  explicit stream_scope(CUcontext context);
   stream_scope(const stream_scope&) = delete;
   stream_scope& operator=(const stream_scope&) = delete;
   ~stream_scope();
@@ -20,8 +19,6 @@ class stream_scope {
   [[nodiscard]] CUcontext context() const { return streams_; }
 
  private:
-  CUresult enter();
-
   CUcontext callers_ = nullptr;
   CUcontext streams_ = nullptr;
   CUdevice device_ = 0;

@@ -1,73 +1,29 @@
 #include "graph/captured_step.hpp"
 
-#include <map>
-#include <mutex>
-
 #include "graph/kernel_call.hpp"
+#include "graph/transfers.hpp"
 #include "status/status.hpp"
-#include "support/lasting.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
 constexpr const char* surveying = "examine a captured step";
 
-/// A stream like the run's, which may itself be a default stream or in a capture. It is not
-/// blocking, or no thread could use the default stream meanwhile. It ends with its context, so a
-/// library's handle may go on naming it.
-class lent_stream {
- public:
-  lent_stream(const plan& run, CUstream like) {
-    {
-      const std::scoped_lock lock(pool().mutex);
-      idle_ = &pool().idle[{run.context.id, run.stream_priority}];
-      if (!idle_->empty()) {
-        handle = idle_->back();
-        idle_->pop_back();
-        return;
-      }
-    }
-    const stream_scope scope(like);
-    require(driver().create_stream(&handle, CU_STREAM_NON_BLOCKING, run.stream_priority),
-            "create a stream to capture");
-  }
-  lent_stream(const lent_stream&) = delete;
-  lent_stream& operator=(const lent_stream&) = delete;
-
-  ~lent_stream() {
-    const std::scoped_lock lock(pool().mutex);
-    idle_->push_back(handle);
-  }
-
-  CUstream handle = nullptr;
-
- private:
-  struct streams {
-    std::mutex mutex;
-    std::map<std::pair<unsigned long long, int>, std::vector<CUstream>> idle;
-  };
-
-  static streams& pool() {
-    static lasting<streams> all;
-    return *all;
-  }
-
-  std::vector<CUstream>* idle_;
-};
-
 owned_graph capture_graph(const plan& run, CUstream like, borrowed_function<CUstream> work) {
-  const lent_stream stream(run, like);
+  const auto give_back = [&](CUstream lent) { run.context->give_back(lent, run.stream_priority); };
+  const std::unique_ptr<CUstream_st, decltype(give_back)> stream(
+      run.context->borrow_stream(like, run.stream_priority), give_back);
   // In this mode, a call that would act at once is an error here, and other threads are free.
-  require(driver().begin_capture(stream.handle, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
+  require(driver().begin_capture(stream.get(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
           "begin a captured step");
   CUresult status = CUDA_SUCCESS;
   const auto end = [&] {
     CUgraph graph = nullptr;
-    status = driver().end_capture(stream.handle, &graph);
+    status = driver().end_capture(stream.get(), &graph);
     return owned_graph(status == CUDA_SUCCESS ? graph : nullptr, {run.context});
   };
   try {
-    work(stream.handle);
+    work(stream.get());
   } catch (...) {
     end();
     throw;
@@ -95,46 +51,72 @@ void survey_kernel(CUgraphNode node, plan& run) {
   run.has_priorities |= found.priority != run.stream_priority;
 }
 
+/// Adds what the node allocates to `unfreed`, or takes out what it frees. Returns whether it does.
+bool follow_allocations(CUgraphNode node, CUgraphNodeType type,
+                        std::vector<memory_range>& unfreed) {
+  CUDA_MEM_ALLOC_NODE_PARAMS memory{};
+  if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) {
+    require(driver().node_allocation(node, &memory), surveying);
+    unfreed.push_back({memory.dptr, memory.bytesize});
+  } else if (type == CU_GRAPH_NODE_TYPE_MEM_FREE) {
+    require(driver().node_freeing(node, &memory.dptr), surveying);
+    std::erase_if(unfreed, [&](memory_range each) { return each.first == memory.dptr; });
+  }
+  return memory.dptr != 0;
+}
+
+/// A stream reads and writes pageable memory during the call, and a graph at some later time.
+void require_no_pageable(CUgraphNode node, const plan& run, CUstream stream) {
+  CUDA_MEMCPY3D copy;
+  require(driver().node_copy(node, &copy), surveying);
+  const auto is_pageable = [&](CUmemorytype type, const void* host, CUdeviceptr unified) {
+    const CUdeviceptr address = type == CU_MEMORYTYPE_HOST ? address_of(host) : unified;
+    return (type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_UNIFIED) &&
+           memory_facts::at(address).type == 0 && !is_graphs_own(address, run, stream);
+  };
+  if (is_pageable(copy.srcMemoryType, copy.srcHost, copy.srcDevice) ||
+      is_pageable(copy.dstMemoryType, copy.dstHost, copy.dstDevice)) {
+    refuse_in_graph(
+        "a captured step copies to or from pageable memory, which the graph would use later than a "
+        "stream does. Use the recorder's copy, or pinned memory as from cudaMallocHost");
+  }
+}
+
 }  // namespace
 
-graph_step step_capturer::capture(plan& run, CUstream stream, borrowed_function<CUstream> work) {
+graph_step capture_step(plan& run, CUstream stream, borrowed_function<CUstream> work) {
   owned_graph graph = capture_graph(run, stream, work);
   const stream_scope scope(stream);
   const size_t first = run.captured_nodes.size();
-  nodes_.clear();
-  copies_.begin_step(__builtin_frame_address(0));
-  if (!survey(graph.get(), run)) return {};
+  for_each_node(graph.get(), [&](CUgraphNode node, CUgraphNodeType type) {
+    run.captured_nodes.push_back({type});
+    run.allocates |= follow_allocations(node, type, run.unfreed);
+    if (type == CU_GRAPH_NODE_TYPE_KERNEL) survey_kernel(node, run);
+    if (type == CU_GRAPH_NODE_TYPE_MEMCPY) require_no_pageable(node, run, stream);
+    if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+      refuse_in_graph(
+          "a captured step has a conditional node, which CUDA allows in no child graph. Capture "
+          "the stream, and call run before or within that node");
+    }
+  });
+  if (run.captured_nodes.size() == first) return {};
   run.captures.push_back(std::move(graph));
   return {.kind = step_kind::captured,
-          .capture = run.captures.size() - 1,
+          .item = run.captures.size() - 1,
           .captured_nodes = {first, run.captured_nodes.size() - first}};
 }
 
-bool step_capturer::survey(CUgraph graph, plan& run) {
-  const auto [first, count] = append_nodes(graph, nodes_, surveying);
-  for (size_t index = first; index < first + count; ++index) {
-    CUgraphNode node = nodes_[index];
-    const CUgraphNodeType type = type_of(node);
-    CUgraph child = nullptr;
-    run.captured_nodes.push_back({type});
-    switch (type) {
-      case CU_GRAPH_NODE_TYPE_KERNEL: survey_kernel(node, run); break;
-      case CU_GRAPH_NODE_TYPE_MEMCPY: copies_.take(node, run, first != 0); break;
-      case CU_GRAPH_NODE_TYPE_HOST: copies_.take_host_function(); break;
-      case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
-      case CU_GRAPH_NODE_TYPE_MEM_FREE: run.allocates = true; break;
-      case CU_GRAPH_NODE_TYPE_CONDITIONAL:
-        refuse_in_graph(
-            "a captured step has a conditional node, which CUDA allows in no child graph. Capture "
-            "the stream, and call run before or within that node");
-      case CU_GRAPH_NODE_TYPE_GRAPH:
-        require(driver().node_child(node, &child), surveying);
-        survey(child, run);
-        break;
-      default: break;
-    }
-  }
-  return count != 0;
+bool is_graphs_own(CUdeviceptr address, const plan& run, CUstream stream) {
+  if (overlaps_any(run.unfreed, {address, 1}) || std::ranges::any_of(run.sources, [&](auto& own) {
+        return address_of(own->data()) == address;
+      }))
+    return true;
+  const capture_state outer = capture_of(stream);
+  if (outer.status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return false;
+  std::vector<memory_range> unfreed;
+  for_each_node(outer.graph,
+                [&](auto node, auto type) { follow_allocations(node, type, unfreed); });
+  return overlaps_any(unfreed, {address, 1});
 }
 
 }  // namespace echelon::ECHELON_DETAIL

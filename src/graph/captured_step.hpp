@@ -1,27 +1,15 @@
 #pragma once
 
-#include <echelon/graph/borrowed.hpp>
-
-#include "graph/pageable_copies.hpp"
+#include "graph/plan.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
-/// Makes steps from what functions put on a stream.
-class step_capturer {
- public:
-  /// `frame` is that of the function that calls the body.
-  void begin_run(const void* frame) { copies_.begin_run(frame); }
+/// Makes a step of `run`, whose stream is `stream`, from what `work` puts on the stream that it is
+/// given. The step has no dependencies yet, and is an empty one if `work` does nothing.
+graph_step capture_step(plan& run, CUstream stream, borrowed_function<CUstream> work);
 
-  /// A step of `run`, whose stream is `stream`, with no dependencies yet. It is an empty one if
-  /// `work` does nothing.
-  graph_step capture(plan& run, CUstream stream, borrowed_function<CUstream> work);
-
- private:
-  /// Notes in `run` what an update must know of the graph's nodes. Returns whether there are any.
-  bool survey(CUgraph graph, plan& run);
-
-  pageable_copies copies_;
-  std::vector<CUgraphNode> nodes_;  // of each graph that `survey` is in
-};
+/// Whether an address that the driver does not know is no pageable memory of the program's, but is
+/// kept or allocated by the run, or by the capture that its stream is in.
+bool is_graphs_own(CUdeviceptr address, const plan& run, CUstream stream);
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -18,6 +18,7 @@ struct step_in {
   [[nodiscard]] auto attributes() const { return step.attributes.of(run.attributes); }
   [[nodiscard]] auto arguments() const { return step.arguments.of(run.arguments); }
   [[nodiscard]] auto nodes() const { return step.captured_nodes.of(run.captured_nodes); }
+  [[nodiscard]] const transfer& moved() const { return run.transfers[step.item]; }
 };
 
 template <class T>
@@ -59,6 +60,10 @@ bool step_fits(const graph_structure& structure, size_t index, step_in next) {
     case step_kind::captured:
       return next.step.kind == step_kind::captured &&
              std::ranges::equal(built.nodes(), next.nodes(), node_fits);
+    case step_kind::transfer:
+      return next.step.kind == step_kind::transfer && built.moved().unit == next.moved().unit &&
+             built.moved().target.type == next.moved().target.type &&
+             built.moved().source.type == next.moved().source.type;
   }
   return false;
 }
@@ -66,6 +71,7 @@ bool step_fits(const graph_structure& structure, size_t index, step_in next) {
 /// A captured step always differs. Even the same address may be another allocation by now.
 bool step_differs(step_in held, step_in next) {
   if (held.is_empty() || next.is_empty()) return held.step.kind != next.step.kind;
+  if (next.step.kind == step_kind::transfer) return held.moved() != next.moved();
   const kernel_call& old = held.step.call;
   const kernel_call& now = next.step.call;
   return next.step.kind == step_kind::captured || old.function != now.function ||
@@ -78,7 +84,7 @@ bool repeats(const run_outline& held, const run_outline& next) {
   return held.arguments == next.arguments && held.dependencies == next.dependencies &&
          same_bytes<graph_step>(held.steps, next.steps) &&
          same_bytes<CUlaunchAttribute>(held.attributes, next.attributes) &&
-         held.captured_nodes == next.captured_nodes;
+         held.captured_nodes == next.captured_nodes && held.transfers == next.transfers;
 }
 
 bool runs_fit(const run_outline& built, const run_outline& next) {

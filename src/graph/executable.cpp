@@ -2,9 +2,36 @@
 
 #include "graph/argument_words.hpp"
 #include "graph/kernel_call.hpp"
+#include "graph/transfers.hpp"
 #include "launch/kernel_state.hpp"
+#include "support/lasting.hpp"
 
 namespace echelon::ECHELON_DETAIL {
+namespace {
+
+/// What a launch needs until the GPU reaches `end`.
+struct in_flight {
+  owned_event end;
+  kept_alive needs;
+};
+
+/// Keeps `next`, and drops what the GPU has passed.
+void keep_in_flight(in_flight next) {
+  static lasting<std::pair<std::mutex, std::vector<in_flight>>> all;
+  const std::scoped_lock lock(all->first);
+  std::erase_if(all->second, [](const in_flight& each) {
+    const sparing_captures sparing(driver());
+    return !each.end.get_deleter().context->any_stream() ||
+           driver().query_event(each.end.get()) != CUDA_ERROR_NOT_READY;
+  });
+  if (next.end != nullptr) all->second.push_back(std::move(next));
+}
+
+}  // namespace
+
+executable::~executable() {
+  if (held_.allocates || !held_.sources.empty()) keep_in_flight({});
+}
 
 void executable::adopt(const stream_scope& scope, plan& next) {
   if (!is_current_ || !update(scope, next)) build(scope, next);
@@ -14,11 +41,17 @@ void executable::adopt(const stream_scope& scope, plan& next) {
 void executable::launch(const stream_scope& scope, CUstream stream) {
   if (!is_current_) build(scope, held_);
   require(driver().launch_graph(handle_.get(), stream), "launch the graph");
-  // The next run frees the copy of a source, and the caller may free a destination.
-  if (held_.uses_pageable_memory) {
-    const sparing_captures sparing(driver());
-    require(driver().await_stream(stream), "wait for a copy with pageable memory");
-  }
+  if (held_.pageable_targets.empty() && held_.sources.empty() && !held_.allocates) return;
+  const sparing_captures sparing(driver());
+  if (!held_.pageable_targets.empty())
+    return require(driver().await_stream(stream), "wait for a copy to pageable memory");
+  // The driver frees the allocations of a run in flight if it loses both of that run's graphs.
+  CUevent end = nullptr;
+  require(driver().create_event(&end, CU_EVENT_DISABLE_TIMING), "mark the end of the run");
+  in_flight launched{{end, {held_.context}}, {held_.sources.begin(), held_.sources.end()}};
+  launched.needs.push_back(source_);
+  require(driver().record_event(end, stream), "mark the end of the run");
+  keep_in_flight(std::move(launched));
 }
 
 void executable::build(const stream_scope& scope, plan& run) {
@@ -28,7 +61,6 @@ void executable::build(const stream_scope& scope, plan& run) {
   kept_alive slots(run.steps.size());
   changed_.reserve(run.steps.size());
   pointers_.reserve(run.arguments.size());
-  nested_.reserve(run.captured_nodes.size());
 
   const sparing_captures sparing(driver());
   CUgraphExec handle = nullptr;
@@ -40,7 +72,8 @@ void executable::build(const stream_scope& scope, plan& run) {
       require(driver().enable_node(handle, source.nodes[index], 0), "disable an empty launch");
   }
   handle_ = std::move(built);
-  source_ = std::move(source);
+  source_ = std::move(source.graph);
+  nodes_ = std::move(source.nodes);
   structure_ = std::move(structure);
   kept_by_source_ = std::move(kept);
   kept_by_disabled_ = std::move(slots);
@@ -60,26 +93,28 @@ bool executable::update(const stream_scope& scope, plan& next) {
   } else {
     is_current_ = false;
     for (const size_t index : changed_) {
-      if (!update_step(next, index)) return false;
+      if (!update_step(scope, next, index)) return false;
     }
   }
   for (const size_t index : changed_) {
-    nested_.clear();
-    if (changes_grid(held_, next, index) && !enable_kernels_anew(source_.nodes[index]))
-      return false;
+    if (changes_grid(held_, next, index) && !enable_kernels_anew(nodes_[index])) return false;
   }
   is_current_ = true;
   statistics_.updated_nodes += changed_.size();
   return true;
 }
 
-bool executable::update_step(plan& next, size_t index) {
+bool executable::update_step(const stream_scope& scope, plan& next, size_t index) {
   const driver_api& api = driver();
   const graph_step& step = next.steps[index];
   CUgraphExec handle = handle_.get();
-  CUgraphNode node = source_.nodes[index];
+  CUgraphNode node = nodes_[index];
   if (step.kind == step_kind::captured)
-    return api.update_child(handle, node, next.captures[step.capture].get()) == CUDA_SUCCESS;
+    return api.update_child(handle, node, next.captures[step.item].get()) == CUDA_SUCCESS;
+  if (step.kind == step_kind::transfer) {
+    CUgraphNodeParams parameters = parameters_for(next.transfers[step.item], scope);
+    return api.update_node(handle, node, &parameters) == CUDA_SUCCESS;
+  }
   if (step.kind == step_kind::empty) {
     kept_by_disabled_[index] = held_.steps[index].call.kernel->owner();
     return api.enable_node(handle, node, 0) == CUDA_SUCCESS;
@@ -92,17 +127,11 @@ bool executable::update_step(plan& next, size_t index) {
 }
 
 bool executable::enable_kernels_anew(CUgraphNode node) {
-  constexpr const char* purpose = "update a captured step";
   const CUgraphNodeType type = type_of(node);
   if (type == CU_GRAPH_NODE_TYPE_KERNEL) return enable_anew(handle_.get(), node) == CUDA_SUCCESS;
-  if (type != CU_GRAPH_NODE_TYPE_GRAPH) return true;
-  CUgraph child = nullptr;
-  require(driver().node_child(node, &child), purpose);
-  const auto [first, count] = append_nodes(child, nested_, purpose);
-  for (size_t at = first; at < first + count; ++at) {
-    if (!enable_kernels_anew(nested_[at])) return false;
-  }
-  return true;
+  return type != CU_GRAPH_NODE_TYPE_GRAPH ||
+         std::ranges::all_of(nodes_of(child_of(node)),
+                             [&](auto each) { return enable_kernels_anew(each); });
 }
 
 // Later updates still name the nodes of `source_`.

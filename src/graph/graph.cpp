@@ -33,7 +33,7 @@ class graph_state {
     const turn only(*this);
     if (last_ == nullptr) refuse_before_run();
     const stream_scope scope(stream);
-    if (context_identity::of(scope).id != last_->context.id) {
+    if (id_of(scope) != last_->context_id) {
       refuse_in_graph(
           "cannot launch the graph on this stream: its last run was for another device or "
           "context, or came before a reset. Call run, which builds it for the stream's",
@@ -53,13 +53,14 @@ class graph_state {
   CUgraph native_handle() {
     const turn only(*this);
     if (last_ == nullptr) return nullptr;
-    if (!last_->context.is_alive()) {
+    CUstream stream = last_->context->any_stream();
+    if (stream == nullptr) {
       refuse_in_graph("the context of the graph's last run is gone. Call run first",
                       CUDA_ERROR_CONTEXT_IS_DESTROYED);
     }
     if (last_->allocates && last_ != &captured_) return executable_.source();
     if (shown_ == nullptr) {
-      owned_graph built = build_graph(stream_scope(last_->context.handle), *last_).graph;
+      owned_graph built = build_graph(stream_scope(stream), *last_).graph;
       share_with(built.get(), last_->kept);
       shown_ = std::move(built);
     }
@@ -97,8 +98,9 @@ class graph_state {
 
   void note_stream(CUstream stream) {
     const stream_scope scope(stream);
-    next_.context = context_identity::of(scope);
-    next_.context_id = next_.context.id;
+    next_.context_id = id_of(scope);
+    if (next_.context == nullptr || next_.context->id != next_.context_id)
+      next_.context = &graph_context::of(scope);
     require(driver().stream_priority(stream, &next_.stream_priority), "read the stream's priority");
   }
 
@@ -116,6 +118,7 @@ class graph_state {
 
   static void announce(const plan& run, CUstream stream) {
     if (current_observer == nullptr) return;
+    for (const auto& source : run.sources) current_observer->copying_from(source);
     for (const graph_step& step : run.steps) {
       if (step.kind != step_kind::kernel) continue;
       current_observer->launching(*step.call.kernel,

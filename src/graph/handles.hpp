@@ -2,45 +2,31 @@
 
 // The driver's graphs, owned.
 
-#include <memory>
-
+#include "driver/captures.hpp"
 #include "driver/sparing_captures.hpp"
-#include "driver/stream_scope.hpp"
+#include "graph/context.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
-/// A context's address outlives `cudaDeviceReset`, but its ID does not.
-struct context_identity {
-  CUcontext handle = nullptr;
-  unsigned long long id = 0;
-
-  static context_identity of(const stream_scope& scope) {
-    context_identity context{scope.context()};
-    require(driver().context_id(context.handle, &context.id), "identify the stream's context");
-    return context;
-  }
-
-  [[nodiscard]] bool is_alive() const {
-    unsigned long long now = 0;
-    return driver().context_id(handle, &now) == CUDA_SUCCESS && now == id;
-  }
-};
-
-/// The driver crashes on a graph whose context is gone, even to destroy it.
+/// The driver crashes on a graph whose context's memory is gone, even to destroy it.
 struct destroy_in_context {
-  context_identity context;
+  const graph_context* context = nullptr;
 
-  void operator()(CUgraph graph) const {
-    if (context.is_alive()) driver().destroy_graph(graph);
-  }
-
+  void operator()(CUgraph graph) const { destroy(driver().destroy_graph, graph); }
   void operator()(CUgraphExec executable) const {
+    destroy(driver().destroy_executable, executable);
+  }
+  void operator()(CUevent event) const { destroy(driver().destroy_event, event); }
+
+ private:
+  void destroy(auto call, auto handle) const {
     const sparing_captures sparing(driver());
-    if (context.is_alive()) driver().destroy_executable(executable);
+    if (context->has_memory()) call(handle);
   }
 };
 
 using owned_graph = std::unique_ptr<CUgraph_st, destroy_in_context>;
 using owned_executable = std::unique_ptr<CUgraphExec_st, destroy_in_context>;
+using owned_event = std::unique_ptr<CUevent_st, destroy_in_context>;
 
 }  // namespace echelon::ECHELON_DETAIL

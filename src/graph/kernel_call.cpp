@@ -90,11 +90,11 @@ bool same_value(CUlaunchAttributeID id, const CUlaunchAttributeValue& a,
 }
 
 void admit_call(kernel_call& call, kernel_state& kernel, const launch_request& request,
-                const context_identity& context, std::vector<CUlaunchAttribute>& attributes) {
+                unsigned long long context, std::vector<CUlaunchAttribute>& attributes) {
   const allowance::limits known = kernel.known_everywhere();
   const launch_shape& shape = request.shape;
   call.kernel = &kernel;
-  call.function = kernel.functions().known_in(context.id);
+  call.function = kernel.functions().known_in(context);
   call.shared_bytes = static_cast<u32>(request.shared_bytes);
   narrow(call.grid, shape.grid);
   narrow(call.blocks, shape.grid);
@@ -114,13 +114,18 @@ void admit_call(kernel_call& call, kernel_state& kernel, const launch_request& r
   call.declares_cluster = kernel.declares_cluster();
 }
 
-slice append_nodes(CUgraph graph, std::vector<CUgraphNode>& all, const char* purpose) {
-  slice added{all.size()};
-  require(driver().graph_nodes(graph, nullptr, &added.count), purpose);
-  all.resize(added.first + added.count);
-  if (added.count != 0)
-    require(driver().graph_nodes(graph, &all[added.first], &added.count), purpose);
-  return added;
+std::vector<CUgraphNode> nodes_of(CUgraph graph) {
+  size_t count = 0;
+  require(driver().graph_nodes(graph, nullptr, &count), "count a graph's nodes");
+  std::vector<CUgraphNode> all(count);
+  if (count != 0) require(driver().graph_nodes(graph, all.data(), &count), "list a graph's nodes");
+  return all;
+}
+
+CUgraph child_of(CUgraphNode node) {
+  CUgraph child = nullptr;
+  require(driver().node_child(node, &child), "read a node's graph");
+  return child;
 }
 
 CUgraphNodeType type_of(CUgraphNode node) {

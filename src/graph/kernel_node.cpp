@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <echelon/graph/kernel_node.hpp>
+#include <map>
 
 #include "graph/kernel_call.hpp"
-#include "graph/native_graph.hpp"
 #include "launch/kernel_state.hpp"
 #include "status/status.hpp"
+#include "support/lasting.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -73,6 +74,15 @@ fault find_mismatch(CUgraphNode node, const kernel_call& call, const launch_opti
   return {};
 }
 
+/// An executable graph cannot be made to keep anything, so this does until the node's next update.
+void keep_for(CUgraphExec executable, CUgraphNode node, std::shared_ptr<const void> owner) {
+  using owners = std::map<std::pair<CUgraphExec, CUgraphNode>, std::shared_ptr<const void>>;
+  static lasting<std::pair<std::mutex, owners>> all;
+  const std::scoped_lock lock(all->first);
+  all->second.erase({executable, node});
+  if (owner != nullptr) all->second.emplace(std::pair(executable, node), std::move(owner));
+}
+
 }  // namespace
 
 CUgraphNode add_node_action::empty() const {
@@ -84,12 +94,12 @@ CUgraphNode add_node_action::empty() const {
 }
 
 CUgraphNode add_node_action::operator()(kernel_state& kernel, const launch_request& request,
-                                        void** arguments) const {
+                                        void** arguments, const argument_size*) const {
   return kernel.naming_failures([&] {
     const stream_scope scope(request.stream);
     std::vector<CUlaunchAttribute> attributes;
     kernel_call call{};
-    admit_call(call, kernel, request, context_identity::of(scope), attributes);
+    admit_call(call, kernel, request, id_of(scope), attributes);
     // A graph that is being captured cannot lose a node, whose attribute the driver then refuses.
     if (!attributes.empty()) kernel.inspect(request, scope.device());
     const node_place place = place_in(into, dependencies, call.overlaps);
@@ -111,12 +121,12 @@ void update_node_action::empty() const {
 }
 
 void update_node_action::operator()(kernel_state& kernel, const launch_request& request,
-                                    void** arguments) const {
+                                    void** arguments, const argument_size*) const {
   kernel.naming_failures([&] {
     const stream_scope scope(request.stream);
     std::vector<CUlaunchAttribute> attributes;
     kernel_call call{};
-    admit_call(call, kernel, request, context_identity::of(scope), attributes);
+    admit_call(call, kernel, request, id_of(scope), attributes);
     if (type_of(node) != CU_GRAPH_NODE_TYPE_KERNEL) {
       kernel.refuse(
           "the node to update is no kernel's. Add it with a grid that is not empty, and update it "
@@ -136,6 +146,7 @@ void update_node_action::operator()(kernel_state& kernel, const launch_request& 
                       status);
       }
     }
+    keep_for(executable, node, kernel.owner());
     // An executable graph does not tell which grid the node had.
     require(enable_anew(executable, node), "enable the node");
   });

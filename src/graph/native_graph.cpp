@@ -5,6 +5,7 @@
 #include "graph/argument_words.hpp"
 #include "graph/difference.hpp"
 #include "graph/kernel_call.hpp"
+#include "graph/transfers.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
@@ -59,7 +60,11 @@ native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& ru
     for (; edge != edges.end() && edge->to == index; ++edge)
       place.follow(built.nodes[edge->from], edge->programmatic);
     if (step.kind == step_kind::captured) {
-      built.nodes[index] = add_child(place, whole.captures[step.capture], run.allocates);
+      built.nodes[index] = add_child(place, whole.captures[step.item], run.allocates);
+    } else if (step.kind == step_kind::transfer) {
+      CUgraphNodeParams parameters = parameters_for(run.transfers[step.item], scope);
+      require(place.add(&built.nodes[index], parameters),
+              "add a copy or a fill, each of whose ranges must lie within one allocation");
     } else if (step.kind == step_kind::kernel) {
       collect_attributes(run, step, attributes);
       built.nodes[index] = add_call(scope, place, step.call, attributes,
@@ -67,31 +72,6 @@ native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& ru
     }
   }
   return built;
-}
-
-void share_with(CUgraph graph, kept_alive kept) {
-  if (kept.empty()) return;
-  constexpr const char* purpose = "make the graph keep its run-time kernels";
-  auto held = std::make_unique<kept_alive>(std::move(kept));
-  CUuserObject object = nullptr;
-  // The driver calls this on a thread that may make no CUDA call, and dropping code makes none.
-  const CUhostFn drop = [](void* all) { delete static_cast<kept_alive*>(all); };
-  require(
-      driver().create_user_object(&object, held.get(), drop, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC),
-      purpose);
-  static_cast<void>(held.release());  // NOLINT(bugprone-unused-return-value): `drop` deletes it
-  require(driver().retain_user_object(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE), purpose);
-}
-
-capture_state capture_of(CUstream stream) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  CUgraph graph = nullptr;
-  const CUgraphNode* ends = nullptr;
-  const CUgraphEdgeData* edges = nullptr;
-  size_t count = 0;
-  require(driver().capture_info(stream, &status, nullptr, &graph, &ends, &edges, &count),
-          "ask whether the stream is being captured");
-  return {status, graph, {ends, count}};
 }
 
 bool add_to_capture(const stream_scope& scope, CUstream stream, plan& run) {

@@ -19,17 +19,6 @@ inline native_graph build_graph(const stream_scope& scope, plan& whole) {
   return build_graph(scope, whole, whole);
 }
 
-/// Makes `graph` keep these alive, as will whatever is copied or instantiated from it.
-void share_with(CUgraph graph, kept_alive kept);
-
-struct capture_state {
-  CUstreamCaptureStatus status;
-  CUgraph graph;
-  std::span<const CUgraphNode> ends;  // what the stream's next node would follow
-};
-
-capture_state capture_of(CUstream stream);
-
 /// If `stream` is being captured, adds the plan to that as one node and returns true.
 bool add_to_capture(const stream_scope& scope, CUstream stream, plan& run);
 

@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "graph/context.hpp"
+
 namespace echelon::ECHELON_DETAIL {
 
 /// A step's part of one of the outline's vectors.
@@ -48,7 +50,8 @@ struct kernel_call {
 enum class step_kind : u64 {  // NOLINT(performance-enum-size): no padding
   empty,
   kernel,
-  captured
+  captured,
+  transfer
 };
 
 struct graph_step {
@@ -60,8 +63,7 @@ struct graph_step {
   slice attributes{};
   slice arguments{};
 
-  // A captured step's
-  size_t capture = 0;  // which of the run's captured graphs it is
+  size_t item = 0;  // which of the run's captured graphs or transfers it is
   slice captured_nodes{};
 };
 
@@ -81,12 +83,28 @@ struct captured_node {
   bool operator==(const captured_node&) const = default;
 };
 
+/// A copy of `width` bytes, or a fill of rows that have `width` units.
+struct transfer {
+  CUdeviceptr to;
+  CUdeviceptr from = 0;
+  memory_facts target{};  // since a node belongs to the allocation, and not to the address
+  memory_facts source{};
+  size_t width;
+  size_t unit = 0;  // its bytes, and 0 for a copy
+  size_t rows = 1;
+  size_t pitch = 0;
+  u32 value = 0;
+
+  bool operator==(const transfer&) const = default;
+};
+
 struct run_outline {
   std::vector<graph_step> steps;
   std::vector<size_t> dependencies;           // of earlier steps, each step's in rising order
   std::vector<CUlaunchAttribute> attributes;  // with every unused byte zero
   std::vector<u64> arguments;                 // see argument_words.hpp
   std::vector<captured_node> captured_nodes;
+  std::vector<transfer> transfers;
 
   unsigned long long context_id = 0;
   int stream_priority = 0;

@@ -1,24 +1,38 @@
 #pragma once
 
+#include <algorithm>
+#include <echelon/graph/borrowed.hpp>
+#include <string>
+
 #include "graph/handles.hpp"
 #include "graph/outline.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
-/// Run-time kernels, and copies of host memory.
-using kept_alive = std::vector<std::shared_ptr<const void>>;
+struct memory_range {
+  CUdeviceptr first;
+  size_t bytes;
+};
+
+inline bool overlaps_any(std::span<const memory_range> ranges, memory_range one) {
+  return std::ranges::any_of(ranges, [&](memory_range each) {
+    return one.first < each.first + each.bytes && each.first < one.first + one.bytes;
+  });
+}
 
 /// An outline with all that it refers to.
 struct plan : run_outline {
-  context_identity context;
+  graph_context* context = nullptr;
   std::vector<owned_graph> captures;  // one that `allocates` is null once a graph has it
   kept_alive kept;
-  bool uses_pageable_memory = false;
+  std::vector<std::shared_ptr<const std::string>> sources;  // of copies, taken from pageable memory
+  std::vector<memory_range> pageable_targets;
+  std::vector<memory_range> unfreed;  // of what its captured steps allocate
 
   /// Keeps its room.
   void clear() {
     for_vectors(*this, [](auto& own, const auto&) { own.clear(); });
-    has_priorities = allocates = uses_pageable_memory = false;
+    has_priorities = allocates = false;
   }
 
   void reserve_for(const plan& other) {
@@ -30,6 +44,11 @@ struct plan : run_outline {
       kept.push_back(std::move(owner));
   }
 
+  void add_source(const std::shared_ptr<const std::string>& bytes) {
+    sources.push_back(bytes);
+    keep(bytes);
+  }
+
  private:
   template <class Each>
   void for_vectors(const plan& other, Each each) {
@@ -39,7 +58,11 @@ struct plan : run_outline {
     each(arguments, other.arguments);
     each(captured_nodes, other.captured_nodes);
     each(captures, other.captures);
+    each(transfers, other.transfers);
     each(kept, other.kept);
+    each(sources, other.sources);
+    each(pageable_targets, other.pageable_targets);
+    each(unfreed, other.unfreed);
   }
 };
 

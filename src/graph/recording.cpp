@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "graph/captured_step.hpp"
 #include "graph/kernel_call.hpp"
-#include "graph/native_graph.hpp"
+#include "graph/transfers.hpp"
 #include "support/restoring.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -17,16 +18,21 @@ constinit std::atomic<unsigned long long> runs_begun{0};
 void recording::record(plan& run, const plan* last, CUstream stream,
                        borrowed_function<graph::recorder&> body) {
   run_ = &run;
+  last_ = last;
   repeated_ = repetition(last != nullptr && last->context_id == run.context_id ? last : nullptr);
   stream_ = stream;
   outer_ = current_observer;
   recorder_.owner_ = this;
   recorder_.run_ = ++runs_begun;
-  capturer_.begin_run(__builtin_frame_address(0));
   const restoring<launch_observer*> observing(current_observer, this);
   const restoring in_body(now_, activity::body);
   body(recorder_);
   repeated_.end(run);
+  if (!run.unfreed.empty()) {
+    refuse_in_graph(
+        "a captured step allocates memory that no step of the run frees, and a graph cannot "
+        "allocate it again. Free it in a later step, or allocate it before the run");
+  }
 }
 
 inline recording& recording::open_at(const graph::position& at) {
@@ -69,7 +75,30 @@ graph::position recording::after(borrowed_list<graph::node> steps) {
 graph::node recording::capture(const graph::position& at, borrowed_function<CUstream> work) {
   repeated_.end(*run_);
   const restoring in_capture(now_, activity::capture);
-  return add(at, capturer_.capture(*run_, stream_, work));
+  return add(at, capture_step(*run_, stream_, work));
+}
+
+graph::node recording::copy(const graph::position& at, void* to, const void* from, size_t bytes) {
+  return bytes == 0 ? add(at, graph_step{})
+                    : add(at, plan_copy(*run_, last_, stream_, to, from, bytes));
+}
+
+graph::node recording::fill(const graph::position& at, void* to, const void* value, size_t size,
+                            size_t bytes) {
+  if (bytes == 0) return add(at, graph_step{});
+  const graph::position* next = &at;
+  graph::node latest;
+  const auto each = [&](const transfer& step) {
+    latest = add(*std::exchange(next, &recorder_), step);
+  };
+  plan_fill(*run_, stream_, address_of(to), value, size, bytes,
+            borrowed_function<const transfer&>(&each));
+  return latest;
+}
+
+graph::node recording::add(const graph::position& at, const transfer& step) {
+  run_->transfers.push_back(step);
+  return add(at, graph_step{.kind = step_kind::transfer, .item = run_->transfers.size() - 1});
 }
 
 inline CUstream recording::begin_launch() {
@@ -95,7 +124,7 @@ inline graph::node recording::add_launch(const graph::position& at, kernel_state
   try {
     step.kind = step_kind::kernel;
     step.attributes.first = run.attributes.size();
-    admit_call(step.call, kernel, request, run.context, run.attributes);
+    admit_call(step.call, kernel, request, run.context_id, run.attributes);
     step.attributes.count = run.attributes.size() - step.attributes.first;
     step.arguments = arguments.append_to(run.arguments);
     run.keep(kernel.owner());
@@ -146,17 +175,22 @@ void recording::launching(kernel_state& kernel, const launch_request& request) {
   if (outer_ != nullptr) outer_->launching(kernel, request);
 }
 
-CUstream begin_step(const graph::position& at) { return recording::open_at(at).begin_launch(); }
-
-graph::node record_empty(const graph::position& at) {
-  skip_launch();
-  return recording::open_at(at).add(at, {});
+void recording::copying_from(const std::shared_ptr<const std::string>& bytes) {
+  if (now_ == activity::capture) run_->add_source(bytes);
+  if (outer_ != nullptr) outer_->copying_from(bytes);
 }
 
-graph::node record_launch(const graph::position& at, kernel_state& kernel,
-                          const launch_request& request, void** arguments,
-                          const argument_size* sizes) {
-  return recording::open_at(at).add_launch(at, kernel, request, {arguments, sizes});
+record_action::record_action(const graph::position& place)
+    : at(&place), stream(recording::open_at(place).begin_launch()) {}
+
+graph::node record_action::empty() const {
+  skip_launch();
+  return recording::open_at(*at).add(*at, graph_step{});
+}
+
+graph::node record_action::operator()(kernel_state& kernel, const launch_request& request,
+                                      void** arguments, const argument_size* sizes) const {
+  return recording::open_at(*at).add_launch(*at, kernel, request, {arguments, sizes});
 }
 
 }  // namespace echelon::ECHELON_DETAIL
@@ -165,6 +199,15 @@ namespace echelon {
 
 graph::node graph::position::capture_step(detail::borrowed_function<CUstream> work) const {
   return detail::recording::open_at(*this).capture(*this, work);
+}
+
+graph::node graph::position::copy_step(void* to, const void* from, std::size_t bytes) const {
+  return detail::recording::open_at(*this).copy(*this, to, from, bytes);
+}
+
+graph::node graph::position::fill_step(void* to, const void* value, std::size_t size,
+                                       std::size_t bytes) const {
+  return detail::recording::open_at(*this).fill(*this, to, value, size, bytes);
 }
 
 graph::position graph::recorder::after(detail::borrowed_list<node> steps) const {

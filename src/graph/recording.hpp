@@ -1,8 +1,7 @@
 #pragma once
 
-#include <echelon/graph/launch.hpp>
+#include <echelon/graph/graph.hpp>
 
-#include "graph/captured_step.hpp"
 #include "graph/repetition.hpp"
 #include "launch/kernel_state.hpp"
 
@@ -21,6 +20,9 @@ class recording final : launch_observer {
 
   graph::position after(borrowed_list<graph::node> steps);
   graph::node capture(const graph::position& at, borrowed_function<CUstream> work);
+  graph::node copy(const graph::position& at, void* to, const void* from, size_t bytes);
+  graph::node fill(const graph::position& at, void* to, const void* value, size_t size,
+                   size_t bytes);
 
   // A launch begins, converts its arguments, and then calls one of the other two.
   CUstream begin_launch();
@@ -34,7 +36,9 @@ class recording final : launch_observer {
   /// Hears of the launches on streams that the body makes.
   void launching(kernel_state& kernel, const launch_request& request) override;
   const char* objection_to(CUstream stream) override;
+  void copying_from(const std::shared_ptr<const std::string>& bytes) override;
 
+  graph::node add(const graph::position& at, const transfer& step);
   graph::node add_new_launch(const graph::position& at, kernel_state& kernel,
                              const launch_request& request, given_arguments arguments);
 
@@ -47,10 +51,10 @@ class recording final : launch_observer {
   graph::recorder recorder_;
   activity now_ = activity::none;
   plan* run_ = nullptr;
+  const plan* last_ = nullptr;
   CUstream stream_ = nullptr;
   launch_observer* outer_ = nullptr;
   repetition repeated_;
-  step_capturer capturer_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -13,7 +13,7 @@ file(GLOB device_headers CONFIGURE_DEPENDS
   "${include}/echelon/collectives/*.hpp")
 file(GLOB_RECURSE standard_headers CONFIGURE_DEPENDS "${include}/echelon/jit/std/*")
 foreach(header linkage version hierarchy local_accessor tiles collectives launch/callable launch/declaration
-    launch/entry launch/entry_body launch/mutable_members launch/overloads
+    launch/entry launch/entry_body launch/in_place launch/numbers launch/parameters launch/roles
     launch/shape_name launch/shared_storage jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")
 endforeach()

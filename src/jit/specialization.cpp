@@ -3,7 +3,6 @@
 #include "jit/build/lookahead.hpp"
 #include "jit/load/loaded_code.hpp"
 #include "jit/load/loaded_kernel.hpp"
-#include "jit/source/entry_point.hpp"
 #include "jit/support/fork_guard.hpp"
 #include "support/text.hpp"
 
@@ -42,8 +41,7 @@ const jit::object_code& specialization_state::fill(compiled& slot, const code_ma
                                     : keeper_->keep(built, family_, false);
   const std::shared_ptr<loaded_code> loaded = family_->home_of_kernels(code_access::of(code), {});
   slot.code = code;
-  if (const auto& kernels = loaded->code.facts.kernels)
-    slot.storage_bytes = storage_bytes_among(*kernels);
+  if (const auto& kernels = loaded->code.facts.kernels) slot.needs = needs_among(*kernels);
   slot.kernel.store(&loaded->kernel(kernel_name(functor_)), std::memory_order_release);
   return *slot.code;
 }
@@ -92,7 +90,8 @@ std::shared_future<jit::object_code> specialized_future(compile_owner& owner,
 kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
                                  size_t type_count, launch_request& request) {
   const specialization_state::compiled& form = state.at(key, type_count, request);
-  request.storage_bytes = form.storage_bytes;
+  request.storage_bytes = form.needs.storage_bytes;
+  if (!form.needs.roles.empty()) request.roles = form.needs.roles.c_str();
   return *form.kernel.load(std::memory_order_relaxed);
 }
 

@@ -4,6 +4,7 @@
 
 #include "jit/build/background.hpp"
 #include "jit/load/code_keeper.hpp"
+#include "jit/source/entry_point.hpp"
 #include "support/append_only_map.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -14,7 +15,7 @@ class specialization_state : public std::enable_shared_from_this<specialization_
   struct compiled {
     std::mutex compiling;
     std::optional<jit::object_code> code;
-    u64 storage_bytes = 0;
+    functor_needs needs;
     std::atomic<kernel_state*> kernel{nullptr};  // set last
   };
 

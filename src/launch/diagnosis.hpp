@@ -21,6 +21,7 @@ inline constexpr u32 portable_cluster = 8;
 
 // An option, however it is given: typed, or as a raw attribute.
 bool is_cooperative(const launch_options& options);
+bool starts_early(const launch_options& options);
 std::optional<int> carveout_of(const launch_options& options);
 
 /// Whether `status` is left by a fault on the device, and comes back from every later call.

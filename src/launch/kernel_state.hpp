@@ -54,10 +54,13 @@ struct inspection {
 /// is checked and opted in beforehand; later ones only compare three numbers.
 class kernel_state {
  public:
-  kernel_state() = default;
+  explicit kernel_state(bool dropped_at_run_time = false) : can_be_dropped(dropped_at_run_time) {}
   kernel_state(const kernel_state&) = delete;
   kernel_state& operator=(const kernel_state&) = delete;
   virtual ~kernel_state() = default;
+
+  /// Whether it has an `owner`.
+  const bool can_be_dropped;
 
   /// The name that errors use.
   virtual std::string name() = 0;
@@ -156,6 +159,9 @@ class kernel_state {
 /// While one is set, it hears of each kernel that this thread launches.
 struct launch_observer {
   virtual void launching(kernel_state& kernel, const launch_request& request) = 0;
+
+  /// A copy on a stream is about to read these bytes, which are pageable but never change.
+  virtual void copying_from(const std::shared_ptr<const std::string>& /*bytes*/) {}
 
   /// Why no work may go to `stream` now, as a sentence about that work. Else null.
   virtual const char* objection_to(CUstream /*stream*/) { return nullptr; }

@@ -39,6 +39,12 @@ bool is_cooperative(const launch_options& options) {
   return options.cooperative.value_or(raw != nullptr && raw->cooperative != 0);
 }
 
+bool starts_early(const launch_options& options) {
+  const auto* raw = find_raw(options, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  return options.programmatic_dependency.value_or(raw != nullptr &&
+                                                  raw->programmaticStreamSerializationAllowed != 0);
+}
+
 std::optional<int> carveout_of(const launch_options& options) {
   const auto* raw = find_raw(options, CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
   // The driver's default is -1, as an unsigned number.

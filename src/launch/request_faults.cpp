@@ -47,6 +47,10 @@ fault find_attribute_fault(const launch_options& options) {
                     "] lets the device choose the cluster's size, which the hierarchy would not "
                     "know. Use cluster_dims alone");
     }
+    if (id == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE &&
+        raw[at].value.deviceUpdatableKernelNode.deviceUpdatable != 0)
+      return concat("attributes[", at,
+                    "] asks for a handle, which a launch cannot give back. Set it on the node");
     if (const char* option = option_setting(id, options)) {
       return concat("attributes[", at, "] and the option ", option,
                     " set the same attribute. Keep one of them");

@@ -2,6 +2,7 @@
 
 #include <echelon/launch/inspect.hpp>
 
+#include "driver/captures.hpp"
 #include "driver/driver.hpp"
 #include "driver/stream_scope.hpp"
 #include "launch/driver_launch.hpp"
@@ -61,6 +62,14 @@ CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** ar
   if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);
 }
 
+/// A capture's graph would else run whatever code is loaded in the place of a dropped kernel.
+[[gnu::noinline]] void keep_in_capture(kernel_state& kernel, CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  driver().capture_status(stream, &status);
+  if (status == CU_STREAM_CAPTURE_STATUS_ACTIVE) [[unlikely]]
+    kernel.naming_failures([&] { share_with(capture_of(stream).graph, {kernel.owner()}); });
+}
+
 template <class Question>
 auto ask(kernel_state& kernel, const launch_request& request, Question question) {
   if (const fault found = find_request_fault(request)) kernel.refuse(*found);
@@ -82,6 +91,8 @@ void skip_launch() {
 // Each launch in the driver pushes this code and its data out of the processor's caches, so a jump
 // or a further cache line costs far more than an instruction. The warm path has neither to spare.
 void submit(kernel_state& kernel, const launch_request& request, void** arguments) {
+  if (kernel.can_be_dropped && request.stream != CU_STREAM_LEGACY)
+    keep_in_capture(kernel, request.stream);
   const allowance::limits known = kernel.known_everywhere();
   const driver_api* api = active_driver.load(std::memory_order_acquire);
   if (!is_ordinary(request) || !kernel_state::covers(known, request) ||

@@ -43,6 +43,11 @@ foreach(row "3addILi8,2,1,ON" "3addILi16,4,2,ON" "8rms_norm,4,2,ON" "add_rms_nor
     "-DOBJECT=$<TARGET_OBJECTS:tiled>" "-DROW=${row}")
 endforeach()
 
+if(ECHELON_TEST_MATRIX AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+  add_script_test(codegen.barriers barriers.cmake "-DNVCC=${ECHELON_NVCC}"
+    "-DHOST=${CMAKE_CXX_COMPILER}" "-DROOT=${PROJECT_SOURCE_DIR}")
+endif()
+
 if(TARGET suite)
   add_script_test(codegen.names names.cmake "-DCUOBJDUMP=${ECHELON_CUOBJDUMP}"
     "-DOBJECT=$<TARGET_OBJECTS:suite>")

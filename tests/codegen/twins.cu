@@ -171,7 +171,12 @@ KERNEL sync_warps_echelon(line h, unsigned* x) {
   around(x, [&] { h.sync(ec::warpgroup); });
 }
 KERNEL sync_warps_twin(unsigned* x) {
-  around(x, [] { asm volatile("bar.sync %0, 128;" : : "r"(1 + threadIdx.x / 128) : "memory"); });
+  around(x, [] {
+    if (threadIdx.x < 128)
+      asm volatile("barrier.sync 1, 128;" : : : "memory");
+    else
+      asm volatile("barrier.sync 2, 128;" : : : "memory");
+  });
 }
 
 KERNEL sync_block_echelon(any_line h, unsigned* x) {

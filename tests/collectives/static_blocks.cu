@@ -44,7 +44,7 @@ TEST_CASE("the sub-groups of a static block are right, with a partial last one t
   check_collectives<composition>(ec::warpgroup, whole);
   check_collectives<ints>(ec::warps<6>, whole);
   check_collectives<composition>(ec::warps<8>, whole);
-  check_collectives<composition>(ec::warps<2>, ec::grid_dims(2) & ec::block_dims<950>());
+  check_collectives<composition>(ec::warps<2>, ec::grid_dims(2) & ec::block_dims<1000>());
   check_collectives<floats>(ec::lanes<16>, ec::grid_dims(2) & ec::block_dims<50>());
   check_collectives<floats>(ec::warpgroup, ec::grid_dims(2) & ec::block_dims<100>());
 }

@@ -18,11 +18,8 @@ TEST_CASE_METHOD(on_stream, "a changed pointer or size in a captured step takes 
         return cub::DeviceReduce::Sum(scratch.data(), bytes, in.data(), sums.data() + slot, n, on);
       });
       ec::launch(g, one, append{}, sums.data() + slot, 7);
-      g.capture([&](cudaStream_t on) {
-        return cudaMemcpyAsync(copied.data() + slot, sums.data() + slot, 4, cudaMemcpyDefault, on);
-      });
+      g.copy(copied.data() + slot, sums.data() + slot, 1);
     });
-    ec::check(cudaStreamSynchronize(stream));
     return copied;
   };
   CHECK(run(ones, 100'000, 0) == values{1'000'007, 0});
@@ -31,54 +28,77 @@ TEST_CASE_METHOD(on_stream, "a changed pointer or size in a captured step takes 
   CHECK(run(twos, 3, 0) == values{67, 1'800'007});  // CUB takes another kernel
 }
 
-TEST_CASE_METHOD(on_stream, "a pageable source is read at its step, as on a stream", "[gpu]") {
-  const device_array<int> cells(8);
-  const auto copy = [](const ec::graph::position& at, int* to, const int* from) {
-    at.capture(
-        [=](cudaStream_t on) { return cudaMemcpyAsync(to, from, 4, cudaMemcpyDefault, on); });
-  };
+TEST_CASE_METHOD(on_stream, "a copy reads a pageable source at its step, as on a stream", "[gpu]") {
+  const device_array<int> cells(5);
+  const device_array<int> large(1 << 20);
   ec::graph step;
-  int passed_on = 0;
-  for (const int base : {10, 20}) {
+  for (const int base : {10, 20, 30}) {
     step.run(stream, [&](recorder& g) {
-      ec::launch(g, one, append{}, cells.data() + 7, 0, 1'000'000);
+      ec::launch(g, one, append{}, cells.data() + 4, 0, 20'000'000);
+      g.capture([](cudaStream_t on) { return cudaLaunchHostFunc(on, [](void*) {}, nullptr); });
       for (int value = base; value < base + 3; ++value)
-        copy(g, cells.data() + value - base, &value);
-      copy(g, &passed_on, cells.data() + 1);
-      copy(g, cells.data() + 3, &passed_on);
+        g.copy(cells.data() + value - base, &value, 1);
+      g.copy(large.data(), values(large.size(), base).data(), large.size());
+      g.copy(cells.data() + 3, large.data() + large.size() - 1, 1);
+      ec::launch(g, one, append{}, cells.data() + 3, 1);
     });
-    CHECK(cells.to_host() == values{base, base + 1, base + 2, base + 1, 0, 0, 0, 0});
   }
   CHECK(step.statistics().builds == 1);
+  step = {};
+  CHECK(cells.to_host() == values{30, 31, 32, 301, 0});
+}
 
-  for (const int base : {10, 20}) {
+TEST_CASE_METHOD(on_stream, "a captured step takes pinned memory, and refuses pageable", "[gpu]") {
+  const device_array<int> cells(values{1, 2});
+  int* pinned = nullptr;
+  ec::check(cudaMallocHost(&pinned, sizeof(int)));
+  ec::graph step;
+  const auto copy = [&](int* to, const int* from, cudaMemcpyKind kind) {
     step.run(stream, [&](recorder& g) {
-      values rows{base, 0, 0, base + 5};
-      g.capture([&](cudaStream_t on) {
-        return cudaMemcpy2DAsync(cells.data() + 4, 4, rows.data(), 12, 4, 2, cudaMemcpyDefault, on);
-      });
-      rows.assign(4, -1);
+      g.capture([&](cudaStream_t on) { return cudaMemcpyAsync(to, from, 4, kind, on); });
     });
-    CHECK(cells.to_host() == values{20, 21, 22, 21, base, base + 5, 0, 0});
-  }
+  };
+  values host(1);
+  CHECK_THROWS_WITH(copy(cells.data(), host.data(), cudaMemcpyDefault), says("pageable"));
+  CHECK_THROWS_WITH(copy(cells.data(), host.data(), cudaMemcpyHostToDevice), says("pageable"));
+  CHECK_THROWS_WITH(copy(host.data(), cells.data(), cudaMemcpyDeviceToHost), says("pageable"));
+  copy(pinned, cells.data(), cudaMemcpyDeviceToHost);
+  copy(cells.data() + 1, pinned, cudaMemcpyDefault);
+  CHECK(cells.to_host() == values{1, 1});
+  ec::check(cudaFreeHost(pinned));
+}
 
-  const auto from_local = [&](cudaStream_t on) {
-    const int gone = 1;
-    ec::check(cudaMemcpyAsync(cells.data(), &gone, 4, cudaMemcpyDefault, on));
+TEST_CASE_METHOD(on_stream, "a fill takes values of any size, and follows them", "[gpu]") {
+  ec::graph step;
+  const device_array<double> cells(100'002);
+  for (const double value : {1.5, 2.5, 0.0, -1.0}) {
+    std::vector<double> expected(cells.size(), value);
+    expected.front() = expected.back() = 0;
+    step.run(stream, [&](recorder& g) { g.fill(cells.data() + 1, value, cells.size() - 2); });
+    CHECK((cells.to_host() == expected));
+  }
+  CHECK(step.statistics().builds == 3);
+}
+
+TEST_CASE_METHOD(on_stream, "runs that allocate may be replaced while they wait", "[gpu]") {
+  const device_array<int> total(1);
+  ec::prepare(stream, one, append{}, total.data(), 0);
+  ec::launch(stream, one, append{}, total.data(), 0, 300'000'000);
+  ec::graph step;
+  const auto run = [&](int digit, bool frees) {
+    step.run(stream, [&](recorder& g) {
+      int* scratch = nullptr;
+      g.capture([&](cudaStream_t on) { return cudaMallocAsync(&scratch, 4, on); });
+      g.copy(scratch, total.data(), 1);
+      ec::launch(g, one, append{}, scratch, digit);
+      g.copy(total.data(), scratch, 1);
+      if (frees) g.capture([&](cudaStream_t on) { return cudaFreeAsync(scratch, on); });
+    });
   };
-  CHECK_THROWS_WITH(step.run(stream, [&](recorder& g) { g.capture(from_local); }),
-                    says("a variable of capture's own function"));
-  const auto to_local = [&](recorder& g) {
-    int gone = 0;
-    copy(g, &gone, cells.data());
-  };
-  CHECK_THROWS_WITH(step.run(stream, to_local), says("a variable of the graph's body"));
-  const auto staged_twice = [&](cudaStream_t on) {
-    for (passed_on = 0; passed_on < 2; ++passed_on)
-      ec::check(cudaMemcpyAsync(cells.data() + passed_on, &passed_on, 4, cudaMemcpyDefault, on));
-  };
-  CHECK_THROWS_WITH(step.run(stream, [&](recorder& g) { g.capture(staged_twice); }),
-                    says("the same pageable memory"));
+  for (int digit = 1; digit < 9; ++digit) run(digit, true);
+  CHECK_THROWS_WITH(run(9, false), says("no step of the run frees"));
+  step = {};
+  CHECK(total.to_host() == values{12'345'678});
 }
 
 TEST_CASE_METHOD(on_stream, "a captured step may allocate", "[gpu]") {

@@ -48,6 +48,7 @@ enum class kind : unsigned char {
   in_pairs,
   specialized,
   copy,
+  fill,
   count
 };
 
@@ -110,6 +111,10 @@ auto put(const To& to, const kernels& all, const step& s, unsigned* memory) {
 }
 
 void put_on(cudaStream_t stream, const kernels& all, const step& s, unsigned* memory) {
+  if (s.kernel == kind::fill)
+    return ec::check(cudaMemsetAsync(memory + std::size_t{s.out} * cells,
+                                     static_cast<int>(s.value % 256), std::size_t{s.grid} * s.block,
+                                     stream));
   if (s.kernel != kind::copy) return put(stream, all, s, memory);
   ec::check(cudaMemcpyAsync(memory + std::size_t{s.out} * cells, memory + std::size_t{s.in} * cells,
                             std::size_t{s.grid} * s.block, cudaMemcpyDefault, stream));
@@ -134,9 +139,13 @@ void record(ec::graph::recorder& g, const kernels& all, const std::vector<step>&
     if (in_line) before = done_by.back();
     const ec::graph::position at = in_line ? g : g.after(needed);
     done_by.push_back(before.set(nodes.size()));
-    nodes.push_back(s.captured || s.kernel == kind::copy
-                        ? at.capture([&](cudaStream_t on) { put_on(on, all, s, memory); })
-                        : put(at, all, s, memory));
+    unsigned* out = memory + std::size_t{s.out} * cells;
+    const std::size_t count = s.grid * s.block / sizeof *out;
+    nodes.push_back(s.captured ? at.capture([&](cudaStream_t on) { put_on(on, all, s, memory); })
+                    : s.kernel == kind::copy
+                        ? at.copy(out, memory + std::size_t{s.in} * cells, count)
+                    : s.kernel == kind::fill ? at.fill(out, s.value % 256 * 0x01010101, count)
+                                             : put(at, all, s, memory));
   }
 }
 
@@ -144,7 +153,7 @@ void record(ec::graph::recorder& g, const kernels& all, const std::vector<step>&
 bool change(std::vector<step>& program, std::mt19937& random) {
   const auto below = [&](std::size_t limit) { return static_cast<unsigned>(random() % limit); };
   step& s = program[below(program.size())];
-  const bool is_copy = s.kernel == kind::copy;
+  const bool is_copy = s.kernel == kind::copy || s.kernel == kind::fill;
   switch (below(20)) {
     case 0: s.out = (s.in + 1 + below(lanes - 1)) % lanes; return false;
     case 1: s.in = (s.out + 1 + below(lanes - 1)) % lanes; return false;

@@ -192,3 +192,12 @@ TEST_CASE_METHOD(with_graph, "after a reset, a graph leaves its dead handles alo
   CHECK(model.live_graphs.size() == 2 * live);
   CHECK(launched() == values{1, 2});
 }
+
+TEST_CASE_METHOD(with_graph, "a graph names no context to the driver but a stream's own") {
+  run({1}, model_driver::stream_on(1));
+  CHECK(step.native_handle() != nullptr);
+  run({2});
+  step = {};
+  CHECK(model.live_graphs.empty());
+  CHECK(model.contexts_named == 0);
+}

@@ -76,13 +76,27 @@ void check_barrier(Level level, const Config& shape, bool cooperative = false) {
   CHECK(std::ranges::count(values.to_host(), 1U) == std::ssize(values));
 }
 
-/// Groups of three sizes wait at once, since nothing holds the block together.
+/// Groups of all these sizes wait at once, since nothing holds the block together.
+template <unsigned... Sizes>
 struct mixed_sizes {
-  __device__ void operator()(auto h, unsigned* values, unsigned n) const {
+  __device__ void operator()(auto h, unsigned* values) const {
     const unsigned threads = h.count(ec::thread, ec::block);
-    rotate<ec::warps_level<2>>{}(h, values, threads);
-    rotate<ec::warpgroup_level>{}(h, values + n, threads);
-    rotate<ec::warps_level<8>>{}(h, values + std::size_t{2} * n, threads);
+    ((rotate<ec::warps_level<Sizes>>{}(h, values, threads), values += h.count()), ...);
+  }
+};
+
+/// Half of the blocks come to the barrier more than ten seconds after the others.
+struct comes_late {
+  __device__ void operator()(auto h, unsigned* passed) const {
+    const auto now = [] {
+      unsigned long long nanoseconds = 0;
+      asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+      return nanoseconds;
+    };
+    const bool is_late = h.rank(ec::block) >= h.count(ec::block) / 2;
+    for (const auto start = now(); is_late && now() - start < 10'500'000'000;) continue;
+    h.sync(ec::grid);
+    atomicAdd(passed, 1);
   }
 };
 
@@ -141,10 +155,27 @@ TEST_CASE("each level within a block has a barrier, also its partial last group"
 
 TEST_CASE("groups of several sizes wait at once", "[gpu]") {
   need_gpu();
-  const device_array<unsigned> values(std::size_t{3} * 2048);
-  ec::launch(nullptr, ec::grid_dims(4) & ec::block_dims<512>(), mixed_sizes{}, values.data(),
-             2048U);
-  CHECK(std::ranges::count(values.to_host(), 1U) == std::ssize(values));
+  const auto check = [](auto block) {
+    const auto h = ec::grid_dims(40) & block;
+    const device_array<unsigned> values(7 * h.count());
+    ec::launch(nullptr, h, mixed_sizes<2, 4, 3, 8, 5, 16, 3>{}, values.data());
+    CAPTURE(ec::to_string(h));
+    CHECK(std::ranges::count(values.to_host(), 1U) == std::ssize(values));
+  };
+  check(ec::block_dims<256>());
+  check(ec::block_dims<768>());
+  check(ec::block_dims<1024>());
+  for (const int threads : {40, 97, 384, 500, 641, 1000, 1024}) check(ec::block_dims(threads));
+}
+
+TEST_CASE("a cooperative grid waits for as long as its blocks take", "[gpu]") {
+  need_gpu();
+  const device_array<unsigned> passed(1);
+  const auto block = ec::block_dims<1>();
+  const int blocks = 2 * ec::occupancy(nullptr, block, comes_late{}, nullptr).multiprocessors;
+  ec::launch(nullptr, ec::make_config(block & ec::grid_dims(blocks), {.cooperative = true}),
+             comes_late{}, passed.data());
+  CHECK(std::cmp_equal(passed.to_host()[0], blocks));
 }
 
 TEST_CASE("a cluster and a cooperative grid have barriers", "[gpu]") {

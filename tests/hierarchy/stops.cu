@@ -1,7 +1,8 @@
 // stops CASE
 //
-// A barrier that cannot work ends the kernel with a message, even in a release build. That ends the
-// process's use of the GPU, so each case is a run of its own.
+// A barrier that cannot work, or a number that only the kernel can check, ends the kernel with a
+// message, even in a release build. That ends the process's use of the GPU, so each case is a run
+// of its own.
 #include "common.hpp"
 
 #ifdef ECHELON_IMPORT
@@ -14,33 +15,31 @@ namespace ec = echelon;
 
 namespace {
 
-template <class Level>
+enum wide : std::int64_t { fits = 5, too_wide = (1LL << 32) + 5 };
+
 struct waits {
-  __device__ void operator()(auto h) const { h.sync(Level{}); }
+  __device__ void operator()(auto h) const { h.sync(ec::grid); }
 };
+
+}  // namespace
 
 /// Launches the case's kernel as it should be launched, or wrongly.
 void run(std::string_view name, bool rightly, cudaStream_t fresh) {
-  const waits<ec::grid_level> grid_waits;
-  if (name == "groups") {
-    const auto h = ec::grid_dims(1) & ec::block_dims(rightly ? 960 : 961);
-    ec::launch(nullptr, h, waits<ec::warps_level<2>>{});
+  const ec::launch_options options{.cooperative = rightly};
+  const auto block = ec::block_dims(256);
+  if (name == "number") {
+    const auto sleeps = [] __device__(auto, auto, unsigned n) { __nanosleep(n); };
+    ec::launch(nullptr, ec::grid_dims(1) & block, sleeps, 0, rightly ? fits : too_wide);
   } else if (name == "grid") {
-    const auto h = ec::grid_dims(2) & ec::block_dims(64);
-    ec::launch(rightly ? nullptr : fresh, ec::make_config(h, {.cooperative = rightly}), grid_waits);
+    ec::launch(rightly ? nullptr : fresh, ec::make_config(ec::grid_dims(2) & block, options),
+               waits{});
   } else {
-    // On one stream, with a block more than fit: for their threads, or for their shared memory.
-    const ec::launch_options options{.cooperative = rightly,
-                                     .shared_bytes = name == "full_grid" ? 0U : 40'000U};
-    const auto block = ec::block_dims(256);
-    const auto fit =
-        ec::occupancy(nullptr, ec::make_config(block, options), grid_waits).resident_blocks;
+    // On one stream, with a block more than fit.
+    const int fit = ec::occupancy(nullptr, block, waits{}).resident_blocks;
     ec::launch(nullptr, ec::make_config(block & ec::grid_dims(fit + (rightly ? 0 : 1)), options),
-               grid_waits);
+               waits{});
   }
 }
-
-}  // namespace
 
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: stops CASE");

@@ -169,35 +169,26 @@ TEST_CASE("a stride over two extents does not wrap at the top of int") {
   CHECK(rows_of(space, {{}, {}, {0, 0, 16384}, {}, 0, {1, 32768, 32768}}, 1).empty());
 }
 
-TEST_CASE("groups of warps that may wait at once have barriers of their own") {
-  for (u32 warps = 2; warps <= 32; ++warps) {
-    for (u32 other = 2; other < 32; ++other) {
-      if (warps > other * barriers_for_groups) continue;
-      const std::set<u32> apart =
-          warps <= 16 ? std::set<u32>{4, 8, 16, other} : std::set<u32>{4, 8, 16};
-      for (const std::set<u32>& sizes : {apart, std::set{other}}) {
-        std::map<u32, int> users;
-        for (const u32 size : sizes) {
-          for (u32 group = 0; group * size < warps; ++group)
-            ++users[barrier_number(size, group, warps)];
-        }
-        CAPTURE(warps, other);
-        REQUIRE(std::ranges::all_of(users, [](auto barrier) {
-          return barrier.first >= 1 && barrier.first <= barriers_for_groups && barrier.second == 1;
-        }));
-      }
+TEST_CASE("no two groups of warps share a named barrier, and the usual sizes have them") {
+  for (u32 warps = 1; warps <= 32; ++warps) {
+    std::set<u32> taken{0};
+    for (u32 size = 2; size <= 32; ++size) {
+      const u32 first = first_barrier(size, warps);
+      CAPTURE(warps, size);
+      REQUIRE((first == 0) == (size >= warps));
+      if (size == 4 || size == 8 || size == 16 || (size == 2 && warps <= 16) || warps <= 8)
+        REQUIRE(first < named_barriers);
+      for (u32 group = 0; first % named_barriers != 0 && group * size < warps; ++group)
+        REQUIRE((taken.insert(first + group).second && first + group < named_barriers));
     }
   }
+  CHECK(first_barrier(4, 12) == 1);
 }
 
-TEST_CASE("a grid's barrier is given up only if the missing blocks seem to wait for room") {
-  constexpr u64 second = 1'000'000'000;
-  CHECK(is_stuck({256, 1056 + 1, 1056, 132, 0}));
-  CHECK(is_stuck({1, 4224 + 1, 1, 132, 0}));
-  CHECK(is_stuck({700, 264 + 1, 1, 132, 0}));
-  CHECK(is_stuck({256, 1056, 660, 132, 11 * second}));
-  CHECK_FALSE(is_stuck({256, 1056, 660, 132, 9 * second}));
-  CHECK_FALSE(is_stuck({672, 396, 1, 132, 0}));
-  // One block of a cooperative grid works on, or waits for the host.
-  CHECK_FALSE(is_stuck({256, 1056, 1056 - 1, 132, 1000 * second}));
+TEST_CASE("a grid's barrier is given up only if no GPU could hold the grid") {
+  CHECK(cannot_all_run(1056 + 1, 8, 132));
+  CHECK(cannot_all_run(4224 + 1, 1, 132));
+  CHECK(cannot_all_run(264 + 1, 22, 132));
+  CHECK_FALSE(cannot_all_run(1056, 8, 132));
+  CHECK_FALSE(cannot_all_run(396, 21, 132));
 }

@@ -75,6 +75,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   build/targets.cpp
   build/validity.cpp
   load/arguments.cpp
+  load/checked.cpp
   load/graph.cpp
   load/lists.cpp
   load/variables.cpp

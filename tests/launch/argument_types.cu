@@ -46,6 +46,7 @@ void launch_callables(const table& from, float* out) {
   echelon::launch(nullptr, one, has_private_overload{}, from, out);
 }
 
+template void launch_with(const small_table&, float*);
 template void launch_with(const fixed&, float*);
 template void launch_with(const extends_with_pointer<fixed>&, float*);
 template void launch_with(const extends_with_pointer<partly_set>&, float*);

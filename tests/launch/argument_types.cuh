@@ -94,67 +94,44 @@ struct writes_any {
   }
 };
 
-template <class Other>
-struct final_reads_any final : reads_any<Other> {};
-
-template <class Other>
-struct final_writes_any final {
-  template <class H, class T>
-  __device__ void operator()(H, T&&, Other) const {}
-};
-
-template <class Other>
-struct has_both_forms : reads<Other> {
-  using reads<Other>::operator();
-  template <class H>
-  __device__ void operator()(H, const table&, Other) {}
+struct alignas(64) descriptor {
+  unsigned long long opaque[16];
 };
 
 #ifdef __CUDA_ARCH__
-template <class Callable, class Given>
-constexpr bool table_in_place = echelon::detail::only_reads<
-    echelon::detail::parameter<0, cuda::std::index_sequence<0, 1>, Callable, shape, table, Given>,
-    table>;
-
-template <class Given, class Other>
-constexpr bool is_read_in_place =
-    table_in_place<reads<Other>, Given> && table_in_place<const reads_any<Other>, Given> &&
-    table_in_place<final_reads_any<Other>, Given> &&
-    echelon::detail::never_changes<reads_any<Other>, shape, table, Given>;
-
-template <class Given, class Other>
-constexpr bool is_written_in_a_copy =
-    !table_in_place<writes_any<Other>, Given> && !table_in_place<final_writes_any<Other>, Given>;
+template <class Callable, class Given, class Table = table>
+constexpr bool table_in_place = echelon::detail::reads_in_place<
+    Table, echelon::detail::parameter<0, Callable, echelon::detail::tag_list<shape>, Table, Given>>;
 
 template <class Given, class... Others>
 constexpr bool conversion_changes_nothing =
-    ((is_read_in_place<Given, Others> && is_written_in_a_copy<Given, Others>) && ...);
+    ((table_in_place<reads<Others>, Given> && table_in_place<reads_any<Others>, Given> &&
+      !table_in_place<writes_any<Others>, Given>) &&
+     ...);
 
-static_assert(conversion_changes_nothing<int, int, const int&, long, bool, float, made_of_int>);
+static_assert(conversion_changes_nothing<int, int, const int&, long, bool, float>);
 static_assert(conversion_changes_nothing<char, int, double>);
 static_assert(conversion_changes_nothing<bool, bool, int, long>);
 static_assert(conversion_changes_nothing<colour, colour, int>);
 static_assert(conversion_changes_nothing<float*, float*, const float*, const void*, bool>);
 static_assert(conversion_changes_nothing<decltype(nullptr), float*>);
 static_assert(conversion_changes_nothing<fixed, fixed, const fixed&>);
-static_assert(is_read_in_place<extends_with_pointer<table>, const table&>);
-
-static_assert(!echelon::detail::never_changes<has_both_forms<int>, shape, table, int>);
-static_assert(!echelon::detail::never_changes<has_both_forms<long>, shape, table, int>);
-static_assert(!echelon::detail::never_changes<has_both_forms<const void*>, shape, table, int*>);
+static_assert(conversion_changes_nothing<extends_with_pointer<table>, const table&>);
+static_assert(!table_in_place<writes_any<made_of_int>, int>);
 
 template <class... T>
-constexpr bool in_place = (echelon::detail::is_plain_object<T> && ...);
+constexpr bool in_place = (table_in_place<reads_any<int>, int, T> && ...);
 template <class... T>
-constexpr bool copied = (!echelon::detail::is_plain_object<T> && ...);
+constexpr bool own = (!table_in_place<reads_any<int>, int, T> && ...);
 
-static_assert(in_place<table, small_table, partly_set, fixed, careless<fixed>>);
-static_assert(in_place<holds<small_table>, holds<partly_set>, holds<fixed>>);
-static_assert(in_place<holds_with_pointer<partly_set>, holds_with_pointer<fixed>>);
-static_assert(in_place<extends_with_pointer<partly_set>, extends_with_pointer<fixed>>);
-static_assert(copied<counts, counts_from_seven, counts_in_private>);
-static_assert(copied<holds<counts>, holds<counts_from_seven>, holds<counts_in_private>>);
-static_assert(copied<holds_with_pointer<counts>, extends_with_pointer<counts>>);
+static_assert(in_place<table, holds<table>, holds_with_pointer<table>>);
+static_assert(in_place<descriptor, holds_with_pointer<descriptor>, careless<descriptor>>);
+static_assert(own<counts, counts_from_seven, counts_in_private>);
+static_assert(own<holds<counts>, holds<counts_from_seven>, holds<counts_in_private>>);
+static_assert(own<holds_with_pointer<counts>, extends_with_pointer<counts>, careless<counts>>);
+
+struct alignas(64) aligned_counts : counts {};
+static_assert(own<aligned_counts>);
 #endif
 
 }  // namespace argument_types

@@ -114,3 +114,12 @@ TEST_CASE(
   CHECK(argument<int>(model, 2) == 8);
   CHECK(seen == 1);
 }
+
+TEST_CASE("a stream may be written as 0 or in braces, but as no other number") {
+  const model_driver model;
+  ec::launch(0, small, model_kernel<203>);
+  ec::launch({}, small, model_kernel<203>);
+  CHECK_THROWS_WITH(ec::launch(5, small, model_kernel<203>), says("a stream", "is 5"));
+  REQUIRE(model.launches.size() == 2);
+  CHECK(model.launches[0].config.hStream == CU_STREAM_LEGACY);
+}

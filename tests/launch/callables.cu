@@ -119,6 +119,41 @@ class changes_private_mutable {
   mutable int own_;
 };
 
+/// No constant of it can be made, so nothing shows its mutable member.
+struct hides_mutable {
+  const int* unused;
+  mutable large own;
+  explicit hides_mutable(const large& values) : unused(nullptr), own(values) {}
+  __device__ void operator()(auto, int at, int* out) const { change(own.values, at, out); }
+};
+
+struct changes_hidden_mutable {
+  __device__ void operator()(auto h, const hides_mutable& from, int at, int* out) const {
+    from(h, at, out);
+  }
+};
+
+struct alignas(128) changes_aligned_mutable {
+  mutable large own;
+  __device__ void operator()(auto, int at, int* out) const { change(own.values, at, out); }
+};
+
+struct changes_if_it_can {
+  __device__ void operator()(auto, large& from, int at, int* out) const {
+    change(from.values, at, out);
+  }
+  __device__ void operator()(auto, const large&, int, int*) const {}
+};
+
+/// The compilers copy a plain kernel's table for such a loop.
+struct searches {
+  __device__ void operator()(auto, const large& from, int wanted, int* out) const {
+    const int* found = from.values;
+    while (*found != wanted) ++found;
+    *out = static_cast<int>(found - from.values);
+  }
+};
+
 struct scale {
   __device__ void operator()(ec::any_hierarchy auto h, int* to, const int* from, float by,
                              int n) const {
@@ -202,6 +237,7 @@ TEST_CASE("const references, members and captures stay in parameter space", "[gp
   CHECK(reads_in_place(by_any_reference{}, counting()));
   CHECK(reads_in_place(by_reference_beside_conversions{}, counting()));
   CHECK(reads_in_place(by_member(counting())));
+  CHECK(reads_in_place(searches{}, counting()));
 
   const device_array<int> out(1);
   CHECK(local_bytes_of_lambda(out.data()) == 0);
@@ -221,7 +257,11 @@ TEST_CASE("what a callable may change is each thread's own copy", "[gpu]") {
   CHECK(sum_of_two(changes_value{}, counting()) == 214);
   CHECK(sum_of_two(changes_itself{counting()}) == 214);
   CHECK(sum_of_two(changes_itself_if_it_can{counting()}) == 214);
+  CHECK(sum_of_two(changes_if_it_can{}, counting()) == 214);
   CHECK(sum_of_two(changes_mutable{}) == 214);
+  CHECK(sum_of_two(hides_mutable(counting())) == 214);
+  CHECK(sum_of_two(changes_hidden_mutable{}, hides_mutable(counting())) == 214);
+  CHECK(sum_of_two(changes_aligned_mutable{counting()}) == 214);
   CHECK(sum_of_two(changes_private_mutable(7)) == 214);
 }
 

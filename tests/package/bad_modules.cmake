@@ -43,12 +43,18 @@ write(written.cu "${kernel} { *out = ticket(); }")
 write(launched.cu "${kernel} {}\nvoid host() { launch_reset(); }")
 write(constants.cu "${kernel} { *out = app::look_up(*out) + app::primes[*out]; }")
 write("it's a.cuh" "namespace {\nconst __device__ int one = 1;\n__device__ void f() {}\n/* } */ __device__ int x[2];\n}
-__device__ int visible;\nstatic __constant__\n  float gain = 1;")
+__device__ int visible;\nstatic __constant__\n  float gain = 1;
+#define DECLARE(name) static __device__ int name;\nDECLARE(from_macro)
+static __attribute__((device)) decltype(1) odd(3);\nstatic __device__ void (*pointer)(int);
+static __device__ const int* moving;\nstatic __constant__ const float fixed[] = {1};
+#if 0\nstatic __device__ int never;\n#endif")
 write(private.cu "${cuda_module}#include \"it's a.cuh\"\nexport module hidden;")
+write(sees_private.cu "import hidden;\nint main() {}")
 write(half.cu "${kernel} { *out = app::counter; }")
 write(threaded.cu "import one;\nint main() {}")
 write(targets.cmake "
   add_modules(private private.cu)
+  add_importer(sees_private private)
   add_modules(cycle a.cu b.cu)
   add_modules(unprovided a.cu)
   add_modules(twice one.cu again.cu)
@@ -88,8 +94,9 @@ expect_unbuilt(launched "${needs} app::counter, ${where}")
 expect_unbuilt(written "${needs} ticket::last, ${where}, which must not be static")
 expect_unbuilt(half "${needs} app::counter, ${where}")
 build(--target constants)
-expect_unbuilt(private
-  "own: [^:]*a\\.cuh:4: __device__ int x [^:]*a\\.cuh:8: static __constant__ float gain Make it")
+set(at " [^:]*a\\.cuh:")
+expect_unbuilt(sees_private
+  "own:${at}4: x${at}7: gain${at}9: from_macro${at}10: odd${at}11: pointer${at}12: moving Make it")
 expect_unbuilt(threaded "/one\\.cu and one of its importers differ in the per-thread default stream")
 
 set(one "add_modules(one one.cu)\n")

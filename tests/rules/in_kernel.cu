@@ -18,14 +18,11 @@ struct counted {
 #endif
 };
 
-__global__ void sub_groups([[maybe_unused]] line<960> h, [[maybe_unused]] line<992> larger,
-                           [[maybe_unused]] unsigned* out) {
+__global__ void sub_groups([[maybe_unused]] line<1024> h, [[maybe_unused]] unsigned* out) {
 #ifdef BREAK_three_lanes  // N is 2, 4, 8, 16 or 32
   *out = h.rank(ec::thread, ec::lanes<3>);
 #elif defined(BREAK_groups_that_do_not_nest)  // only if M divides N
   *out = h.rank(ec::warps<2>, ec::warps<3>);
-#elif defined(BREAK_sixteen_groups)           // named barriers for at most 15 groups
-  larger.sync(ec::warps<2>);
 #elif defined(BREAK_cluster_of_a_fragment)    // the hierarchy lacks a level
   h.fragment(ec::thread, ec::block).sync(ec::cluster);
 #else
@@ -66,7 +63,24 @@ struct with_storage {
 #endif
 };
 
+template <bool Guarded>
+struct with_halo {
+  template <class H>
+  struct shared_storage {
+    static constexpr auto threads = H::static_count(ec::thread, ec::block);
+    int cells[(Guarded && threads == ec::dynamic ? 1024 : threads) + 2];
+  };
+  template <class H>
+  __device__ void operator()(H, shared_storage<H>&) const {}
+};
+
 void launches(line<64> h, [[maybe_unused]] int* wrong) {
+  ec::launch(nullptr, h, with_halo<false>{});
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(dim3(8, 8, 8)), with_halo<true>{});
+#ifdef BREAK_storage_sized_by_dynamic  // smaller for a run-time extent
+  ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(64), with_halo<false>{});
+#endif
+
 #ifdef BREAK_argument_after_storage  // argument 2 after the callable
   ec::launch(nullptr, h, with_storage{}, 1, wrong);
 #else

@@ -117,6 +117,32 @@ class with_setting {
   __device__ void operator()(auto, int*) const {}
 };
 
+struct takes_anything {
+  __device__ void operator()(auto, const auto&, int) const {}
+};
+
+struct holds_accessor {
+  float* data;
+#ifdef BREAK_accessor_as_a_member  // not as a member
+  ec::local_accessor<int, 4> tiles[2];
+#endif
+};
+
+void arguments(shape h, [[maybe_unused]] ec::local_accessor<int, 4> tile) {
+  ec::launch(nullptr, h, takes_anything{}, holds_accessor{}, 1);
+#ifdef BREAK_accessor_as_a_capture  // has memory only as an argument
+  ec::launch(nullptr, h, [=] __device__(auto) { tile[0] = 1; });
+#elif defined(BREAK_float_for_an_int)        // floating-point argument goes to an integer
+  ec::launch(nullptr, h, scales{}, 1e-5F, nullptr, 1);
+#elif defined(BREAK_float_beside_deduction)  // floating-point argument goes to an integer
+  ec::launch(nullptr, h, takes_anything{}, 1, 1e-5F);
+#elif defined(BREAK_float_for_a_function)    // floating-point argument goes to an integer
+  ec::launch(nullptr, h, takes_int, 2.0);
+#else
+  ec::launch(nullptr, h, [] __device__(auto, ec::local_accessor<int, 4> own) { own[0] = 1; }, tile);
+#endif
+}
+
 void launches(shape h) {
   ec::launch(nullptr, h, with_setting{}, nullptr);
 

@@ -266,6 +266,7 @@ void add_events(driver_api& api) {
     model->host_functions.push_back(std::async(std::launch::async, function, argument));
     return CUDA_SUCCESS;
   };
+  api.capture_status = [](CUstream, CUstreamCaptureStatus*) { return CUDA_SUCCESS; };
   api.capture_info = [](CUstream, CUstreamCaptureStatus* status, auto...) {
     *status = CU_STREAM_CAPTURE_STATUS_NONE;
     return CUDA_SUCCESS;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -106,9 +107,26 @@ CUresult set_kernel(node& each, const Parameters& k) {
   return status;
 }
 
+void set_transfer(node& each, const CUgraphNodeParams& parameters) {
+  if (each.type == CU_GRAPH_NODE_TYPE_MEMCPY) each.copy = parameters.memcpy.copyParams;
+  if (each.type == CU_GRAPH_NODE_TYPE_MEMSET) each.fill = parameters.memset;
+}
+
+void run_transfer(const node& each) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes it as a number
+  const auto at = [](CUdeviceptr address) { return reinterpret_cast<char*>(address); };
+  if (each.type == CU_GRAPH_NODE_TYPE_MEMCPY)
+    std::memcpy(at(each.copy.dstDevice), at(each.copy.srcDevice), each.copy.WidthInBytes);
+  const auto& [to, pitch, value, unit, width, rows, context] = each.fill;
+  if (unit != 0 && (to | pitch) % unit != 0) throw std::logic_error("a fill is not aligned");
+  for (std::size_t done = 0; done < width * rows; ++done)
+    std::memcpy(at(to + done / width * pitch + done % width * unit), &value, unit);
+}
+
 CUresult add_node(CUgraphNode* added, CUgraph into, const CUgraphNode* dependencies,
                   const CUgraphEdgeData* edges, std::size_t count, CUgraphNodeParams* parameters) {
   node each{parameters->type, {dependencies, dependencies + count}, {edges, edges + count}};
+  set_transfer(each, *parameters);
   if (each.type == CU_GRAPH_NODE_TYPE_GRAPH)
     each.child = std::make_shared<graph>(model_graphs::of(parameters->graph.graph));
   if (each.type == CU_GRAPH_NODE_TYPE_KERNEL) {
@@ -123,6 +141,7 @@ CUresult launch_all(graph& all, CUstream stream) {
   for (node& each : all.nodes) {
     if (status != CUDA_SUCCESS || !each.enabled) continue;
     graphs->stale_launches += int{each.is_stale};
+    run_transfer(each);
     if (each.type == CU_GRAPH_NODE_TYPE_KERNEL) status = launch_kernel(each, stream);
     if (each.type == CU_GRAPH_NODE_TYPE_GRAPH) status = launch_all(*each.child, stream);
   }
@@ -168,6 +187,16 @@ void add_nodes(driver_api& api) {
   api.node_kernel = [](CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS* kernel) {
     return give(kernel, model_graphs::of(handle).kernel);
   };
+  api.node_copy = [](CUgraphNode handle, CUDA_MEMCPY3D* copy) {
+    return give(copy, model_graphs::of(handle).copy);
+  };
+  api.node_allocation = [](CUgraphNode handle, CUDA_MEM_ALLOC_NODE_PARAMS* memory) {
+    memory->bytesize = model_graphs::of(handle).copy.WidthInBytes;
+    return give(&memory->dptr, model_graphs::of(handle).copy.dstDevice);
+  };
+  api.node_freeing = [](CUgraphNode handle, CUdeviceptr* address) {
+    return give(address, model_graphs::of(handle).copy.dstDevice);
+  };
   api.node_child = [](CUgraphNode handle, CUgraph* child) {
     return give(child, reinterpret_cast<CUgraph>(model_graphs::of(handle).child.get()));
   };
@@ -211,6 +240,10 @@ void add_executables(driver_api& api) {
     if (graphs->update_status != CUDA_SUCCESS || !graphs->recording) return graphs->update_status;
     return set_kernel(instance_of(handle, source), *k);
   };
+  api.update_node = [](CUgraphExec handle, CUgraphNode source, CUgraphNodeParams* parameters) {
+    set_transfer(instance_of(handle, source), *parameters);
+    return graphs->update_status;
+  };
   api.update_child = [](CUgraphExec handle, CUgraphNode source, CUgraph from) {
     graph& child = *instance_of(handle, source).child;
     if (child.nodes.size() != model_graphs::of(from).nodes.size())
@@ -235,28 +268,52 @@ void add_executables(driver_api& api) {
   };
 }
 
+/// The byte that `allocate` gives is its context's ID and 1, and is gone after a reset.
+void add_memory(driver_api& api) {
+  api.allocate = [](CUdeviceptr* address, std::size_t bytes) {
+    if (bytes != 1) return plain.allocate(address, bytes);
+    const CUresult status = plain.context_id(nullptr, address);
+    ++*address;
+    return status;
+  };
+  api.pointer_attributes = [](unsigned, CUpointer_attribute*, void** answers, CUdeviceptr address) {
+    const bool is_allocated = std::cmp_equal((address - 1) / model_driver::devices, graphs->resets);
+    unsigned long long id = is_allocated ? address : 0;
+    for (std::size_t at = 0; at < graphs->device_memory.size(); ++at) {
+      const auto memory = graphs->device_memory[at];
+      if (address - reinterpret_cast<CUdeviceptr>(memory.data()) < memory.size()) id = 1000 + at;
+    }
+    give(static_cast<unsigned*>(answers[0]), id != 0 ? unsigned{CU_MEMORYTYPE_DEVICE} : 0U);
+    return give(static_cast<unsigned long long*>(answers[1]), id);
+  };
+  api.query_event = [](CUevent) { return graphs->is_busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; };
+  api.await_stream = [](CUstream stream) {
+    ++graphs->waits;
+    return plain.await_stream(stream);
+  };
+}
+
 void add_captures(driver_api& api) {
   api.context_id = [](CUcontext context, unsigned long long* id) {
-    CUcontext callers = model_driver::current_context;
-    if (context != nullptr) model_driver::current_context = context;
-    const CUresult status = plain.context_id(nullptr, id);
-    model_driver::current_context = callers;
-    return status;
+    graphs->contexts_named += int{context != nullptr && context != model_driver::current_context};
+    return plain.context_id(nullptr, id);
   };
   api.stream_priority = [](CUstream, int* priority) {
     if (model_driver::current_context == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
     return give(priority, graphs->stream_priority);
   };
-  // echelon keeps these for good. They are the current context's, as the default stream is.
-  static std::array<char, 100> streams;
+  // echelon keeps these for good. Each is the address of its context.
+  static std::array<CUcontext, 100> streams;
   static std::size_t created = 0;
   api.create_stream = [](CUstream* stream, unsigned, int) {
+    streams.at(created) = model_driver::current_context;
     return give(stream, reinterpret_cast<CUstream>(&streams.at(created++)));
   };
   api.stream_context = [](CUstream stream, CUcontext* context) {
-    const bool is_own = std::ranges::any_of(
-        streams, [&](const char& each) { return &each == reinterpret_cast<char*>(stream); });
-    return plain.stream_context(is_own ? CU_STREAM_LEGACY : stream, context);
+    for (CUcontext& each : streams) {
+      if (stream == reinterpret_cast<CUstream>(&each)) return give(context, each);
+    }
+    return plain.stream_context(stream, context);
   };
   api.begin_capture = [](CUstream stream, CUstreamCaptureMode) {
     return create(&graphs->captures[stream], {});
@@ -265,6 +322,10 @@ void add_captures(driver_api& api) {
     *handle = graphs->captures.extract(stream).mapped();
     if (graphs->capture_status != CUDA_SUCCESS) destroy(std::exchange(*handle, nullptr));
     return graphs->capture_status;
+  };
+  api.capture_status = [](CUstream stream, CUstreamCaptureStatus* status) {
+    return give(status, graphs->captures.contains(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                          : CU_STREAM_CAPTURE_STATUS_NONE);
   };
   api.capture_info = [](CUstream stream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph* into,
                         const CUgraphNode**, const CUgraphEdgeData**, std::size_t* count) {
@@ -293,6 +354,7 @@ model_graphs::model_graphs() {
   api = plain = echelon::detail::driver();
   add_nodes(api);
   add_executables(api);
+  add_memory(api);
   add_captures(api);
   graphs = this;
   echelon::detail::active_driver = &api;

@@ -2,11 +2,13 @@
 
 #include <list>
 #include <memory>
+#include <span>
 
 #include "support/model_driver.hpp"
 
 /// Adds graphs and stream capture to the model of a driver. Launching a graph launches its kernels
-/// in the order that they were added, so they appear in `launches` as a stream's would.
+/// in the order that they were added, so they appear in `launches` as a stream's would. It makes
+/// their copies and fills in the host's memory.
 struct model_graphs : model_driver {
   struct graph;
 
@@ -18,6 +20,8 @@ struct model_graphs : model_driver {
     std::vector<CUlaunchAttribute> attributes{};
     std::vector<std::string> arguments{};
     std::shared_ptr<graph> child{};
+    CUDA_MEMCPY3D copy{};
+    CUDA_MEMSET_NODE_PARAMS_v2 fill{};
 
     // In an executable graph
     CUgraphNode source = nullptr;
@@ -40,12 +44,17 @@ struct model_graphs : model_driver {
   int stream_priority = 0;
   CUresult update_status = CUDA_SUCCESS;
   CUresult capture_status = CUDA_SUCCESS;
+  /// The host's memory that counts as the device's. Each one's place in the list is its ID.
+  std::vector<std::span<const std::byte>> device_memory;
+  bool is_busy = false;  // so that no event has been reached
 
   // What it was asked.
   std::list<graph> live_graphs;  // executable ones too
   int kernel_updates = 0;
   int disablings = 0;
   int stale_launches = 0;
+  int waits = 0;
+  int contexts_named = 0;  // calls that were given a context which was not the current one
   unsigned long long launched_flags = 0;
   std::map<CUstream, CUgraph> captures;
 };

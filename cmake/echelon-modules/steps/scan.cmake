@@ -2,7 +2,6 @@
 
 cmake_minimum_required(VERSION 3.25...4.0)
 include("${CMAKE_CURRENT_LIST_DIR}/command.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/private.cmake")
 include("${ROOT}/settings.cmake")
 
 # The modules under `key` in the scanner's P1689 report.
@@ -64,10 +63,6 @@ if(module STREQUAL "")
       "`module name;`. Mend that line, or move the file from echelon_add_modules to the target's "
       "other sources.")
   endif()
-endif()
-
-if(NOT module STREQUAL "")
-  refuse_private_variables("${headers}")
 endif()
 
 file(WRITE "${unit}/scan.d" "${headers}")

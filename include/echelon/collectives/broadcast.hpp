@@ -11,25 +11,19 @@ struct broadcast_scratch {
   V value;
 };
 
-struct unused_operation {
-  template <class V>
-  __device__ V operator()(V only, V) const {
-    return only;
-  }
-};
-
 }  // namespace ECHELON_DETAIL
 
 /// The `value` of the level's thread of that `rank`. All give the same rank, and a debug build
 /// asserts that the level has it.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, detail::integer Rank = int>
-[[nodiscard]] __device__ __forceinline__ cuda::std::decay_t<T> broadcast(H h, Level, const T& value,
-                                                                         Rank rank = 0) {
+[[nodiscard]] __device__ __forceinline__ cuda::std::decay_t<T> broadcast(
+    H h, Level, const T& value, Rank rank = 0, detail::source_line site = {}) {
   static_assert(!cuda::std::is_array_v<T>,
                 "echelon: a function cannot return an array; broadcast a cuda::std::array");
   using V = cuda::std::decay_t<T>;
   using namespace detail;
   using level = gathering<H, Level>;
+  ECHELON_ROLL_CALL(h, Level{});
   const auto team = level::team_of(h);
   const auto source = static_cast<u32>(rank);
   const carried<V> packed = detail::pack(V(value));
@@ -37,7 +31,8 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, detail::i
                         "echelon: the level has no thread of the rank to broadcast from");
   if constexpr (level::spans_blocks) {
     return detail::recast<V>(detail::from_blocks(team, team.rank() == source % team.size(), packed,
-                                                 source / team.size(), 1, unused_operation{}));
+                                                 source / team.size(), 1,
+                                                 [](carried<V> only, carried<V>) { return only; }));
   } else if constexpr (level::height <= warp_height) {
     return detail::recast<V>(detail::from_lane(team, packed, source));
   } else {

@@ -16,7 +16,7 @@ inline constexpr bool is_number =
 
 template <class T>
 struct carriage {
-  static_assert(cuda::std::is_trivially_copyable_v<T>,
+  static_assert(cuda::std::is_trivially_copyable_v<T> || is_pair_of_halves<T>,
                 "echelon: a collective copies bytes between threads, so its value must be "
                 "trivially copyable");
   /// What CUB handles as well as words goes as it is, since floats in words cost it moves.
@@ -76,7 +76,32 @@ inline constexpr bool is_extreme =
 
 /// The type that values are combined in. A sum of small floats is then rounded only once.
 template <class T, class Op>
-using working = cuda::std::conditional_t<is_sum<T, Op> || is_extreme<Op>, widened<T>, T>;
+struct worked_in {
+  using type = cuda::std::conditional_t<is_sum<T, Op> || is_extreme<Op>, widened<T>, T>;
+};
+template <adds_by_parts T>
+struct worked_in<T, plus> {
+  using wide = widened<typename parts<T>::element>;
+  using type = cuda::std::conditional_t<cuda::std::is_same_v<wide, typename parts<T>::element>, T,
+                                        parts_of<T, wide>>;
+};
+
+template <class T, class Op>
+using working = typename worked_in<T, Op>::type;
+
+/// Converts to or from such a type.
+template <class To>
+struct cast_to {
+  template <class From>
+  __device__ __forceinline__ To operator()(const From& value) const {
+    if constexpr (!cuda::std::is_same_v<To, From> && has_parts<To> && has_parts<From>)
+      return detail::each_part<To>(cast_to<typename parts<To>::element>{}, value);
+    else if constexpr (cuda::std::is_same_v<To, widened<From>>)
+      return detail::widen(value);
+    else
+      return static_cast<To>(value);
+  }
+};
 
 /// `op` over `carried<T>`.
 template <class T, class Op>

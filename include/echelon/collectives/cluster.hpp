@@ -2,8 +2,7 @@
 
 // How the blocks of a cluster exchange one value each, through distributed shared memory.
 
-#include <echelon/collectives/team.hpp>
-#include <echelon/local_accessor/shared_memory.hpp>
+#include <echelon/collectives/roll_call.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -21,16 +20,6 @@ __device__ __forceinline__ void sync_shared_memory([[maybe_unused]] const Team& 
 #else
   detail::meet<cluster_height>(team.h);
 #endif
-}
-
-template <class Team>
-__device__ __forceinline__ u32 block_rank(const Team& team) {
-  return team.at.block_rank_in_cluster;
-}
-
-template <class Team>
-__device__ __forceinline__ u32 block_count(const Team& team) {
-  return detail::count_between<u32, block_height, cluster_height>(team.h);
 }
 
 template <class V>
@@ -59,6 +48,18 @@ __device__ __forceinline__ V from_blocks(const Team& team, bool offers, V value,
   }
   detail::sync_shared_memory(team);
   return scratch.result;
+}
+
+/// A level's result, from the `value` that the first thread of each of its blocks has.
+template <class Level, class Team, class V, class Op>
+__device__ __forceinline__ V over_blocks([[maybe_unused]] const Team& team, V value,
+                                         [[maybe_unused]] Op op) {
+  if constexpr (Level::spans_blocks)
+    return detail::from_blocks(team, team.rank() == 0, value, 0,
+                               detail::count_between<u32, block_height, cluster_height>(team.h),
+                               op);
+  else
+    return value;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

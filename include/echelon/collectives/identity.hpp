@@ -14,6 +14,8 @@ template <class T>
 inline constexpr bool has_bounds = cuda::std::numeric_limits<widened<T>>::is_specialized;
 template <class T, class Index>
 inline constexpr bool has_bounds<indexed<T, Index>> = has_bounds<T>;
+template <compares_by_parts T>
+inline constexpr bool has_bounds<T> = has_bounds<typename parts<T>::element>;
 
 template <class T, class Op>
 inline constexpr bool has_identity = (is_sum<T, Op> && cuda::std::is_default_constructible_v<T>) ||
@@ -26,6 +28,10 @@ __device__ __forceinline__ T identity() {
                 "value");
   if constexpr (is_sum<T, Op>) {
     return T();
+  } else if constexpr (has_parts<T>) {
+    parts_of<T> all;
+    for (auto& each : all) each = detail::identity<typename parts<T>::element, Op>();
+    return detail::recast<T>(all);
   } else if constexpr (is_indexed<T>) {
     return {detail::identity<decltype(T::value), Op>(), largest<decltype(T::index)>};
   } else {

@@ -79,7 +79,11 @@ __device__ __forceinline__ V reduce_crosswise(const Team& team, V value, Op op) 
 #pragma unroll
   for (int distance = 1; distance < int{Team::most}; distance *= 2)
     value = op(value, __shfl_xor_sync(team.mask(), value, distance));
-  return value;
+  // Which of two NaNs comes back depends on their order, in this type alone.
+  if constexpr (cuda::std::is_same_v<V, double>)
+    return detail::is_nan(value) ? __longlong_as_double(largest<long long>) : value;
+  else
+    return value;
 }
 
 template <class Team, class V, class Op>

@@ -11,8 +11,8 @@ template <class T, class Op, bool HasWarps>
 struct reduced_as {
   using type = working<T, Op>;
 
-  __device__ __forceinline__ static type of(const T& value) { return static_cast<type>(value); }
-  __device__ __forceinline__ static T back(const type& value) { return static_cast<T>(value); }
+  __device__ __forceinline__ static type of(const T& value) { return cast_to<type>{}(value); }
+  __device__ __forceinline__ static T back(const type& value) { return cast_to<T>{}(value); }
 };
 
 template <class T>

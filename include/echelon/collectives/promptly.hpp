@@ -40,11 +40,8 @@ __device__ __forceinline__ T reduce_promptly(const H& h, Level, T value, Op op) 
                 is_number<V>) {
     const auto team = level::team_of(h);
     const auto combine = detail::carry<V>(op);
-    V result = detail::reduce_in_each_warp(team, form::of(value), combine);
-    if constexpr (level::spans_blocks)
-      result = detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team),
-                                   combine);
-    return form::back(result);
+    const V own = detail::reduce_in_each_warp(team, form::of(value), combine);
+    return form::back(detail::over_blocks<level>(team, own, combine));
   } else {
     return echelon::reduce(h, Level{}, value, op);
   }

@@ -55,8 +55,8 @@ __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) 
   const u32 rank = team.rank();
   const u32 size = team.size();
 
-  value =
-      detail::reduce_downwards<1, cell_threads, 1>(value, threads_from<whole_rows>(rank, size), op);
+  value = detail::reduce_downwards<1, cell_threads, 1>(
+      value, threads_from < Team::is_fixed && Team::has_whole_warps > (rank, size), op);
   if (rank % cell_threads == 0)
     scratch.rows[rank / row_threads].values.at[rank % row_threads / cell_threads] = value;
   const V* const cells = scratch.rows[rows % threads_per_warp == 0 ? rank : rank % rows].values.at;

@@ -104,19 +104,19 @@ __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
 /// The values of all threads of the level, combined in the order of their ranks. `op` is
 /// associative, and need not commute.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
-[[nodiscard]] __device__ __forceinline__ T reduce(H h, Level, T value, Op op = {}) {
+[[nodiscard]] __device__ __forceinline__ T reduce(H h, Level, T value, Op op = {},
+                                                  detail::source_line site = {}) {
   using level = detail::gathering<H, Level>;
   using form = detail::reduced_as<T, Op, (level::height >= detail::warp_height)>;
   if constexpr (!cuda::std::is_same_v<typename form::type, T>) {
-    return form::back(echelon::reduce(h, Level{}, form::of(value), op));
+    return form::back(echelon::reduce(h, Level{}, form::of(value), op, site));
   } else {
+    ECHELON_ROLL_CALL(h, Level{});
     const auto team = level::team_of(h);
     const auto combine = detail::carry<T>(op);
-    auto result = detail::reduce_in_team<!level::spans_blocks>(team, detail::pack(value), combine);
-    if constexpr (level::spans_blocks)
-      result = detail::from_blocks(team, team.rank() == 0, result, 0, detail::block_count(team),
-                                   combine);
-    return detail::recast<T>(result);
+    const auto own =
+        detail::reduce_in_team<!level::spans_blocks>(team, detail::pack(value), combine);
+    return detail::recast<T>(detail::over_blocks<level>(team, own, combine));
   }
 }
 

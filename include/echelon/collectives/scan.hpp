@@ -93,7 +93,7 @@ __device__ __forceinline__ V scan_carried(const Team& team, V value, Op op) {
   if constexpr (Level::spans_blocks) {
     const bool is_first = team.rank() == 0;
     const V up_to_here = Exclusive ? (is_first ? value : op(own, value)) : own;
-    const u32 block = detail::block_rank(team);
+    const u32 block = team.at.block_rank_in_cluster;
     const V before =
         detail::from_blocks(team, team.rank() == team.size() - 1, up_to_here, 0, block, op);
     if (block != 0) own = detail::after<Exclusive>(before, own, is_first, op);
@@ -116,12 +116,15 @@ struct scan_result {
 
 /// The values of the level's threads up to and including the caller, combined in order.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
-[[nodiscard]] __device__ __forceinline__ T inclusive_scan(H h, Level, T value, Op op = {}) {
+[[nodiscard]] __device__ __forceinline__ T inclusive_scan(H h, Level, T value, Op op = {},
+                                                          detail::source_line site = {}) {
   using level = detail::gathering<H, Level>;
   using W = detail::working<T, Op>;
   if constexpr (!cuda::std::is_same_v<W, T>) {
-    return static_cast<T>(echelon::inclusive_scan(h, Level{}, detail::widen(value), op));
+    return detail::cast_to<T>{}(
+        echelon::inclusive_scan(h, Level{}, detail::cast_to<W>{}(value), op, site));
   } else {
+    ECHELON_ROLL_CALL(h, Level{});
     return detail::recast<T>(detail::scan_carried<level, false>(
         level::team_of(h), detail::pack(value), detail::carry<T>(op)));
   }
@@ -132,14 +135,16 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class First = T,
           class Op = plus, class Result = detail::scan_type<T, First>>
 [[nodiscard]] __device__ __forceinline__ Result exclusive_scan(H h, Level, T value, First first,
-                                                               Op op = {}) {
+                                                               Op op = {},
+                                                               detail::source_line site = {}) {
   using level = detail::gathering<H, Level>;
   using W = detail::working<Result, Op>;
   if constexpr (!cuda::std::is_same_v<W, Result>) {
-    const W start = detail::widen(detail::first_value<Result>(first));
-    return static_cast<Result>(
-        echelon::exclusive_scan(h, Level{}, detail::widen(value), start, op));
+    const detail::cast_to<W> wide;
+    return detail::cast_to<Result>{}(echelon::exclusive_scan(
+        h, Level{}, wide(value), wide(detail::first_value<Result>(first)), op, site));
   } else {
+    ECHELON_ROLL_CALL(h, Level{});
     const auto combine = detail::carry<Result>(op);
     const auto before = detail::scan_carried<level, true>(
         level::team_of(h), detail::pack(static_cast<Result>(value)), combine);
@@ -152,11 +157,12 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Fir
 /// The same from `{}`: the identity of a ready-made operation, and else a value-initialised `T`.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ T exclusive_scan(H h, Level level, T value,
-                                                          detail::no_first = {}, Op op = {}) {
+                                                          detail::no_first = {}, Op op = {},
+                                                          detail::source_line site = {}) {
   if constexpr (detail::has_identity<T, Op>)
-    return echelon::exclusive_scan(h, level, value, detail::identity<T, Op>(), op);
+    return echelon::exclusive_scan(h, level, value, detail::identity<T, Op>(), op, site);
   else
-    return echelon::exclusive_scan(h, level, value, T{}, op);
+    return echelon::exclusive_scan(h, level, value, T{}, op, site);
 }
 
 /// An exclusive scan, an inclusive one and the total at once, each from `first` on. The types are
@@ -164,23 +170,27 @@ template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op 
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class First = T,
           class Op = plus, class Result = detail::scan_type<T, First>>
 [[nodiscard]] __device__ __forceinline__ scan_result<Result> scan(H h, Level level, T value,
-                                                                  First first, Op op = {}) {
+                                                                  First first, Op op = {},
+                                                                  detail::source_line site = {}) {
   using W = detail::working<Result, Op>;
-  W own = static_cast<W>(value);
-  W before = echelon::exclusive_scan(h, level, own,
-                                     static_cast<W>(detail::first_value<Result>(first)), op);
+  ECHELON_ROLL_CALL(h, level);
+  const detail::cast_to<W> wide;
+  const detail::cast_to<Result> back;
+  W own = wide(value);
+  W before = echelon::exclusive_scan(h, level, own, wide(detail::first_value<Result>(first)), op);
   const auto through =
       detail::recast<W>(detail::carry<W>(op)(detail::pack(before), detail::pack(own)));
   const W total =
       echelon::broadcast(h, level, through, detail::gathering<H, Level>::threads(h) - 1);
-  return {static_cast<Result>(before), static_cast<Result>(through), static_cast<Result>(total)};
+  return {back(before), back(through), back(total)};
 }
 
 /// The same from `{}`, which is the identity of a ready-made operation.
 template <detail::hierarchy_value H, detail::level_tag Level, class T, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ scan_result<T> scan(H h, Level level, T value,
-                                                             detail::no_first = {}, Op op = {}) {
-  return echelon::scan(h, level, value, detail::identity<T, Op>(), op);
+                                                             detail::no_first = {}, Op op = {},
+                                                             detail::source_line site = {}) {
+  return echelon::scan(h, level, value, detail::identity<T, Op>(), op, site);
 }
 
 }  // namespace echelon

@@ -87,8 +87,8 @@ template <u32 Count, class Part, class Values, class T, class Op>
 __device__ __forceinline__ auto subtotal_of(const Part& part, const Values& given, u32 first,
                                             subtotals<T, Op>& combine) {
   auto sum = combine.none();
-  detail::for_valid<Count>(
-      part, first, [&](u32 j) ECHELON_INLINE_LAMBDA { sum = combine(sum, combine.at(given, j)); });
+  detail::for_valid<Count>(part, first,
+                           [&](u32 j) ECHELON_STEP { sum = combine(sum, combine.at(given, j)); });
   return sum;
 }
 

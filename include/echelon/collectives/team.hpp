@@ -48,9 +48,7 @@ struct team {
   }
 
   /// For a team within a warp.
-  __device__ __forceinline__ u32 mask() const {
-    return detail::lane_mask<most>(as<block_height>().rank());
-  }
+  __device__ __forceinline__ u32 mask() const { return lane_mask(most, as<block_height>().rank()); }
 
   __device__ __forceinline__ void sync() const { detail::meet<Height>(h); }
 

@@ -77,7 +77,7 @@ __device__ __forceinline__ indexed<T, Index> best_place(const level_tile<Tiling>
   constexpr u32 runs = Tiling::part_type::runs;
   const auto& part = tile_access::part(t);
   const auto numbers =
-      detail::generate<N, void>([&](u32 j) ECHELON_INLINE_LAMBDA { return given[j].value; });
+      detail::generate<N, void>([&](u32 j) ECHELON_STEP { return given[j].value; });
   const auto own = detail::extremes_of(t, numbers, op);
   const widened<T> best = detail::reduce_promptly(h, level{}, own.of_all, op);
 
@@ -93,10 +93,7 @@ __device__ __forceinline__ indexed<T, Index> best_place(const level_tile<Tiling>
     }
   }
   indexed<widened<T>, Index> found(best, detail::reduce_promptly(h, level{}, lowest, minimum{}));
-  if constexpr (whole::spans_blocks) {
-    const auto team = whole::team_of(h);
-    found = detail::from_blocks(team, team.rank() == 0, found, 0, detail::block_count(team), op);
-  }
+  found = detail::over_blocks<whole>(whole::team_of(h), found, op);
   return {static_cast<T>(found.value), found.index};
 }
 

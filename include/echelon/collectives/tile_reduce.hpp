@@ -42,11 +42,12 @@ inline constexpr bool finds_number<indexed<T, Index>, Op> = is_extreme<Op> && is
 /// and for any other a value whose bytes are zero.
 template <class Tiling, detail::any_values Values, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ typename Values::value_type reduce(
-    const level_tile<Tiling>& t, const Values& given, Op op = {}) {
+    const level_tile<Tiling>& t, const Values& given, Op op = {}, detail::source_line site = {}) {
   using T = typename Values::value_type;
   Tiling::template check<Values>();
   const auto& h = detail::tile_access::hierarchy(t);
   const typename Tiling::level level{};
+  ECHELON_ROLL_CALL(h, level);
   if constexpr (detail::has_neutral<T, Op> && detail::is_extreme<Op>) {
     return static_cast<T>(
         detail::reduce_promptly(h, level, detail::extremes_of(t, given, op).of_all, op));

@@ -40,11 +40,13 @@ __device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t, bool 
 template <class Tiling, detail::any_values Values, class First = typename Values::value_type,
           class Op = plus, class Result = detail::scan_type<typename Values::value_type, First>>
 ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
-                                               First first, Op op = {}) {
+                                               First first, Op op = {},
+                                               detail::source_line site = {}) {
   using detail::u32;
   using part_type = typename Tiling::part_type;
   constexpr u32 width = part_type::width;
   Tiling::template check<Values>();
+  ECHELON_ROLL_CALL(detail::tile_access::hierarchy(t), typename Tiling::level{});
   const part_type& part = detail::tile_access::part(t);
   detail::subtotals<Result, Op> combine{op};
   using subtotal = decltype(combine.none());
@@ -57,7 +59,7 @@ ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, cons
                                            combine.of(detail::first_value<Result>(first)), combine);
 
   subtotal through[part_type::places]{};
-  const auto before = [&](u32 j) ECHELON_INLINE_LAMBDA {
+  const auto before = [&](u32 j) ECHELON_STEP {
     return j % width == 0 ? runs[j / width] : through[j - 1];
   };
 #pragma unroll
@@ -69,18 +71,19 @@ ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, cons
   constexpr int places = int{part_type::places};
   using shape = typename Tiling::shape;
   return scan_result<detail::shaped_values<Result, places, shape>, Result>{
-      detail::generate<places, shape>(
-          [&](u32 j) ECHELON_INLINE_LAMBDA { return combine.value_of(before(j)); }),
-      detail::generate<places, shape>(
-          [&](u32 j) ECHELON_INLINE_LAMBDA { return combine.value_of(through[j]); }),
+      detail::generate<places, shape>([&](u32 j)
+                                          ECHELON_STEP { return combine.value_of(before(j)); }),
+      detail::generate<places, shape>([&](u32 j)
+                                          ECHELON_STEP { return combine.value_of(through[j]); }),
       combine.value_of(total)};
 }
 
 /// The same from `{}`, which is the identity of a ready-made operation.
 template <class Tiling, detail::any_values Values, class Op = plus>
 ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
-                                               detail::no_first = {}, Op op = {}) {
-  return echelon::scan(t, given, detail::identity<typename Values::value_type, Op>(), op);
+                                               detail::no_first = {}, Op op = {},
+                                               detail::source_line site = {}) {
+  return echelon::scan(t, given, detail::identity<typename Values::value_type, Op>(), op, site);
 }
 
 }  // namespace echelon

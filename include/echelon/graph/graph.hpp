@@ -3,15 +3,25 @@
 #include <cuda/std/type_traits>
 #include <echelon/check.hpp>
 #include <echelon/graph/borrowed.hpp>
+#include <echelon/launch/request.hpp>
 #include <echelon/launch/stream.hpp>
 
 namespace echelon {
 namespace ECHELON_DETAIL {
 class graph_state;
 class recording;
+struct record_action;
 
 template <class Body, class Recorder>
 concept records = requires(Body& body, Recorder& steps) { body(steps); };
+
+template <class T>
+std::size_t size_in_bytes(std::size_t count) {
+  static_assert(!cuda::std::is_const_v<T> && cuda::std::is_trivially_destructible_v<T>,
+                "echelon: copy and fill write bytes, through a pointer to a plain type that is not "
+                "const");
+  return detail::times(count, sizeof(T));
+}
 }  // namespace ECHELON_DETAIL
 
 inline namespace ECHELON_RELEASE {
@@ -48,10 +58,29 @@ class graph {
   /// Where a step goes. `launch` takes it in place of a stream, until the body returns.
   class position {
    public:
+    using echelon_action = detail::record_action;
+
+    /// Adds a step that copies `count` elements, and gives it. A pageable source's bytes are taken
+    /// at once, and a pageable destination makes `run` wait. Throws `launch_error` for a pageable
+    /// source that an earlier copy of the run writes.
+    template <class T>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
+    node copy(T* to, const cuda::std::type_identity_t<T>* from, std::size_t count) const {
+      return copy_step(to, from, detail::size_in_bytes<T>(count));
+    }
+
+    /// Adds a step that sets `count` elements of device, managed or pinned memory to `value`, and
+    /// gives it.
+    template <class T>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
+    node fill(T* to, const cuda::std::type_identity_t<T>& value, std::size_t count) const {
+      return fill_step(to, __builtin_addressof(value), sizeof(T), detail::size_in_bytes<T>(count));
+    }
+
     /// Adds, as one step, what `work(cudaStream_t)` puts on the stream that it is given, and gives
     /// that step. `work` returns nothing, or a status for `check`, which then names the caller's
     /// file and line. Throws what `work` throws, and `launch_error` if its calls cannot be
-    /// captured.
+    /// captured or copy pageable memory.
     template <class Work>
     // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
     node capture(Work&& work, [[maybe_unused]] const char* file = __builtin_FILE(),
@@ -76,6 +105,9 @@ class graph {
 
     position() = default;
     [[nodiscard]] node capture_step(detail::borrowed_function<CUstream> work) const;
+    [[nodiscard]] node copy_step(void* to, const void* from, std::size_t bytes) const;
+    [[nodiscard]] node fill_step(void* to, const void* value, std::size_t size,
+                                 std::size_t bytes) const;
 
     detail::recording* owner_ = nullptr;
     unsigned long long run_ = 0;
@@ -142,4 +174,21 @@ class graph {
 };
 
 }  // namespace ECHELON_RELEASE
+
+namespace ECHELON_DETAIL {
+
+struct ECHELON_PER_BINARY record_action {
+  static constexpr bool launches = true;
+  const graph::position* at;
+  CUstream stream;  // the run's
+
+  /// Throws unless a step may be added there.
+  explicit record_action(const graph::position& place);
+
+  [[nodiscard]] graph::node empty() const;
+  graph::node operator()(kernel_state& kernel, const launch_request& request, void** arguments,
+                         const argument_size* sizes) const;
+};
+
+}  // namespace ECHELON_DETAIL
 }  // namespace echelon

@@ -2,26 +2,32 @@
 
 // Launches as nodes of a graph that the program builds itself.
 
-#include <echelon/graph/launch.hpp>
+#include <echelon/graph/borrowed.hpp>
+#include <echelon/launch/launch.hpp>
 
 namespace echelon {
 namespace ECHELON_DETAIL {
 
 struct ECHELON_PER_BINARY add_node_action {
+  static constexpr bool launches = true;
   CUgraph into;
   borrowed_list<CUgraphNode> dependencies;
+  CUstream stream = CU_STREAM_LEGACY;
 
   [[nodiscard]] CUgraphNode empty() const;
-  CUgraphNode operator()(kernel_state& kernel, const launch_request& request,
-                         void** arguments) const;
+  CUgraphNode operator()(kernel_state& kernel, const launch_request& request, void** arguments,
+                         const argument_size*) const;
 };
 
 struct ECHELON_PER_BINARY update_node_action {
+  static constexpr bool launches = true;
   CUgraphExec executable;
   CUgraphNode node;
+  CUstream stream = CU_STREAM_LEGACY;
 
   void empty() const;
-  void operator()(kernel_state& kernel, const launch_request& request, void** arguments) const;
+  void operator()(kernel_state& kernel, const launch_request& request, void** arguments,
+                  const argument_size*) const;
 };
 
 }  // namespace ECHELON_DETAIL
@@ -34,8 +40,8 @@ ECHELON_PER_BINARY CUgraphNode add_kernel_node(CUgraph into,
                                                detail::borrowed_list<CUgraphNode> dependencies,
                                                const Config& config, const Kernel& kernel,
                                                Args&&... args) {
-  return detail::instead_of_launch(detail::add_node_action{into, dependencies}, CU_STREAM_LEGACY,
-                                   config, kernel, static_cast<Args&&>(args)...);
+  return detail::carry_out(detail::add_node_action{into, dependencies}, config, kernel,
+                           static_cast<Args&&>(args)...);
 }
 
 /// Gives a kernel node another launch, in later runs of a `cudaGraphExec_t`. An empty grid disables
@@ -45,8 +51,8 @@ template <detail::config_like Config, class Kernel, class... Args>
 ECHELON_PER_BINARY void update_kernel_node(CUgraphExec executable, CUgraphNode node,
                                            const Config& config, const Kernel& kernel,
                                            Args&&... args) {
-  detail::instead_of_launch(detail::update_node_action{executable, node}, CU_STREAM_LEGACY, config,
-                            kernel, static_cast<Args&&>(args)...);
+  detail::carry_out(detail::update_node_action{executable, node}, config, kernel,
+                    static_cast<Args&&>(args)...);
 }
 
 }  // namespace echelon

@@ -50,7 +50,6 @@
 #endif
 #define ECHELON_INLINE ECHELON_COMMON ECHELON_FORCED
 #define ECHELON_DEVICE_INLINE ECHELON_DEVICE ECHELON_FORCED
-#define ECHELON_INLINE_LAMBDA ECHELON_STEP
 #ifdef __CUDA_ARCH__
 #define ECHELON_UNROLL _Pragma("unroll")
 #else
@@ -138,7 +137,8 @@ struct zeros {
 
 // Ends the kernel as a failed assertion does, in every kind of build.
 #if defined(__CUDACC_RTC__) || ECHELON_CLANG_CUDA
-#define ECHELON_STOP(message) __assertfail(message, __FILE__, __LINE__, __func__, sizeof(char))
+#define ECHELON_STOP_AT(...) __assertfail(__VA_ARGS__, sizeof(char))
 #else
-#define ECHELON_STOP(message) __assert_fail(message, __FILE__, __LINE__, __func__)
+#define ECHELON_STOP_AT(...) __assert_fail(__VA_ARGS__)
 #endif
+#define ECHELON_STOP(message) ECHELON_STOP_AT(message, __FILE__, __LINE__, __func__)

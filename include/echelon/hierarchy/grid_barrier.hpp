@@ -6,23 +6,9 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// A barrier of the grid that has not opened yet.
-struct grid_wait {
-  u32 threads_per_block;
-  u64 blocks;
-  u64 arrived;
-  u32 multiprocessors;
-  u64 nanoseconds;
-};
-
-/// Whether the blocks that are missing wait for room. That is sure if no GPU could hold the grid. A
-/// kernel cannot see what else limits it, so for the rest it takes ten seconds of a wait by equally
-/// many blocks on each multiprocessor.
-ECHELON_HOST_DEVICE constexpr bool is_stuck(grid_wait wait) {
-  const u32 by_threads = 64 / detail::groups_for<threads_per_warp>(wait.threads_per_block);
-  if (wait.blocks > u64{by_threads < 32 ? by_threads : 32} * wait.multiprocessors) return true;
-  return wait.nanoseconds > 10'000'000'000 &&
-         static_cast<u32>(wait.arrived) % wait.multiprocessors == 0;
+/// Whether no GPU with so many multiprocessors runs all these blocks at once.
+ECHELON_HOST_DEVICE constexpr bool cannot_all_run(u64 blocks, u32 warps_each, u32 multiprocessors) {
+  return blocks > u64{warps_each > 2 ? 64 / warps_each : 32} * multiprocessors;
 }
 
 #ifdef __CUDA_ARCH__
@@ -32,25 +18,10 @@ ECHELON_DEVICE inline void stop_grid() {
   __builtin_unreachable();
 }
 
-/// Watches the first block's wait. After a stream's first cooperative launch, the driver leaves the
-/// counter to its other launches too, so they can be told only by blocks that never start.
-struct grid_watch {
-  u32 polls = 0;
-  u64 since = 0;
-
-  __device__ __forceinline__ void poll(u32 threads, u64 blocks, u32 missing) {
-    if (++polls % 1024 != 0) return;
-    u32 multiprocessors = 0;
-    u64 now = 0;
-    asm volatile("mov.u32 %0, %%nsmid; mov.u64 %1, %%globaltimer;"
-                 : "=r"(multiprocessors), "=l"(now));
-    if (since == 0) since = now;
-    if (is_stuck({threads, blocks, blocks - missing, multiprocessors, now - since})) stop_grid();
-  }
-};
-
 /// The driver gives a cooperative launch a counter, after one other word, at the address in two
 /// registers. Cooperative groups use it too, and expect each barrier to add 2^31 to it in all.
+/// After a stream's first cooperative launch, the driver leaves the counter to its other launches
+/// too.
 template <class Shape>
 __device__ __forceinline__ void meet_other_blocks(const Shape* h, const position& at) {
   u64 workspace = 0;
@@ -66,14 +37,14 @@ __device__ __forceinline__ void meet_other_blocks(const Shape* h, const position
                : "=r"(before)
                : "l"(workspace), "r"(is_first ? phase - static_cast<u32>(blocks - 1) : 1)
                : "memory");
-  for (grid_watch watch;;) {
-    u32 now = 0;
-    asm volatile("ld.acquire.gpu.u32 %0, [%1 + 4];" : "=r"(now) : "l"(workspace) : "memory");
-    if ((now ^ before) >= phase) return;
-    if (is_first)
-      watch.poll(detail::count_between<u32, thread_height, block_height>(h), blocks,
-                 phase - now % phase);
+  if (is_first) {
+    u32 multiprocessors = 0;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    const u32 warps = detail::count_between<u32, warp_height, block_height>(h);
+    if (cannot_all_run(blocks, warps, multiprocessors)) stop_grid();
   }
+  for (u32 now = before; (now ^ before) < phase;)
+    asm volatile("ld.acquire.gpu.u32 %0, [%1 + 4];" : "=r"(now) : "l"(workspace) : "memory");
 }
 
 #endif

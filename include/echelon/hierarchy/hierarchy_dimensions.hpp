@@ -160,10 +160,14 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   }
 
   /// Waits for every thread of the caller's sub-group, block, cluster or grid. Each then sees what
-  /// the others wrote before. For the grid, a launch that is not cooperative is stopped.
+  /// the others wrote before. The grid needs a cooperative launch.
   template <detail::level_tag Level>
   ECHELON_DEVICE void sync(Level = {}) const {
-    detail::meet<detail::meeting<base, Level>::height>(detail::meeting<base, Level>::checked(this));
+    using meeting = detail::meeting<base, Level>;
+#if ECHELON_DEVICE_CHECKS
+    detail::lanes_agree<meeting::height>(meeting::checked(this), 0);
+#endif
+    detail::meet<meeting::height>(meeting::checked(this));
   }
 
   /// A copy of one level, in the type it was given in. A reference, if it cannot be copied.

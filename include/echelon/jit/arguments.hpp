@@ -61,8 +61,9 @@ void with_item(T&& value, auto use) {
     item.kept = static_cast<const void*>(__builtin_addressof(copy));
     item.kept_bytes = sizeof(passed);
     item.variant = accessor_variant::of(copy);
-    if constexpr (is_runtime_accessor || (!is_object<passed> && !std::is_scalar_v<passed>))
-      item.make = place_late<passed>;
+    // For any other type this is never run, but checks it.
+    [[maybe_unused]] constexpr late_argument place = place_late<passed>;
+    if constexpr (is_runtime_accessor || is_accessor<passed>) item.make = place;
     use(item);
   }
 }
@@ -142,24 +143,25 @@ struct list_access {
     return list.empty() ? nullptr : list.entries_.back().types;
   }
 
-  /// The bytes that `lay_out` needs. There are slots for the hierarchy and the end too.
+  /// The bytes that `pass` needs. There are slots for the hierarchy and the end too.
   static size_t room_for(const jit::arguments& list) {
     return (list.size() + 2) * (sizeof(void*) + sizeof(argument_size)) +
            (list.empty() ? 0 : list.entries_.back().late_bytes);
   }
 
-  /// Starts `room` with the address of each argument and a null, and returns where their sizes are.
-  /// `first` comes ahead of the list's unless it is null.
-  ECHELON_STEP static const argument_size* lay_out(const jit::arguments& list, void** room,
-                                                   launch_request& request, void* first,
-                                                   argument_size first_size) {
+  /// `pass` for a list that suits the kernel, and so has no more than the 32 KB that one can take.
+  /// `h` comes ahead of the list's arguments unless it is null.
+  template <class Action, class H>
+  static auto pass(Action action, kernel_state& kernel, launch_request& request, H* h,
+                   const jit::arguments& list) {
+    auto** const room = static_cast<void**>(__builtin_alloca(room_for(list)));
     const size_t slots = list.size() + 2;
     auto* const sizes = reinterpret_cast<argument_size*>(room + slots);
     auto* const made = reinterpret_cast<char*>(sizes + slots);
     shared_layout layout(request.shared_bytes);
-    room[0] = first;
-    sizes[0] = first_size;
-    size_t at = first != nullptr ? 1 : 0;
+    room[0] = h;
+    sizes[0] = {sizeof(H), std::is_empty_v<H>};
+    size_t at = h != nullptr ? 1 : 0;
     size_t made_bytes = 0;
     for (const jit::arguments::entry& entry : list.entries_) {
       room[at] = const_cast<u64*>(&list.words_[entry.word]);
@@ -171,23 +173,8 @@ struct list_access {
       sizes[at++] = entry.size;
     }
     room[at] = nullptr;
-    if (request.storage_bytes != 0) layout.reserve(request.storage_bytes);
-    request.shared_bytes = layout.size();
-    return sizes;
+    return detail::deliver(action, kernel, request, layout, room, sizes);
   }
 };
-
-/// `pass` for a list that suits the kernel, and so has no more than the 32 KB that one can take.
-template <class Action, class H>
-auto pass_list(Action action, kernel_state& kernel, launch_request& request, H* h,
-               const jit::arguments& list) {
-  auto** const arguments = static_cast<void**>(__builtin_alloca(list_access::room_for(list)));
-  [[maybe_unused]] const argument_size* sizes =
-      list_access::lay_out(list, arguments, request, h, {sizeof(H), std::is_empty_v<H>});
-  if constexpr (requires { typename Action::copies_arguments; })
-    return action(kernel, request, arguments, sizes);
-  else
-    return action(kernel, request, arguments);
-}
 
 }  // namespace echelon::ECHELON_DETAIL

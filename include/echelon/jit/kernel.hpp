@@ -28,7 +28,7 @@ template <class Action, class H>
 auto bind_list(Action action, loaded_kernel& kernel, launch_request& request, H h,
                const jit::arguments& list, type_list signature) {
   const checked_call call = check_list(kernel, request, describe_types<H>(), list, signature);
-  return detail::pass_list(action, *call.kernel, request, call.takes_hierarchy ? &h : nullptr,
+  return list_access::pass(action, *call.kernel, request, call.takes_hierarchy ? &h : nullptr,
                            list);
 }
 

@@ -25,7 +25,7 @@ struct specialization_key {
   bool operator==(const specialization_key&) const = default;
 };
 
-/// Also sets the request's `storage_bytes`, which only the compiled code knows.
+/// Also sets the request's `storage_bytes` and `roles`, which only the compiled code knows.
 kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
                                  size_t type_count, launch_request& request);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
@@ -119,7 +119,22 @@ struct specialization_binder {
     kernel_state& found =
         detail::specialize_for(specialized_kernel, *kernel.state_, request, h, list);
     auto in_kernel = detail::kernel_hierarchy(h);
-    return detail::pass_list(action, found, request, &in_kernel, list);
+    return list_access::pass(action, found, request, &in_kernel, list);
+  }
+};
+
+/// Stands for a specialisation in a launch that ends where its code is found. It is its own binder.
+template <class Find>
+struct code_search {
+  using echelon_binder = code_search;
+  Find find;
+  specialization_state* state;
+
+  template <class Action, class H, class... Args>
+  static auto bind(Action, const code_search& search, launch_request& request, const H& h,
+                   const Args&... args) {
+    request.stream = nullptr;  // which asks for the device in use without starting it
+    return detail::specialize_for(search.find, *search.state, request, h, args...);
   }
 };
 
@@ -163,13 +178,9 @@ class specialization {
 
   template <class Find, class Config, class... Args>
   auto ask(Find find, const Config& config, Args&&... args) const {
-    const auto h = detail::with_grid(detail::hierarchy_of(config), 1);
-    static_assert(detail::launchable<std::remove_const_t<decltype(h)>>);
-    detail::launch_request request =
-        detail::make_request(nullptr, detail::shape_of(h), detail::options_of(config));
-    return detail::specialize_for(
-        find, *state_, request, h,
-        detail::kernel_form(CU_STREAM_LEGACY, static_cast<Args&&>(args))...);
+    return detail::carry_out(detail::question<detail::prepare_request>{CU_STREAM_LEGACY}, config,
+                             detail::code_search<Find>{find, state_.get()},
+                             static_cast<Args&&>(args)...);
   }
 
   explicit specialization(std::shared_ptr<detail::specialization_state> state)

@@ -4,7 +4,6 @@
 
 #include <cuda.h>
 
-#include <echelon/hierarchy/level_order.hpp>
 #include <echelon/launch/callable.hpp>
 
 namespace echelon::ECHELON_DETAIL {
@@ -82,25 +81,6 @@ using passed_as =
                                  cuda::std::is_convertible_v<Arg&, Param>,
                              cuda::std::remove_cvref_t<Param>, Arg>;
 
-template <class Callable, class H, class... Storage, class... Params, class... Args>
-#if ECHELON_CLANG_CUDA
-// Its overload resolution sees an operator() as the kernel will only from within device code.
-__device__
-#endif
-    auto convert_declared(tag_list<Storage...>, tag_list<Params...>, tag_list<Args...> given) {
-  if constexpr (sizeof...(Params) !=
-                sizeof...(Args)) {  // NOLINT(bugprone-branch-clone): each test needs the one before
-    return given;
-  } else if constexpr ((cuda::std::is_same_v<passed_as<Args, Params>, Args> && ...)) {
-    return given;
-  } else if constexpr (picks_added<const with_twin<Callable, H, Storage&..., Params...>, H,
-                                   Storage..., Args...>) {
-    return tag_list<passed_as<Args, Params>...>{};
-  } else {
-    return given;
-  }
-}
-
 /// The parameters of the kernel that runs `Callable`, as a `tag_list`.
 template <class Callable, class H, class... Args>
 struct entry_parameters {
@@ -112,10 +92,23 @@ template <can_be_base Callable, class H, class... Args>
       !is_wrapped_lambda<Callable> &&
       !cuda::std::is_same_v<typename declared_parameters<Callable, H>::type, tag_list<Args...>>)
 struct entry_parameters<Callable, H, Args...> {
+  template <class... Storage, class... Params>
+  ECHELON_AS_IN_KERNEL auto convert(tag_list<Storage...>, tag_list<Params...>) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): each test needs the one before
+    if constexpr (sizeof...(Params) != sizeof...(Args))
+      return tag_list<Args...>{};
+    else if constexpr ((cuda::std::is_same_v<passed_as<Args, Params>, Args> && ...))
+      return tag_list<Args...>{};
+    else if constexpr (picks_added<Callable, with_overload<Callable&, H, Storage&..., Params...>,
+                                   H&, Storage&..., Args&...>)
+      return tag_list<passed_as<Args, Params>...>{};
+    else
+      return tag_list<Args...>{};
+  }
+
   using supplied = supplied_to<Callable, H, Args...>;
   using all = typename declared_parameters<Callable, H>::type;
-  using type = decltype(detail::convert_declared<Callable, H>(
-      supplied{}, typename after_storage<supplied, all>::type{}, tag_list<Args...>{}));
+  using type = decltype(convert(supplied{}, typename after_storage<supplied, all>::type{}));
 };
 
 #endif

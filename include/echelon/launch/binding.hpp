@@ -1,8 +1,7 @@
 #pragma once
 
 // Turns a kernel and its arguments into what the driver takes. Each kind of kernel has a binder,
-// whose `bind` ends in `action(kernel_state&, const launch_request&, void** arguments)`. The
-// arguments end in a null. An action with a `copies_arguments` type also gets their sizes.
+// whose `bind` ends in `deliver`.
 
 #include <echelon/launch/arguments.hpp>
 #include <echelon/launch/config.hpp>
@@ -20,23 +19,46 @@ ECHELON_APART inline launch_request make_request(CUstream stream, const launch_s
   return {stream, shape, &options, options.shared_bytes.value_or(0), has_attributes};
 }
 
-/// Places the accessors among `values`, which are the kernel's parameters exactly, and after them
-/// any `shared_storage`.
+/// `arguments` end in a null. `layout` has their accessors, which any `shared_storage` follows.
+template <class Action>
+ECHELON_STEP auto deliver(Action action, kernel_state& kernel, launch_request& request,
+                          shared_layout layout, void** arguments, const argument_size* sizes) {
+  if (request.storage_bytes != 0) layout.reserve(request.storage_bytes);
+  request.shared_bytes = layout.size();
+  if (request.roles != nullptr || request.unfit.position != 0) [[unlikely]]
+    check_arguments(kernel, request, Action::launches ? arguments : nullptr);
+  return action(kernel, request, arguments, sizes);
+}
+
+/// `values` are the kernel's parameters exactly.
 template <class Action, class... Params>
 auto pass(Action action, kernel_state& kernel, launch_request& request, Params&&... values) {
   shared_layout layout(request.shared_bytes);
   (accessor_placement::place(values, layout), ...);
-  if (request.storage_bytes != 0) layout.reserve(request.storage_bytes);
-  request.shared_bytes = layout.size();
   void* arguments[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(values)))...,
                        nullptr};
-  if constexpr (requires { typename Action::copies_arguments; }) {
-    const argument_size sizes[] = {
-        {sizeof(Params), cuda::std::is_empty_v<cuda::std::remove_reference_t<Params>>}..., {}};
-    return action(kernel, request, arguments, sizes);
-  } else {
-    return action(kernel, request, arguments);
+  const argument_size sizes[] = {
+      {sizeof(Params), cuda::std::is_empty_v<cuda::std::remove_reference_t<Params>>}..., {}};
+  return detail::deliver(action, kernel, request, layout, arguments, sizes);
+}
+
+/// What an argument converts to first, on its way to a `Param`.
+template <class Param>
+using argument_for = cuda::std::conditional_t<small_integer<Param>, integer_for<Param>, Param>;
+
+template <class Param, class Arg>
+ECHELON_STEP void note_misfit([[maybe_unused]] launch_request& request,
+                              [[maybe_unused]] u32 position, [[maybe_unused]] const Arg& argument) {
+  if constexpr (small_integer<Param> && cuda::std::is_convertible_v<const Arg&, Param>) {
+    if (const integer_for<Param> number(argument); !number.fits()) [[unlikely]]
+      request.unfit = {position, number.negative, number.bits, largest<Param>};
   }
+}
+
+template <class... Params, class... Args>
+ECHELON_STEP void note_misfits(launch_request& request, const Args&... args) {
+  [[maybe_unused]] u32 position = 0;
+  (detail::note_misfit<Params>(request, ++position, args), ...);
 }
 
 template <class... Params>
@@ -44,12 +66,9 @@ inline constexpr bool takes_hierarchy = false;
 template <class First, class... Rest>
 inline constexpr bool takes_hierarchy<First, Rest...> = hierarchy_value<First>;
 
-template <class T>
-using as_declared = typename cuda::std::type_identity<T>::type;
-
 /// What a kernel gets for a parameter. A reference is an address, as it is with `<<<>>>`.
 template <class Param>
-decltype(auto) as_passed(as_declared<Param>& value) {
+decltype(auto) as_passed(cuda::std::remove_reference_t<Param>& value) {
   if constexpr (cuda::std::is_reference_v<Param>)
     return __builtin_addressof(value);
   else
@@ -77,8 +96,11 @@ struct parameter_list {
       static_assert(cuda::std::is_convertible_v<H, typename first_of<tag_list<Params...>>::type>,
                     "echelon: the kernel's first parameter is a hierarchy of another shape than "
                     "the launch's");
+      detail::note_misfits<Params...>(request, h, args...);
+      if (request.unfit.position != 0) --request.unfit.position;
       return converted(action, kernel, request, h, static_cast<Args&&>(args)...);
     } else {
+      detail::note_misfits<Params...>(request, args...);
       return converted(action, kernel, request, static_cast<Args&&>(args)...);
     }
   }
@@ -93,12 +115,6 @@ struct function_binder {
         static_cast<Args&&>(args)...);
   }
 };
-
-/// Whether a callable may want the address of such an argument.
-template <class T>
-inline constexpr bool is_object = !cuda::std::is_scalar_v<T>;
-template <class T, size_t... Extents>
-inline constexpr bool is_object<local_accessor<T, Extents...>> = false;
 
 #ifdef __CUDACC__
 
@@ -115,40 +131,49 @@ struct callable_binder;
 
 template <class Callable, class H, class... Params>
 struct callable_binder<Callable, H, tag_list<Params...>> {
-  template <class Action, class Given>
-  ECHELON_STEP static auto bind(Action action, [[maybe_unused]] const Callable& callable,
-                                launch_request& request, [[maybe_unused]] const Given& h,
-                                Params... values) {
-    using name = typename shape_name<H>::type;
-    constexpr bool objects = (is_object<Params> || ...);
-    constexpr u64 storage = storage_bytes<supplied_to<Callable, H, Params...>>;
-    request.storage_bytes = storage;
-    if constexpr (!objects && is_stateless<Callable, H>)
-      return detail::pass_to_entry<Callable>(
-          reinterpret_cast<const void*>(&entry<Callable, name, storage, Params...>), action,
-          request, values...);
+  using call = call_of<Callable, H, Params...>;
+  static constexpr bool objects = (is_object<Params> || ...);
+  static constexpr bool in_place =
+      (objects || is_object<Callable> || is_wrapped_lambda<Callable>) &&
+      cuda::std::bool_constant<call::needs_places()>::value;
+
+  template <class Action, class Given, class... Args>
+  ECHELON_STEP static auto bind(Action action, const Callable& callable, launch_request& request,
+                                const Given& h, Args&&... args) {
+    detail::note_misfits<Params...>(request, args...);
+    if constexpr (call::roles::any) request.roles = call::roles::text;
+    request.storage_bytes = call::storage_bytes;
+    return converted(action, callable, request, h, static_cast<Args&&>(args)...);
+  }
+
+#define ECHELON_ENTER(kernel, ...)                                                          \
+  detail::pass_to_entry<Callable>(                                                          \
+      reinterpret_cast<const void*>(                                                        \
+          &kernel<Callable, typename shape_name<H>::type, call::storage_bytes, Params...>), \
+      action, request, __VA_ARGS__)
+
+  template <class Action>
+  ECHELON_STEP static auto converted(Action action, [[maybe_unused]] const Callable& callable,
+                                     launch_request& request, [[maybe_unused]] const H& h,
+                                     Params... values) {
+    if constexpr (is_stateless<Callable, H> && !in_place)
+      return ECHELON_ENTER(entry, values...);
+    else if constexpr (!in_place)
+      return ECHELON_ENTER(entry_with_own_state, callable, h, values...);
     else if constexpr (!objects)
-      return detail::pass_to_entry<Callable>(
-          reinterpret_cast<const void*>(&stateful_entry<Callable, name, storage, Params...>),
-          action, request, callable, static_cast<const H&>(h), values...);
+      return ECHELON_ENTER(stateful_entry, callable, h, values...);
 #ifdef __NVCC__
     else if constexpr (restricts<Callable> && !has_no_pointer<Params...>)
-      return detail::pass_to_entry<Callable>(
-          reinterpret_cast<const void*>(
-              &restricted_entry_with_objects<Callable, name, storage, Params...>),
-          action, request, values..., detail::pointer_in(values)..., callable,
-          static_cast<const H&>(h));
+      return ECHELON_ENTER(restricted_entry_with_objects, values..., callable, h,
+                           as_scalar<Params>(detail::scalar_or<Params>(values, false))...);
 #endif
     else if constexpr (is_stateless<Callable, H>)
-      return detail::pass_to_entry<Callable>(
-          reinterpret_cast<const void*>(&entry_with_objects<Callable, name, storage, Params...>),
-          action, request, values...);
+      return ECHELON_ENTER(entry_with_objects, values...);
     else
-      return detail::pass_to_entry<Callable>(
-          reinterpret_cast<const void*>(
-              &stateful_entry_with_objects<Callable, name, storage, Params...>),
-          action, request, callable, static_cast<const H&>(h), values...);
+      return ECHELON_ENTER(stateful_entry_with_objects, callable, h, values...);
   }
+
+#undef ECHELON_ENTER
 };
 
 #endif

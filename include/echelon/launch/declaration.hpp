@@ -4,7 +4,7 @@
 // its parameters' types. NVRTC compiles this file too.
 
 #include <echelon/hierarchy/hierarchy_dimensions.hpp>
-#include <echelon/launch/callable.hpp>
+#include <echelon/launch/parameters.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -92,9 +92,9 @@ using parameter_for = typename declared<restricts<Callable>, Arg>::type;
 
 /// The argument that such a parameter holds.
 template <class Arg, class Parameter>
-__device__ __forceinline__ cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, const Arg&>
-argument_in(const Parameter& parameter) {
-  return parameter;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the kernel's
+__device__ __forceinline__ cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, Parameter&>
+argument_in(Parameter& parameter) {
+  return parameter;
 }
 
 #endif

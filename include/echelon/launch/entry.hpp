@@ -19,9 +19,9 @@ namespace echelon::ECHELON_DETAIL {
 template <class... Args>
 inline constexpr bool has_no_pointer = !(cuda::std::is_pointer_v<Args> || ...);
 
-// Each has two forms, since a pack's parameters are all ECHELON_PARAMETER or none, and numbers and
-// pointers give the best code without it. `StorageBytes` is in the name, so that a launch finds no
-// kernel if the host and the device disagree on it.
+// Each has several forms, since a pack's parameters are all ECHELON_PARAMETER or none, and numbers
+// and pointers give the best code without it. `StorageBytes` is in the name, so that a launch finds
+// no kernel if the host and the device disagree on it.
 
 #define ECHELON_ENTRY                                                    \
   template <class Callable, class Name, u64 StorageBytes, class... Args> \
@@ -43,42 +43,40 @@ ECHELON_ENTRY entry_with_objects(ECHELON_PARAMETER parameter_for<Callable, Args>
 /// The callable comes first, where its members are aligned for wide loads.
 ECHELON_ENTRY stateful_entry(ECHELON_PARAMETER Callable callable, shape_named<Name> h,
                              parameter_for<Callable, Args>... args) {
-  detail::run_passed<true>(h, callable, detail::argument_in<Args>(args)...);
+  detail::run_callable<true>(h, callable, detail::argument_in<Args>(args)...);
+}
+
+ECHELON_ENTRY entry_with_own_state(Callable callable, shape_named<Name> h,
+                                   parameter_for<Callable, Args>... args) {
+  detail::run_callable<true>(h, callable, detail::argument_in<Args>(args)...);
 }
 
 ECHELON_ENTRY stateful_entry_with_objects(ECHELON_PARAMETER Callable callable, shape_named<Name> h,
                                           ECHELON_PARAMETER parameter_for<Callable, Args>... args) {
-  detail::run_passed<has_no_pointer<Args...>>(h, callable, detail::argument_in<Args>(args)...);
+  detail::run_callable<has_no_pointer<Args...>>(h, callable, detail::argument_in<Args>(args)...);
 }
 
 #ifdef __NVCC__
 
 template <class Arg>
-using as_pointer = cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, const void*>;
+using as_scalar = cuda::std::conditional_t<cuda::std::is_scalar_v<Arg>, Arg, bool>;
 
-template <class Arg>
-as_pointer<Arg> pointer_in([[maybe_unused]] const Arg& argument) {
-  if constexpr (cuda::std::is_pointer_v<Arg>)
-    return argument;
+/// The first if `Arg` is a number or a pointer, else the second.
+template <class Arg, class Scalar, class Other>
+__host__ __device__ __forceinline__ decltype(auto) scalar_or([[maybe_unused]] const Scalar& scalar,
+                                                             [[maybe_unused]] const Other& other) {
+  if constexpr (cuda::std::is_scalar_v<Arg>)
+    return Arg{scalar};
   else
-    return nullptr;
-}
-
-template <class Arg>
-__device__ __forceinline__ cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, const Arg&>
-either([[maybe_unused]] const Arg& argument, [[maybe_unused]] as_pointer<Arg> pointer) {
-  if constexpr (cuda::std::is_pointer_v<Arg>)
-    return pointer;
-  else
-    return argument;
+    return other;
 }
 
 /// nvcc drops `__restrict__` from an ECHELON_PARAMETER, so here the pointers come a second time.
 ECHELON_ENTRY restricted_entry_with_objects(ECHELON_PARAMETER Args... args,
-                                            parameter_for<Callable, as_pointer<Args>>... pointers,
                                             ECHELON_PARAMETER Callable callable,
-                                            shape_named<Name> h) {
-  detail::run_passed<true>(h, callable, detail::either<Args>(args, pointers)...);
+                                            shape_named<Name> h,
+                                            parameter_for<Callable, as_scalar<Args>>... scalars) {
+  detail::run_callable<true>(h, callable, detail::scalar_or<Args>(scalars, args)...);
 }
 
 #endif

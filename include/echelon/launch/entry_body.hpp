@@ -4,15 +4,12 @@
 // it. NVRTC compiles this file too.
 
 #include <echelon/launch/callable.hpp>
-#include <echelon/launch/declaration.hpp>
 
 #ifdef __CUDACC__
 
 namespace echelon::ECHELON_DETAIL {
 
-/// NVIDIA's compilers stop using read-only loads through a `__restrict__` pointer if the kernel
-/// assumes anything, and the pointer comes from an ECHELON_PARAMETER or a tile looks at its bits.
-/// Without `Range`, they learn only the extent.
+/// Without `Range`, NVIDIA's compilers learn only the extent.
 template <bool Range>
 __device__ __forceinline__ void assume_axis([[maybe_unused]] size_t known,
                                             [[maybe_unused]] u32 extent,
@@ -29,54 +26,27 @@ __device__ __forceinline__ void assume_axis([[maybe_unused]] size_t known,
 #endif
 }
 
-/// Tells the optimiser the static extents, which also helps code that reads `threadIdx` itself.
-template <bool Range>
-__device__ __forceinline__ void assume_block([[maybe_unused]] size_t x, [[maybe_unused]] size_t y,
-                                             [[maybe_unused]] size_t z) {
+/// Tells the optimiser the static extents, which also helps code that reads `threadIdx` itself, and
+/// calls the callable. `Plain` is false if a pointer comes from an ECHELON_PARAMETER.
+template <bool Plain = true, class H, class Own, class... Given>
+__device__ __forceinline__ void run_callable([[maybe_unused]] H& h, [[maybe_unused]] Own& callable,
+                                             [[maybe_unused]] Given&&... args) {
 #ifdef __CUDA_ARCH__
-#define ECHELON_ASSUME(axis)                                       \
-  assume_axis<Range>(axis, ECHELON_REGISTER(ntid, blockDim, axis), \
+  using threads = block_extents<H>;
+  using Callable = cuda::std::remove_const_t<Own>;
+  // Once a kernel assumes anything, NVIDIA's compilers give up read-only loads through such a
+  // pointer, or through one whose bits a tile looks at. A block of several axes gains more from the
+  // ranges than from those loads.
+  constexpr bool range =
+      Plain && (ECHELON_CLANG_CUDA || !restricts<Callable> || threads::y != 1 || threads::z != 1);
+#define ECHELON_ASSUME(axis)                                                \
+  assume_axis<range>(threads::axis, ECHELON_REGISTER(ntid, blockDim, axis), \
                      ECHELON_REGISTER(tid, threadIdx, axis))
   ECHELON_ASSUME(x);
   ECHELON_ASSUME(y);
   ECHELON_ASSUME(z);
 #undef ECHELON_ASSUME
-#endif
-}
-
-/// The index arithmetic of a block of several axes gains more from the ranges than a tile's loads
-/// do from being read-only.
-template <class Callable, class Threads>
-inline constexpr bool suits_ranges =
-    ECHELON_CLANG_CUDA || !restricts<cuda::std::remove_const_t<Callable>> || Threads::y != 1 ||
-    Threads::z != 1;
-
-template <bool Range = true, class H, class Callable, class... Args>
-__device__ __forceinline__ void run_callable([[maybe_unused]] const H& h,
-                                             [[maybe_unused]] Callable& callable,
-                                             [[maybe_unused]] const Args&... args) {
-#ifdef __CUDA_ARCH__
-  using threads = block_extents<H>;
-  detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y,
-                                                                 threads::z);
-  detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
-               callable, handed<H, false>(h).get(), args...);
-#endif
-}
-
-template <class Callable, class H, class... Args, class... Storage>
-ECHELON_DEVICE constexpr bool stays_in_place(tag_list<Storage...>) {
-  return never_changes<Callable, H, Storage..., Args...>;
-}
-
-template <bool Range, class H, class Callable, class... Args>
-__device__ __forceinline__ void run_passed([[maybe_unused]] const H& h,
-                                           [[maybe_unused]] const Callable& callable,
-                                           [[maybe_unused]] const Args&... args) {
-#ifdef __CUDA_ARCH__
-  constexpr bool in_place =
-      detail::stays_in_place<Callable, H, Args...>(supplied_to<Callable, H, Args...>{});
-  detail::run_callable<Range>(h, handed<Callable, in_place>(callable).get(), args...);
+  call_of<Callable, H, cuda::std::remove_cvref_t<Given>...>::run(callable, h, args...);
 #endif
 }
 
@@ -110,19 +80,15 @@ struct from_registers<hierarchy_dimensions<thread_level, Dims...>> {
   using H = hierarchy_dimensions<thread_level, Dims...>;
   static constexpr bool possible = (is_in_registers<Dims> && ...);
 
-  template <bool Range, class Callable, class... Args>
-  __device__ __forceinline__ static void run([[maybe_unused]] const Args&... args) {
+  template <bool Plain, class Callable, class... Given>
+  __device__ __forceinline__ static void run([[maybe_unused]] Given&&... args) {
 #ifdef __CUDA_ARCH__
     alignas(Callable) unsigned char nothing[sizeof(Callable)] = {};
     H h = ECHELON_BLANK(H);
     (detail::read_level<hierarchy_traits<H>::template has<cluster_level>>(
          static_cast<slot<typename Dims::level_type, Dims>*>(&h)),
      ...);
-    using threads = block_extents<H>;
-    detail::assume_block<Range && suits_ranges<Callable, threads>>(threads::x, threads::y,
-                                                                   threads::z);
-    detail::call(supplied_to<Callable, H, Args...>{}, cuda::std::index_sequence_for<Args...>{},
-                 reinterpret_cast<Callable&>(nothing), h, args...);
+    detail::run_callable<Plain>(h, reinterpret_cast<Callable&>(nothing), args...);
 #endif
   }
 };

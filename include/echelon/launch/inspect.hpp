@@ -20,12 +20,6 @@ namespace ECHELON_DETAIL {
 
 kernel_report report_of(kernel_state& kernel, const launch_request& request);
 
-struct ECHELON_PER_BINARY inspect_action {
-  kernel_report operator()(kernel_state& kernel, const launch_request& request, void**) const {
-    return report_of(kernel, request);
-  }
-};
-
 }  // namespace ECHELON_DETAIL
 
 /// Describes the kernel that `launch` would run on the stream's device, even if it would refuse the
@@ -34,8 +28,8 @@ template <detail::config_like Config, class Kernel, class... Args>
 [[nodiscard]] ECHELON_PER_BINARY kernel_report inspect(detail::any_stream stream,
                                                        const Config& config, const Kernel& kernel,
                                                        Args&&... args) {
-  return detail::examine(detail::inspect_action{}, stream.handle, config, kernel,
-                         static_cast<Args&&>(args)...);
+  return detail::carry_out(detail::question<detail::report_of>{stream.handle}, config, kernel,
+                           static_cast<Args&&>(args)...);
 }
 
 }  // namespace echelon

@@ -6,64 +6,90 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
-// An action is a template argument of each step to the kernel, so none of those is joined either.
+// An action is where a launch's way ends. It has a `stream`, and is called as `deliver` does. One
+// that `launches` has `empty()` for an empty grid. It is a template argument of each step to the
+// kernel, so none of those is joined with another binary's either.
+
 struct ECHELON_PER_BINARY submit_action {
-  void operator()(kernel_state& kernel, const launch_request& request, void** arguments) const {
+  static constexpr bool launches = true;
+  CUstream stream;
+
+  static void empty() { skip_launch(); }
+  void operator()(kernel_state& kernel, const launch_request& request, void** arguments,
+                  const argument_size*) const {
     submit(kernel, request, arguments);
   }
 };
 
-struct ECHELON_PER_BINARY prepare_action {
-  void operator()(kernel_state& kernel, const launch_request& request, void**) const {
-    prepare_request(kernel, request);
+template <auto Ask>
+struct ECHELON_PER_BINARY question {
+  static constexpr bool launches = false;
+  CUstream stream;
+
+  auto operator()(kernel_state& kernel, const launch_request& request, void**,
+                  const argument_size*) const {
+    return Ask(kernel, request);
   }
 };
 
-template <class H, class Kernel, class... Args>
-ECHELON_PER_BINARY ECHELON_STEP void launch_complete(CUstream stream, const H& h,
-                                                     const launch_options& options,
-                                                     const Kernel& kernel, Args&&... args) {
+template <class Action, class H, class Kernel, class... Args>
+ECHELON_STEP auto carry_out_complete(Action action, const H& h, const launch_options& options,
+                                     const Kernel& kernel, Args&&... args) {
   if constexpr (launchable<H>) {
     const launch_shape shape = detail::shape_of(h);
-    if (shape.empty()) return skip_launch();
-    launch_request request = detail::make_request(stream, shape, options);
-
-    binder_for<Kernel, H, Args...>::type::bind(
-        submit_action{}, kernel, request, h,
-        detail::kernel_form(stream, static_cast<Args&&>(args))...);
+    if constexpr (Action::launches) {
+      if (shape.empty()) return action.empty();
+    }
+    launch_request request = detail::make_request(action.stream, shape, options);
+    return binder_for<Kernel, H, Args...>::type::bind(
+        action, kernel, request, h,
+        detail::kernel_form(action.stream, static_cast<Args&&>(args))...);
   }
 }
 
-template <class Config, class Kernel, class... Args>
-ECHELON_PER_BINARY ECHELON_STEP void launch_any(CUstream stream, const Config& config,
-                                                const Kernel& kernel, Args&&... args) {
-  const auto& complete = detail::with_defaults(config, kernel);
-  detail::launch_complete(stream, detail::hierarchy_of(complete), detail::options_of(complete),
-                          kernel, static_cast<Args&&>(args)...);
-}
-
 /// A hierarchy with no grid gets the type of grid that `fill_device` gives it.
-template <class H>
-constexpr decltype(auto) with_grid(const H& h, [[maybe_unused]] u32 extent) {
-  if constexpr (has_level<grid_level, H>)
+template <bool Optional = true, class H>
+ECHELON_STEP constexpr decltype(auto) with_grid(const H& h, [[maybe_unused]] u32 extent) {
+  if constexpr (!Optional || has_level<grid_level, H>)
     return h;
   else
     return h & echelon::grid_dims(extent);
 }
 
-/// Runs `action` on the kernel that a launch would run.
+/// The way of every launch, and of every question about one, which needs no grid.
 template <class Action, class Config, class Kernel, class... Args>
-auto examine(Action action, CUstream stream, const Config& config, const Kernel& kernel,
-             Args&&... args) {
-  const auto& complete = detail::with_defaults(config, kernel);
-  const auto& given = detail::hierarchy_of(complete);
-  const auto& h = detail::with_grid(given, 1);
-  using H = cuda::std::remove_cvref_t<decltype(h)>;
-  static_assert(launchable<H>);
-  launch_request request =
-      detail::make_request(stream, detail::shape_of(h), detail::options_of(complete));
-  return binder_for<Kernel, H, Args...>::type::bind(
-      action, kernel, request, h, detail::kernel_form(stream, static_cast<Args&&>(args))...);
+ECHELON_STEP auto carry_out(Action action, const Config& config, const Kernel& kernel,
+                            Args&&... args) {
+  // With nothing to add, there are fewer steps to compile.
+  if constexpr (Action::launches && hierarchy_value<Config> && !has_default_config<Kernel>) {
+    return detail::carry_out_complete(action, config, no_options, kernel,
+                                      static_cast<Args&&>(args)...);
+  } else {
+    const auto& complete = detail::with_defaults(config, kernel);
+    return detail::carry_out_complete(
+        action, detail::with_grid<!Action::launches>(detail::hierarchy_of(complete), 1),
+        detail::options_of(complete), kernel, static_cast<Args&&>(args)...);
+  }
+}
+
+inline CUstream null_stream(u64 number) {
+  if (number != 0) refuse_value({"a stream that is written as a number", 0, 0}, false, number);
+  return nullptr;
+}
+
+/// A stream, or a place of a later layer that names its own action.
+template <class To>
+concept destination = requires { typename To::echelon_action; } || cuda::std::is_integral_v<To> ||
+                      cuda::std::is_constructible_v<any_stream, const To&>;
+
+template <class Stream, class To>
+ECHELON_PER_BINARY ECHELON_STEP auto action_at(const To& to) {
+  if constexpr (requires { typename To::echelon_action; })
+    return typename To::echelon_action(to);
+  else if constexpr (cuda::std::is_integral_v<To>)  // 0 and NULL
+    return submit_action{Stream(null_stream(static_cast<u64>(to))).handle};
+  else
+    return submit_action{Stream(to).handle};
 }
 
 /// Takes a name that stands for several functions.
@@ -83,57 +109,59 @@ struct launch_is_for_the_host_so_write_chevrons_in_device_code;
 
 }  // namespace ECHELON_DETAIL
 
-/// Launches a callable or a `jit` kernel on the device of `stream`, a `cudaStream_t` or a
-/// `cuda::stream_ref`. `config` is a hierarchy or a `kernel_config`. A callable gets the hierarchy
+// `Stream` tells apart the files whose null streams differ.
+#define ECHELON_DESTINATION                                             \
+  detail::destination To = CUstream, class Stream = detail::any_stream, \
+                      class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code
+
+/// Launches a callable or a `jit` kernel. `to` is a `cudaStream_t` or a `cuda::stream_ref`. Or it
+/// is a `graph::recorder` or `graph::position`, which copies the arguments, and then the result is
+/// a `graph::node`. `config` is a hierarchy or a `kernel_config`. A callable gets the hierarchy
 /// first. An empty grid launches nothing. Throws `launch_error` if the launch is refused.
-template <detail::config_like Config, class Kernel, class... Args,
-          class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code>
+template <detail::config_like Config, class Kernel, class... Args, ECHELON_DESTINATION>
   requires(!detail::function_like<Kernel>)
-ECHELON_PER_BINARY ECHELON_STEP void launch(detail::any_stream stream, const Config& config,
+ECHELON_PER_BINARY ECHELON_STEP auto launch(const To& to, const Config& config,
                                             const Kernel& kernel, Args&&... args) {
-  // With nothing to add, there are fewer steps to compile.
-  if constexpr (detail::hierarchy_value<Config> && !detail::has_default_config<Kernel>)
-    detail::launch_complete(stream.handle, config, detail::no_options, kernel,
-                            static_cast<Args&&>(args)...);
-  else
-    detail::launch_any(stream.handle, config, kernel, static_cast<Args&&>(args)...);
+  return detail::carry_out(detail::action_at<Stream>(to), config, kernel,
+                           static_cast<Args&&>(args)...);
 }
 
-/// Launches a `__global__` function on the device of `stream`, with the shape and options of
-/// `config`. The arguments convert as in a normal call. An empty grid launches nothing. Throws
-/// `launch_error` if the launch is refused.
-template <detail::config_like Config, class... Params,
-          class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code>
+/// The same for a `__global__` function. The arguments convert as in a normal call.
+template <detail::config_like Config, class... Params, ECHELON_DESTINATION>
   requires(!detail::takes_hierarchy<Params...> && !detail::any_has_kernel_form<Params...>)
-ECHELON_PER_BINARY void launch(detail::any_stream stream, const Config& config,
-                               void (*kernel)(Params...), detail::as_declared<Params>... args) {
-  detail::launch_any(stream.handle, config, kernel, args...);
+ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel)(Params...),
+                               detail::argument_for<Params>... args) {
+  return detail::carry_out(detail::action_at<Stream>(to), config, kernel, args...);
 }
 
 /// The same, for a `__global__` function whose first parameter receives the hierarchy. `args` are
 /// its other parameters.
 template <detail::config_like Config, detail::hierarchy_value H, class... Params,
-          class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code>
+          ECHELON_DESTINATION>
   requires(!detail::any_has_kernel_form<Params...>)
-ECHELON_PER_BINARY void launch(detail::any_stream stream, const Config& config,
-                               void (*kernel)(H, Params...), detail::as_declared<Params>... args) {
-  detail::launch_any(stream.handle, config, kernel, args...);
+ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel)(H, Params...),
+                               detail::argument_for<Params>... args) {
+  return detail::carry_out(detail::action_at<Stream>(to), config, kernel, args...);
 }
 
 /// The same, where an argument has a `to_kernel_argument`, whose result the kernel gets. It also
 /// explains a wrong number of arguments.
-template <detail::config_like Config, class... Params, class... Args>
+template <detail::config_like Config, class... Params, class... Args, ECHELON_DESTINATION>
   requires(detail::any_has_kernel_form<Args..., Params...> ||
            sizeof...(Args) != detail::parameter_list<Params...>::arguments)
-ECHELON_PER_BINARY void launch(detail::any_stream stream, const Config& config,
-                               void (*kernel)(Params...), Args&&... args) {
-  detail::launch_any(stream.handle, config, kernel, static_cast<Args&&>(args)...);
+ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel)(Params...),
+                               Args&&... args) {
+  return detail::carry_out(detail::action_at<Stream>(to), config, kernel,
+                           static_cast<Args&&>(args)...);
 }
 
+#undef ECHELON_DESTINATION
+
 /// Explains a kernel whose type cannot be deduced.
-template <detail::config_like Config, class Kernel = detail::unresolved_kernel>
+template <detail::destination To, detail::config_like Config,
+          class Kernel = detail::unresolved_kernel>
   requires cuda::std::is_same_v<Kernel, detail::unresolved_kernel>
-auto launch(detail::any_stream, const Config&, Kernel, ...) {  // NOLINT(*-variadic-*): matches last
+auto launch(const To&, const Config&, Kernel, ...) {  // NOLINT(*-variadic-*): matches last
   detail::explain_unresolved<Config>();
 }
 
@@ -154,8 +182,8 @@ __host__ __device__ void launch(detail::any_stream, ...) =  // NOLINT(*-variadic
 template <detail::config_like Config, class Kernel, class... Args>
 ECHELON_PER_BINARY void prepare(detail::any_stream stream, const Config& config,
                                 const Kernel& kernel, Args&&... args) {
-  detail::examine(detail::prepare_action{}, stream.handle, config, kernel,
-                  static_cast<Args&&>(args)...);
+  detail::carry_out(detail::question<detail::prepare_request>{stream.handle}, config, kernel,
+                    static_cast<Args&&>(args)...);
 }
 
 }  // namespace echelon

@@ -32,18 +32,6 @@ namespace ECHELON_DETAIL {
 occupancy_report occupancy_of(kernel_state& kernel, const launch_request& request);
 u32 resident_grid(kernel_state& kernel, const launch_request& request);
 
-struct ECHELON_PER_BINARY occupancy_action {
-  occupancy_report operator()(kernel_state& kernel, const launch_request& request, void**) const {
-    return occupancy_of(kernel, request);
-  }
-};
-
-struct ECHELON_PER_BINARY fill_action {
-  u32 operator()(kernel_state& kernel, const launch_request& request, void**) const {
-    return resident_grid(kernel, request);
-  }
-};
-
 }  // namespace ECHELON_DETAIL
 
 /// The occupancy of a launch on the stream's device. Takes what `launch` takes; the grid is
@@ -52,8 +40,8 @@ template <detail::config_like Config, class Kernel, class... Args>
 [[nodiscard]] ECHELON_PER_BINARY occupancy_report occupancy(detail::any_stream stream,
                                                             const Config& config,
                                                             const Kernel& kernel, Args&&... args) {
-  return detail::examine(detail::occupancy_action{}, stream.handle, config, kernel,
-                         static_cast<Args&&>(args)...);
+  return detail::carry_out(detail::question<detail::occupancy_of>{stream.handle}, config, kernel,
+                           static_cast<Args&&>(args)...);
 }
 
 /// Returns `config`, which has no grid, with the largest 1-D grid whose blocks are all resident.
@@ -69,9 +57,9 @@ template <detail::config_like Config, class Kernel, class... Args>
     return detail::hierarchy_of(detail::with_defaults(detail::with_grid(own, extent), kernel));
   };
   const auto filled = with_extent(
-      detail::examine(detail::fill_action{}, stream.handle,
-                      echelon::make_config(with_extent(1), detail::options_of(complete)), kernel,
-                      static_cast<Args&&>(args)...));
+      detail::carry_out(detail::question<detail::resident_grid>{stream.handle},
+                        echelon::make_config(with_extent(1), detail::options_of(complete)), kernel,
+                        static_cast<Args&&>(args)...));
   if constexpr (detail::is_config<Config>)
     return echelon::make_config(filled, config.options);
   else

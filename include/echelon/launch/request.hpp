@@ -45,13 +45,23 @@ ECHELON_STEP constexpr launch_shape shape_of(
 #endif
 }
 
+/// An argument that its integer parameter cannot hold.
+struct misfit {
+  u32 position;  // from 1
+  bool negative;
+  u64 bits;
+  u64 most;
+};
+
 struct launch_request {
   CUstream stream;
   launch_shape shape;
   const launch_options* options;
   u64 shared_bytes;  // all that is dynamic: the option's, the accessors' and the storage's
-  bool has_attributes = true;  // if false, the options need none, and a launch need not read them
-  u64 storage_bytes = 0;       // for the callable's `shared_storage`
+  bool has_attributes = true;   // if false, the options need none, and a launch need not read them
+  u64 storage_bytes = 0;        // for the callable's `shared_storage`
+  const char* roles = nullptr;  // a `role` for each of the kernel's last parameters
+  misfit unfit{};
 };
 
 struct argument_size {
@@ -72,6 +82,8 @@ const char* signature_naming() {
   return __PRETTY_FUNCTION__;
 }
 
+/// Throws for a misfit, or for what a role forbids. With null, no value matters.
+void check_arguments(kernel_state& kernel, const launch_request& request, void** arguments);
 void submit(kernel_state& kernel, const launch_request& request, void** arguments);
 /// For a launch whose grid is empty.
 [[gnu::cold]] void skip_launch();

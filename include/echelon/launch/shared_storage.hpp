@@ -3,16 +3,9 @@
 // A callable's `shared_storage`. It is the end of the launch's dynamic shared memory, so the kernel
 // finds it with no parameter. NVRTC compiles this file too.
 
-#include <echelon/hierarchy/level_order.hpp>
-#include <echelon/launch/overloads.hpp>
+#include <echelon/hierarchy/hierarchy_dimensions.hpp>
+#include <echelon/launch/parameters.hpp>
 #include <echelon/local_accessor/shared_memory.hpp>
-
-#ifdef __CUDACC_RTC__
-/// Never launched. Its symbol tells the host, which cannot see a specialised functor, how much to
-/// reserve. A kernel's symbol outlasts the cache and every kind of link.
-template <unsigned long long Bytes>
-__global__ void echelon_shared_storage() {}
-#endif
 
 #ifdef __CUDACC__
 
@@ -35,20 +28,41 @@ template <class Callable, class H, class... Args>
 struct supply<Callable, H, Args...>
     : unless_needless<typename Callable::shared_storage, Callable, H, Args...> {};
 
-template <class Callable, class H, class... Args>
-  requires requires { typename Callable::template shared_storage<H>; }
-struct supply<Callable, H, Args...>
-    : unless_needless<typename Callable::template shared_storage<H>, Callable, H, Args...> {};
+/// A small static level that a dynamic one could be at run time.
+template <class Dims>
+struct small_case {
+  using type = Dims;
+};
+template <class Level, size_t X, size_t Y, size_t Z>
+struct small_case<usual_level<Level, X, Y, Z>> {
+  static constexpr size_t y = Y == dynamic ? 2 : Y;
+  static constexpr size_t z = Z == dynamic ? 2 : Z;
+  static constexpr size_t x = height<Level> == block_height && y * z <= 4 ? threads_per_warp : 2;
+  using type = usual_level<Level, X == dynamic ? x : X, y, z>;
+};
+
+template <class Callable, class... Dims, class... Args>
+  requires requires {
+    typename Callable::template shared_storage<hierarchy_dimensions<thread_level, Dims...>>;
+  }
+struct supply<Callable, hierarchy_dimensions<thread_level, Dims...>, Args...> {
+  template <class... Levels>
+  using storage =
+      typename Callable::template shared_storage<hierarchy_dimensions<thread_level, Levels...>>;
+  using type = typename unless_needless<storage<Dims...>, Callable,
+                                        hierarchy_dimensions<thread_level, Dims...>, Args...>::type;
+  static_assert(
+      sizeof(storage<Dims...>) >= sizeof(storage<typename small_case<Dims>::type...>),
+      "echelon: shared_storage is smaller for a run-time extent than for a small static one, as "
+      "when its size is worked out from `dynamic`. Make that extent static, or size for its most");
+};
 
 /// What the launch passes ahead of `Args`, as a `tag_list` of one type or none.
 template <class Callable, class H, class... Args>
-using supplied_to = typename supply<cuda::std::remove_const_t<Callable>, H, Args...>::type;
+using supplied_to = typename supply<Callable, H, Args...>::type;
 
-template <class Supplied>
-inline constexpr u64 storage_bytes = 0;
 template <class Storage>
-inline constexpr u64 storage_bytes<tag_list<Storage>> =
-    sizeof(Storage) + slack_for(alignof(Storage));
+inline constexpr u64 bytes_for = sizeof(Storage) + slack_for(alignof(Storage));
 
 struct uncopyable {
   uncopyable(const uncopyable&) = delete;
@@ -65,13 +79,9 @@ __device__ __forceinline__ Storage& storage_of_block() {
   static_assert(cuda::std::is_trivially_destructible_v<Storage>,
                 "echelon: nothing destroys shared memory, so shared_storage needs a trivial "
                 "destructor");
-  constexpr u64 bytes = storage_bytes<tag_list<Storage>>;
-#ifdef __CUDACC_RTC__
-  static_cast<void>(&echelon_shared_storage<bytes>);
-#endif
   u32 end = 0;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(end));
-  return *detail::shared_array<Storage>(end - static_cast<u32>(bytes));
+  return *detail::shared_array<Storage>(end - static_cast<u32>(bytes_for<Storage>));
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,8 @@ namespace ECHELON_DETAIL {
 
 struct accessor_placement;
 
-inline constexpr u32 unplaced = largest<u32>;
+/// Past any shared memory, so that an access through it faults.
+inline constexpr u32 unplaced = 1U << 23;
 
 template <class>
 inline constexpr size_t dynamic_for = dynamic;
@@ -35,6 +36,12 @@ class local_accessor : cuda::std::extents<detail::u32, Extents...> {
 
   /// Dynamic extents are 0.
   constexpr local_accessor() = default;
+
+  /// Trivial, as all its copies are. It is not `noexcept`, by which `launch` knows a type that
+  /// holds an accessor.
+  local_accessor(local_accessor&&) noexcept(false) = default;  // NOLINT(*-noexcept-move-*)
+  local_accessor(const local_accessor&) = default;             ///< a copy names the same memory
+  local_accessor& operator=(const local_accessor&) = default;
 
   /// Takes the dynamic extents. Throws `error` if one is negative or over 32 bits.
   template <detail::integer... Sizes>
@@ -125,6 +132,16 @@ template <class T, detail::integer... Sizes>
 
 namespace ECHELON_DETAIL {
 
+template <class T>
+inline constexpr bool is_accessor = false;
+template <class T, size_t... Extents>
+inline constexpr bool is_accessor<local_accessor<T, Extents...>> = true;
+
+template <class T>
+concept holds_accessor =
+    __is_trivially_copyable(T) && noexcept(T(cuda::std::declval<const T&>())) &&
+    !noexcept(T(cuda::std::declval<T>()));
+
 #ifndef __CUDACC_RTC__
 struct accessor_placement {
   /// Gives `argument` its place if it is an accessor.
@@ -139,6 +156,10 @@ struct accessor_placement {
   template <class Other>
   static constexpr void place([[maybe_unused]] Other& argument,
                               [[maybe_unused]] shared_layout& layout) {
+    static_assert(
+        !holds_accessor<cuda::std::remove_const_t<Other>>,
+        "echelon: a local_accessor has memory only as an argument of launch, and not as a "
+        "member or a lambda's capture. Pass it by itself, or use a shared_storage");
     if constexpr (requires { typename Other::echelon_accessor; }) argument.place_in(layout);
   }
 };

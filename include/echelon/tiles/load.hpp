@@ -41,7 +41,7 @@ ECHELON_DEVICE_INLINE void read_shifted(loaded<T, Part>& got, const Part& part, 
   const u32 offset = detail::offset_in<4, run::least>(own);
   const auto* const base = reinterpret_cast<const unsigned char*>(own) - offset;
   // These count bytes from `base`. The end is cut to just past what the thread may need.
-  const auto start_of = [&](u32 r, u32 word) ECHELON_INLINE_LAMBDA {
+  const auto start_of = [&](u32 r, u32 word) ECHELON_STEP {
     return static_cast<int>(part.distance(r * Part::width) * sizeof(T) + 4 * word);
   };
   const int most = static_cast<int>(part.distance(Part::places - 1)) + 5;

@@ -103,7 +103,7 @@ inline constexpr bool maps_pairs<F, Left, Right> =
 
 template <class Shape, class Op, class T, int N>
 ECHELON_DEVICE_INLINE auto map_pairs(Op, const values<T, N>& left, const values<T, N>& right) {
-  return detail::generate_words<T, N, Shape>([&](u32 k) ECHELON_INLINE_LAMBDA {
+  return detail::generate_words<T, N, Shape>([&](u32 k) ECHELON_STEP {
     return detail::combined_pairs<T, in_pairs<Op>>(left.places.words[k], right.places.words[k]);
   });
 }
@@ -128,9 +128,8 @@ ECHELON_DEVICE_QUERY ECHELON_FORCED auto map(F f, const First& first, const Rest
   if constexpr (detail::maps_pairs<F, First, Rest...>) {
     return detail::map_pairs<shape>(f, first, rest...);
   } else {
-    return detail::generate<First::size(), shape>([&](u32 j) ECHELON_INLINE_LAMBDA {
-      return detail::call_at(f, parameters{}, j, first, rest...);
-    });
+    return detail::generate<First::size(), shape>(
+        [&](u32 j) ECHELON_STEP { return detail::call_at(f, parameters{}, j, first, rest...); });
   }
 }
 

@@ -43,9 +43,9 @@ ECHELON_DEVICE_INLINE auto unpacked(const loaded<T, Part>& got) {
   using run = run_of<T, Part::width>;
   if constexpr (loaded<T, Part>::is_as_kept) {
     return detail::generate_words<T, int{Part::places}, Shape>(
-        [&](u32 k) ECHELON_INLINE_LAMBDA { return got.runs[k / run::size].at[k % run::size]; });
+        [&](u32 k) ECHELON_STEP { return got.runs[k / run::size].at[k % run::size]; });
   } else {
-    return detail::generate<int{Part::places}, Shape>([&](u32 j) ECHELON_INLINE_LAMBDA {
+    return detail::generate<int{Part::places}, Shape>([&](u32 j) ECHELON_STEP {
       return run::element(got.runs[j / Part::width], j % Part::width);
     });
   }

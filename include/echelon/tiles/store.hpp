@@ -98,9 +98,8 @@ __device__ __forceinline__ void write_awkward(Part part, u32 first_lane, T* own,
                         detail::are_together(lanes, stretch, part.in_stretch());
   // The barriers order these writes as if each thread had made its own.
   if (together) __syncwarp(lanes);
-  detail::write_shifted(part, own, given, together, [=](u32 word) ECHELON_INLINE_LAMBDA {
-    return __shfl_sync(lanes, word, next);
-  });
+  detail::write_shifted(part, own, given, together,
+                        [=](u32 word) ECHELON_STEP { return __shfl_sync(lanes, word, next); });
   if (together) __syncwarp(lanes);
 }
 

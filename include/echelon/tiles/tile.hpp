@@ -93,8 +93,7 @@ class level_tile {
 
   /// The `values` of `index(j)`.
   ECHELON_DEVICE_QUERY ECHELON_FORCED auto indices() const {
-    return detail::generate<size(), shape>([&](detail::u32 j)
-                                               ECHELON_INLINE_LAMBDA { return index(j); });
+    return detail::generate<size(), shape>([&](detail::u32 j) ECHELON_STEP { return index(j); });
   }
 
   /// The `values` of `indexed{given[j], index(j)}`.
@@ -102,9 +101,8 @@ class level_tile {
   ECHELON_DEVICE_QUERY ECHELON_FORCED auto indexed(const Values& given) const {
     Tiling::template check<Values>();
     using result = echelon::indexed<typename Values::value_type, index_type>;
-    return detail::generate<size(), shape>([&](detail::u32 j) ECHELON_INLINE_LAMBDA {
-      return result(detail::place(given, j), index(j));
-    });
+    return detail::generate<size(), shape>(
+        [&](detail::u32 j) ECHELON_STEP { return result(detail::place(given, j), index(j)); });
   }
 
   /// The caller's `values` of the range that starts at `range`, with zeros past its end. It reads

@@ -160,7 +160,7 @@ template <int N, class Shape, class Make>
 ECHELON_DEVICE_INLINE auto generate(Make make) {
   using T = cuda::std::remove_cvref_t<decltype(make(u32{}))>;
   if constexpr (in_words<T, N>) {
-    return detail::generate_words<T, N, Shape>([&](u32 k) ECHELON_INLINE_LAMBDA {
+    return detail::generate_words<T, N, Shape>([&](u32 k) ECHELON_STEP {
       constexpr u32 each = 4 / sizeof(T);
       u32 word = 0;
       ECHELON_UNROLL

@@ -16,7 +16,8 @@ class loaded_kernel final : public kernel_state {
  public:
   using maker = std::function<std::shared_ptr<loaded_kernel>(CUstream)>;
 
-  loaded_kernel(loaded_code& code, std::string symbol) : code_(&code), symbol_(std::move(symbol)) {}
+  loaded_kernel(loaded_code& code, std::string symbol)
+      : kernel_state(true), code_(&code), symbol_(std::move(symbol)) {}
   /// Stands in for a kernel whose code is not ready. Only `check` and `real` may be called.
   explicit loaded_kernel(maker make) : make_(std::move(make)) {}
 

@@ -2,8 +2,8 @@
 #include <echelon/jit/variable.hpp>
 #include <iomanip>
 
+#include "driver/captures.hpp"
 #include "driver/stream_scope.hpp"
-#include "graph/native_graph.hpp"
 #include "jit/load/loaded_code.hpp"
 #include "jit/load/symbols.hpp"
 #include "launch/kernel_state.hpp"
@@ -111,6 +111,7 @@ void loaded_variable::write(CUstream stream, const void* bytes, size_t size) con
   if (const capture_state capture = capture_of(stream);
       capture.status == CU_STREAM_CAPTURE_STATUS_ACTIVE)
     share_with(capture.graph, {copy, code_});
+  if (current_observer != nullptr) current_observer->copying_from(copy);
   require(driver().copy_to_device(address, copy->data(), size, stream), "set a variable");
 }
 

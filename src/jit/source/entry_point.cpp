@@ -66,12 +66,17 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
       "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments, ");\n}\n");
 }
 
-u64 storage_bytes_among(const std::vector<std::string>& kernels) {
+functor_needs needs_among(const std::vector<std::string>& kernels) {
+  functor_needs needs;
   for (std::string_view symbol : kernels) {
-    if (consume(symbol, "_Z22echelon_shared_storageILy"))
-      return read_number<u64>(symbol.substr(0, symbol.find('E'))).value_or(0);
+    if (!consume(symbol, "_Z21echelon_functor_needsILy")) continue;
+    // As in `64EJLi2ELi1EEEvv`.
+    const std::vector<std::string_view> numbers = split(symbol, "EJLiv");
+    needs.storage_bytes = read_number<u64>(numbers.at(0)).value_or(0);
+    for (const std::string_view role : std::span(numbers).subspan(1))
+      needs.roles += read_number<char>(role).value_or(1);
   }
-  return 0;
+  return needs;
 }
 
 std::string functor_name(std::string_view name, const std::vector<std::string>& arguments) {

@@ -16,7 +16,13 @@ std::string kernel_name(std::string_view functor);
 std::string entry_point(const std::string& functor, const specialization_key& key,
                         size_t type_count);
 
-/// What the functor's `shared_storage` takes, or 0, from the symbols of the code's kernels.
-u64 storage_bytes_among(const std::vector<std::string>& kernels);
+/// See `launch_request`.
+struct functor_needs {
+  u64 storage_bytes = 0;
+  std::string roles;
+};
+
+/// From the symbols of the code's kernels.
+functor_needs needs_among(const std::vector<std::string>& kernels);
 
 }  // namespace echelon::ECHELON_DETAIL

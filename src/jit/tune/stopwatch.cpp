@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "driver/captures.hpp"
 #include "driver/driver.hpp"
 #include "driver/stream_scope.hpp"
-#include "graph/native_graph.hpp"
 #include "support/binary.hpp"
 #include "support/restoring.hpp"
 #include "support/text.hpp"

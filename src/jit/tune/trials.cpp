@@ -5,7 +5,8 @@
 #include <iomanip>
 #include <limits>
 
-#include "graph/native_graph.hpp"
+#include "driver/captures.hpp"
+#include "driver/stream_scope.hpp"
 #include "status/status.hpp"
 
 namespace echelon::ECHELON_DETAIL {

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <echelon/jit/tune.hpp>
 
+#include "driver/captures.hpp"
 #include "driver/sparing_captures.hpp"
-#include "graph/native_graph.hpp"
+#include "driver/stream_scope.hpp"
 #include "jit/tune/first_runs.hpp"
 #include "jit/tune/timed_runs.hpp"
 

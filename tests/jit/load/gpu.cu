@@ -239,3 +239,23 @@ TEST_CASE_METHOD(on_gpu, "pairs of halves are arguments of each kind of run-time
   launch(program.specialize("functor"));
   CHECK(out.to_host()[0] == 45);
 }
+
+TEST_CASE_METHOD(on_gpu, "a capture keeps a run-time kernel that is then dropped", "[gpu]") {
+  const device_array<int> total(1);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  {
+    const auto first = jit::program(add).kernel("add");
+    ec::check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+    ec::launch(cudaStreamPerThread, four, first, total.data(), 1);
+    ec::check(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+    ec::check(cudaGraphInstantiate(&runnable, graph));
+    ec::check(cudaGraphDestroy(graph));
+  }
+  const auto second =
+      jit::program("__global__ void set(int* x, int n) { *x = n * 100; }").kernel("set");
+  ec::launch(cudaStreamPerThread, four, second, total.data(), 5);
+  ec::check(cudaGraphLaunch(runnable, cudaStreamPerThread));
+  CHECK(total.to_host()[0] == 504);
+  ec::check(cudaGraphExecDestroy(runnable));
+}

@@ -61,4 +61,24 @@ TEST_CASE_METHOD(fresh_cache, "a graph keeps the run-time kernels of its last ru
   CHECK(loaded() == 2);
   own = {};
   CHECK(loaded() == 0);
+
+  ec::launch(stream, lone, kernel());
+  ec::launch(stream, lone, jit::program(two_kinds).specialize("functor"));
+  CHECK(loaded() == 2);
+  model.captures.clear();
+  ec::launch(stream, lone, kernel());
+
+  CUgraph graph = reinterpret_cast<CUgraph>(&own);
+  CUgraphNode node = ec::add_kernel_node(graph, {}, lone, model_kernel<1>);
+  model_graphs::graph instance{{model_graphs::of(node)}, {}};
+  instance.nodes.front().source = node;
+  own.user_objects.clear();
+  const auto update = [&](const auto& to) {
+    ec::update_kernel_node(reinterpret_cast<CUgraphExec>(&instance), node, lone, to);
+  };
+  update(kernel());
+  update(kernel());
+  CHECK(loaded() == 1);
+  update(model_kernel<1>);
+  CHECK(loaded() == 0);
 }
