@@ -1,4 +1,4 @@
-// A graph with branches, and a graph that the program builds itself.
+// A graph with branches, one with copies, and a graph that the program builds itself.
 #include "common.hpp"
 
 #ifdef ECHELON_IMPORT
@@ -37,6 +37,21 @@ void with_branches(cudaStream_t stream, int* x, int* y, int* sum) {
   // [end]
 }
 
+int with_copies(cudaStream_t stream, int* x, int* y, int* sum) {
+  const std::vector<int> sent(n, 4);
+  int last = 0;
+  ec::graph step;
+  // [copies]
+  step.run(stream, [&](ec::graph::recorder& g) {
+    g.copy(x, sent.data(), n);
+    g.fill(y, 50, n);
+    ec::launch(g, h, add{}, x, y, sum);
+    g.copy(&last, sum + n - 1, 1);  // is there when run returns
+  });
+  // [end]
+  return last;
+}
+
 void by_hand(cudaStream_t stream, int* x, int* y, int* sum) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
@@ -59,8 +74,10 @@ int main() try {
   const common::device_array<int> y(n);
   const common::device_array<int> sum(n);
   with_branches(cudaStreamPerThread, x.data(), y.data(), sum.data());
+  const int last = with_copies(cudaStreamPerThread, x.data(), y.data(), sum.data());
   by_hand(cudaStreamPerThread, x.data(), y.data(), sum.data());
-  return common::verdict("branches", sum.to_host() == std::vector<int>(n, 2 * 21 + 320));
+  return common::verdict("branches",
+                         last == 2 * 21 + 54 && sum.to_host() == std::vector<int>(n, last + 350));
 } catch (const std::exception& error) {
   return common::failure(error);
 }

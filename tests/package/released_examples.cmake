@@ -1,9 +1,9 @@
-# The examples of release 0.1 build and pass, unchanged.
+# The examples of release 0.2 build and pass, unchanged.
 
 include("${CMAKE_CURRENT_LIST_DIR}/steps.cmake")
 include("${SOURCE}/tests/support/release.cmake")
 
-unpack_release()
+unpack_release(93b5064)
 if(NOT EXISTS "${WORK}/release")
   return()
 endif()

@@ -1,6 +1,5 @@
-# Unpacks release 0.1 from the history of SOURCE into WORK/release, if that history has it.
-function(unpack_release)
-  set(release 3236ff2)
+# Unpacks a commit from the history of SOURCE into WORK/release, if that history has it.
+function(unpack_release release)
   execute_process(COMMAND git -C "${SOURCE}" archive -o "${WORK}/release.tar" ${release}
     RESULT_VARIABLE missing)
   if(missing)

@@ -26,25 +26,31 @@ ECHELON_HOST_DEVICE constexpr u32 first_barrier(u32 size, u32 warps) {
 
 #ifdef __CUDA_ARCH__
 
-/// The assembler charges a kernel for all barriers unless their numbers are constants.
+/// The assembler charges a kernel for all barriers unless their numbers are constants, which take a
+/// branch for each halving. Hopper then holds 4 blocks on a multiprocessor, and later GPUs only 1.
 template <bool Votes, u32 Low, u32 High>
 __device__ __forceinline__ bool meet_at_barrier(u32 number, u32 threads, bool flag) {
-  u32 found = flag ? 1 : 0;
-  if constexpr (constexpr u32 middle = (Low + High) / 2; Low < High) {
-    return number <= middle
-               ? detail::meet_at_barrier<Votes, Low, middle>(number, threads, flag)
-               : detail::meet_at_barrier<Votes, middle + 1, High>(number, threads, flag);
-  } else if constexpr (Votes) {
-    asm volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %0, 0; barrier.red.or.pred p, %1, %2, p; "
-        "selp.u32 %0, 1, 0, p; }"
-        : "+r"(found)
-        : "n"(Low), "r"(threads)
-        : "memory");
+  constexpr u32 middle = (Low + High) / 2;
+  if constexpr (Low < High && (__CUDA_ARCH__ > 1000 || (ECHELON_SM_90 && High == Low + 1))) {
+    return number <= middle ? meet_at_barrier<Votes, Low, middle>(number, threads, flag)
+                            : meet_at_barrier<Votes, middle + 1, High>(number, threads, flag);
   } else {
-    asm volatile("barrier.sync %0, %1;" : : "n"(Low), "r"(threads) : "memory");
+    u32 found = flag ? 1 : 0;
+    // `Low` is in the text, or the optimiser would join the branches again.
+    if constexpr (Votes)
+      asm volatile(
+          "{ .reg .pred p; setp.ne.u32 p, %0, 0; barrier.red.or.pred p, %1, %2, p; selp.u32 %0, 1, "
+          "0, p; } // %3"
+          : "+r"(found)
+          : "r"(Low < High ? number : Low), "r"(threads), "n"(Low)
+          : "memory");
+    else
+      asm volatile("barrier.sync %0, %1; // %2"
+                   :
+                   : "r"(Low < High ? number : Low), "r"(threads), "n"(Low)
+                   : "memory");
+    return found != 0;
   }
-  return found != 0;
 }
 
 /// Nothing clears shared memory, so a word means something only where it echoes the one before it.
@@ -53,31 +59,32 @@ struct mailbox {
   u32 request, release;  // by which this warp knows that all have. The lowest bit is the flag
 };
 
-/// The same without a named barrier. `box` is the first warp's, and the others' follow it.
-__device__ __noinline__ inline bool meet_by_mail(volatile mailbox* box, u32 thread, u32 warps,
-                                                 bool flag) {
+/// The same without a named barrier. `boxes` has one for each of the group's `warps`.
+__device__ __forceinline__ bool meet_by_mail(volatile mailbox* boxes, u32 thread, u32 warps,
+                                             bool flag) {
+  const auto fence = [] { asm volatile("fence.acq_rel.cta;" : : : "memory"); };
   const bool leads = thread < threads_per_warp;
-  const bool has_box = leads ? thread != 0 && thread < warps : thread % threads_per_warp == 0;
-  box += leads ? thread : thread / threads_per_warp;
+  volatile mailbox& box = boxes[leads ? min(thread + 1, warps - 1) : thread / threads_per_warp];
+  const u32 fresh = leads ? box.answer + 1 : (box.release & ~1U) + 2;
   __syncwarp();
   flag = __any_sync(~0U, flag) != 0;
-  u32 request = 0;
-  if (has_box && leads) {
-    const u32 call = box->answer + 1;
-    for (box->call = call; box->answer != call;) continue;
-    __threadfence_block();
-    request = box->request;
-  } else if (has_box) {
-    request = ((box->release & ~1U) + 2) | (flag ? 1 : 0);
-    box->request = request;
-    __threadfence_block();
-    for (u32 call = box->call; (box->release ^ request) > 1; call = box->call) box->answer = call;
-    request = box->release;
+  if (!leads) {
+    box.request = fresh | u32{flag};
+    fence();
+    for (bool waits = true; __any_sync(~0U, waits) != 0;) {
+      const u32 call = box.call;
+      waits = (box.release ^ fresh) > 1;
+      if (waits) box.answer = call;
+    }
+    fence();
+    return box.release % 2 != 0;
   }
-  __syncwarp();
+  if (warps == 1) return flag;
+  for (box.call = fresh; __any_sync(~0U, box.answer != fresh) != 0;) continue;
+  fence();
+  const u32 request = box.request;
   flag = __any_sync(~0U, flag || request % 2 != 0) != 0;
-  __threadfence_block();
-  if (has_box && leads) box->release = (request & ~1U) | (flag ? 1 : 0);
+  box.release = (request & ~1U) | u32{flag};
   return flag;
 }
 
@@ -85,27 +92,22 @@ template <int Height, bool Votes, class Shape>
 __device__ __forceinline__ bool meet_in_group(const Shape* h, const position& at, bool flag) {
   constexpr u32 size = threads_at<Height> / threads_per_warp;
   constexpr size_t known = static_count_between<Shape, warp_height, block_height>;
-  constexpr u32 most_warps = known == dynamic ? max_block_threads / threads_per_warp : u32(known);
-  constexpr u32 latest = first_barrier(size, most_warps);
-  constexpr u32 highest = latest + (most_warps - 1) / size;
-  const u32 first =
-      known == dynamic
-          ? first_barrier(size, detail::count_between<u32, warp_height, block_height>(h))
-          : latest;
+  constexpr u32 most = known == dynamic ? max_block_threads / threads_per_warp : u32(known);
+  constexpr u32 latest = first_barrier(size, most);
+  constexpr bool may_lack =
+      latest == named_barriers || (known == dynamic && size != 4 && size != 8 && size != 16);
+  const u32 first = first_barrier(size, detail::count_between<u32, warp_height, block_height>(h));
   const u32 group = detail::rank_between<u32, Height, block_height>(h, at);
   const u32 warps = detail::groups_for<threads_per_warp>(detail::threads_in_group<Height>(h, at));
-  constexpr bool is_usual = size == 4 || size == 8 || size == 16;
-  if constexpr (known == dynamic ? !is_usual : latest == named_barriers) {
+  if constexpr (may_lack) {
     // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised
-    __shared__ mailbox boxes[most_warps];
-    if (first == named_barriers)
-      return meet_by_mail(boxes + group * size,
-                          detail::rank_between<u32, thread_height, Height>(h, at), warps, flag);
+    __shared__ mailbox boxes[most];
+    const u32 thread = detail::rank_between<u32, thread_height, Height>(h, at);
+    if (first == named_barriers) return meet_by_mail(boxes + group * size, thread, warps, flag);
   }
-  constexpr u32 high =
-      (known == dynamic && !is_usual) || highest >= named_barriers ? named_barriers - 1 : highest;
-  return detail::meet_at_barrier<Votes, known == dynamic ? 0 : latest % named_barriers, high>(
-      first + group, warps * threads_per_warp, flag);
+  return detail::meet_at_barrier < Votes, known == dynamic || may_lack ? 0 : latest,
+         may_lack ? named_barriers - 1
+                  : latest + (most - 1) / size > (first + group, warps * threads_per_warp, flag);
 }
 
 #endif

@@ -1,7 +1,7 @@
 # Targets that import with different flags. Clang refuses an interface whose flags do not suit.
 cmake_minimum_required(VERSION 3.28)
 project(flags LANGUAGES CXX CUDA)
-find_package(echelon 0.1 REQUIRED)
+find_package(echelon 0.2 REQUIRED)
 
 function(add_importer name)
   add_executable(${name} flags.cu)

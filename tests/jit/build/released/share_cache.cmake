@@ -6,7 +6,7 @@ include("${SOURCE}/tests/support/release.cmake")
 
 file(REMOVE_RECURSE "${WORK}")
 file(MAKE_DIRECTORY "${WORK}")
-unpack_release()
+unpack_release(3236ff2)
 if(NOT EXISTS "${WORK}/release")
   return()
 endif()
