@@ -85,9 +85,12 @@ class row {
 
   template <bool Scan, class Level, class Shape>
   void own(const char* form, Level, Shape shape) {
+    own(form, by_echelon<Scan, Level, T>{}, shape);
+  }
+
+  void own(const char* form, auto kernel, auto shape) {
     add(form, [=, cluster = cluster_](cudaStream_t stream, unsigned blocks, auto... args) {
-      ec::launch(stream, shape & ec::grid_dims(blocks / cluster), by_echelon<Scan, Level, T>{},
-                 args...);
+      ec::launch(stream, shape & ec::grid_dims(blocks / cluster), kernel, args...);
     });
   }
 
@@ -142,6 +145,34 @@ void add_call(const std::string& name) {
   add_block<T, Scan, 1024>(name);
 }
 
+/// A barrier for each group of `Warps`, which is all that a kernel with one size of group needs.
+template <int Warps>
+struct named_barrier {
+  __device__ static int of(int x) {
+    asm volatile("bar.sync %0, %1;"
+                 :
+                 : "r"(1 + threadIdx.x / (32 * Warps)), "n"(32 * Warps)
+                 : "memory");
+    return x;
+  }
+};
+
+template <unsigned Warps>
+struct group_waits {
+  __device__ void operator()(auto h, const int* in, int* out, int calls) const {
+    chain(in, out, calls,
+          [&](int x) __attribute__((always_inline)) { return h.sync(ec::warps<Warps>), x; });
+  }
+};
+
+template <unsigned Warps, int Threads>
+void add_barrier() {
+  row<int> groups("sync_" + std::to_string(Warps) + "_in_" + std::to_string(Threads), Threads);
+  groups.peer<named_barrier<Warps>, Threads>("by_hand");
+  groups.own("static", group_waits<Warps>{}, ec::block_dims<Threads>());
+  groups.own("run_time", group_waits<Warps>{}, ec::block_dims(Threads));
+}
+
 template <class T>
 void add_type(const std::string& type) {
   add_call<T, false>("reduce_" + type + '_');
@@ -159,4 +190,8 @@ void add_benchmarks(bool has_gpu) {
   add_type<float>("float");
   add_type<int>("int");
   add_type<summary>("struct");
+  add_barrier<4, 256>();
+  add_barrier<4, 384>();
+  add_barrier<2, 512>();
+  add_barrier<3, 768>();
 }

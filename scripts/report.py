@@ -86,6 +86,12 @@ TARGETS = [
         )
     ),
     *(
+        (f"sync_{groups}_{load}/{form}", f"sync_{groups}_{load}/by_hand", math.inf)
+        for groups in ("4_in_256", "4_in_384", "2_in_512", "3_in_768")
+        for load in ("one", "full")
+        for form in ("static", "run_time")
+    ),
+    *(
         (f"{row}/{form}", f"{row}/{peer}", most)
         for row, peer, most in TILE_ROWS
         for form in ("echelon", "specialized")

@@ -1,7 +1,5 @@
 #include "driver/captures.hpp"
 
-#include "driver/driver.hpp"
-
 namespace echelon::ECHELON_DETAIL {
 
 void share_with(CUgraph graph, kept_alive kept) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "driver/sparing_captures.hpp"
+#include "driver/captures.hpp"
 #include "support/lasting.hpp"
 
 namespace echelon::ECHELON_DETAIL {

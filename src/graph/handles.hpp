@@ -3,7 +3,6 @@
 // The driver's graphs, owned.
 
 #include "driver/captures.hpp"
-#include "driver/sparing_captures.hpp"
 #include "graph/context.hpp"
 
 namespace echelon::ECHELON_DETAIL {

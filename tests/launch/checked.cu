@@ -1,4 +1,6 @@
 // Arguments that would give a wrong result are refused, against the model of a driver.
+#include <cuda_fp16.h>
+
 #include "launch/checked.cuh"
 #include "support/model_graphs.hpp"
 // This one imports.
@@ -47,6 +49,8 @@ TEST_CASE("a number that an overload takes as it is, or that is a flag, is not r
   CHECK(refusal_of(alone, has_wide_overload{}, no_output, 1LL << 40).empty());
   CHECK(refusal_of(alone, has_wide_overload{}, no_output, 0.5).empty());
   CHECK_THAT(refusal_of(alone, has_wide_overload{}, no_output, UINT_MAX), says("4294967295"));
+  CHECK(refusal_of(alone, takes<__half>{}, no_output, 0.5F).empty());
+  CHECK(refusal_of(alone, is_final<__half>{}, no_output, 1L << 40).empty());
   CHECK(refusal_of(alone, takes<bool>{}, no_output, 256).empty());
   CHECK(refusal_of(alone, deduces_another<float>{}, no_output, 0.1).empty());
 }

@@ -40,7 +40,8 @@ struct number_like {
   ECHELON_DEVICE operator T() const;
 };
 
-/// The first of `To` that the parameter is, unless an overload takes the number as it is.
+/// The first of `To` that the parameter is, unless an overload takes the number as it is. Braces
+/// also make a class of a number, which the last test rules out.
 template <class Parameter, class Callable, class... To>
 struct declared_among : cuda::std::type_identity<void> {};
 template <class Parameter, class Callable, class First, class... Rest>
@@ -48,7 +49,8 @@ struct declared_among<Parameter, Callable, First, Rest...>
     : declared_among<Parameter, Callable, Rest...> {};
 template <class Parameter, class Callable, class First, class... Rest>
   requires(Parameter::template declares<number_like<First>>()) &&
-          (!can_be_base<Callable> || Parameter::template is_like<First>())
+          (!can_be_base<Callable> || Parameter::template is_like<First>()) &&
+          (Parameter::template accepts<number_like<First>>())
 struct declared_among<Parameter, Callable, First, Rest...> : cuda::std::type_identity<First> {};
 
 /// The integer to which the call narrows an argument, or `void`.

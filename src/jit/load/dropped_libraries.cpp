@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "driver/sparing_captures.hpp"
+#include "driver/captures.hpp"
 #include "support/joined.hpp"
 #include "support/lasting.hpp"
 

@@ -1,6 +1,6 @@
 #include "jit/toolkit/driver_linker.hpp"
 
-#include "driver/sparing_captures.hpp"
+#include "driver/captures.hpp"
 #include "driver/stream_scope.hpp"
 #include "jit/options/architecture.hpp"
 #include "jit/options/fields.hpp"

@@ -2,7 +2,6 @@
 #include <echelon/jit/tune.hpp>
 
 #include "driver/captures.hpp"
-#include "driver/sparing_captures.hpp"
 #include "driver/stream_scope.hpp"
 #include "jit/tune/first_runs.hpp"
 #include "jit/tune/timed_runs.hpp"
