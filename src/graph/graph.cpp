@@ -124,6 +124,8 @@ class graph_state {
       current_observer->launching(*step.call.kernel,
                                   {stream, step.call.shape(), &no_options, step.call.shared_bytes});
     }
+    if (const char* objection = current_observer->objection_to(stream))
+      refuse_in_graph(std::string("cannot launch the graph: ") + objection + '.');
   }
 
   std::atomic<bool> in_use_{false};

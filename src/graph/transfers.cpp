@@ -2,17 +2,34 @@
 
 #include <algorithm>
 #include <cstring>
+#include <echelon/graph/graph.hpp>
 #include <numeric>
 
 #include "graph/captured_step.hpp"
 #include "graph/kernel_call.hpp"
+#include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
+
+size_t bytes_of_step(integer_for<size_t> count, size_t size) {
+  if (count.negative || product_overflows(count.bits, size)) {
+    refuse_in_graph(concat("a graph's copy or fill has a count of ",
+                           static_cast<long long>(count.bits), ", which no memory holds"));
+  }
+  return count.bits * size;
+}
+
+void refuse_fill_value() {
+  refuse_in_graph(
+      "the value of a graph's fill does not fit its elements. It comes before the count");
+}
 
 transfer plan_copy(plan& run, const plan* last, CUstream stream, void* to, const void* from,
                    size_t bytes) {
   if (to == nullptr || from == nullptr) refuse_in_graph("a graph's copy was given a null pointer");
   transfer step{.to = address_of(to), .from = address_of(from), .width = bytes};
+  if (std::max(step.to, step.from) - std::min(step.to, step.from) < bytes)
+    refuse_in_graph("the two ranges of a graph's copy overlap. Copy through other memory");
   step.target = memory_facts::at(step.to);
   step.source = memory_facts::at(step.from);
   if (step.source.type == 0 && !is_graphs_own(step.from, run, stream)) {

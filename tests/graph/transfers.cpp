@@ -96,12 +96,24 @@ TEST_CASE_METHOD(with_memory, "a copy to pageable memory waits, and no copy may 
   };
   CHECK_NOTHROW(passes_on(2));
   CHECK_THROWS_WITH(passes_on(3), says("an earlier copy of the run", "pinned"));
-  CHECK_THROWS_WITH(step.run(nullptr, [&](recorder& g) { g.fill(host.data(), 1, 4); }),
-                    says("no pageable"));
-  CHECK_THROWS_WITH(step.run(nullptr, [&](recorder& g) { g.copy(host.data(), nullptr, 1); }),
-                    says("null pointer"));
-  CHECK_THROWS_WITH(step.run(nullptr, [&](recorder& g) { g.fill(cells.data(), 1, SIZE_MAX); }),
-                    says("is over"));
+}
+
+TEST_CASE_METHOD(with_memory, "a copy or a fill that would go wrong is refused") {
+  int host = 0;
+  int* const x = cells.data();
+  step.run(nullptr, [&](recorder& g) {
+    CHECK_THROWS_WITH(g.fill(&host, 1, 1), says("no pageable"));
+    CHECK_THROWS_WITH(g.fill(x, 1, -1), says("count of -1"));
+    CHECK_THROWS_WITH(g.fill(x, 1, SIZE_MAX / 2), says("no memory holds"));
+    CHECK_THROWS_WITH(g.fill(x, 1L << 32, 1), says("does not fit"));
+    CHECK_THROWS_WITH(g.copy(x, nullptr, 1), says("null pointer"));
+    CHECK_THROWS_WITH(g.copy(x, x + 1, 2), says("overlap"));
+    CHECK_THROWS_WITH(ec::graph().run(nullptr, [&](recorder& inner) { inner.fill(x, 2, 1); }),
+                      says("would run ahead"));
+    g.fill(x + 2, 7L, 2);
+    g.copy(x, x + 2, 2);
+  });
+  CHECK(cells == values{7, 7, 7, 7, 0, 0, 0, 0});
 }
 
 TEST_CASE_METHOD(with_memory, "a captured copy is refused if either side is pageable") {

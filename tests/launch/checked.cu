@@ -41,6 +41,8 @@ TEST_CASE("a number that its parameter cannot hold is refused, by every kind of 
   CHECK_THAT(refusal_of(alone, deduces_another<signed char>{}, no_output, short{-129}),
              says("-129"));
   CHECK_THAT(refusal_of(alone, takes<int>{}, no_output, too_wide), says("1099511627776"));
+  CHECK_THAT(refusal_of(alone, takes<short>{}, no_output, std::integral_constant<int, 70'000>{}),
+             says("70000"));
   CHECK_THAT(refusal_of(alone, takes<long>{}, no_output, SIZE_MAX), says("18446744073709551615"));
 }
 

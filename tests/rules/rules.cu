@@ -185,6 +185,8 @@ void launches(shape h) {
   ec::graph().run(nullptr, [&](ec::graph::recorder& g) {
 #ifdef BREAK_recorded_kernel_with_deduced_arguments  // name one kernel
     ec::launch(g, h, takes_any, 1);
+#elif defined(BREAK_fill_with_the_count_first)     // floating-point argument goes to an integer
+    g.fill(static_cast<float*>(nullptr), 1000, 1.5F);
 #elif defined(BREAK_captured_status_of_a_library)  // Check any other status in it
     g.capture([](cudaStream_t) { return 1; });
 #else

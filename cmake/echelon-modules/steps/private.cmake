@@ -1,9 +1,9 @@
 # An interface must have no device variable with internal linkage. An importer's copy of one is not
 # registered, and the optimiser takes it for a constant, so that no trace is left in the PTX.
 
-# ARGN compiles `source` for a device. Clang is made to keep every variable, and to describe it.
+# The caller's `command` compiles `source` for a device. Clang is made to keep every variable, and to describe it.
 function(refuse_private_variables source ir)
-  execute_process(COMMAND ${ARGN} -w -O0 -g -emit-llvm -fkeep-persistent-storage-variables
+  execute_process(COMMAND ${command} -w -O0 -g -emit-llvm -fkeep-persistent-storage-variables
     "${source}" -o "${ir}" COMMAND_ERROR_IS_FATAL ANY)
   include("${ROOT}/settings.cmake")
   string(JOIN "\n" toolkit ${wrappers} ${CMAKE_CUDA_IMPLICIT_INCLUDE_DIRECTORIES})

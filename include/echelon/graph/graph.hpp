@@ -3,6 +3,7 @@
 #include <cuda/std/type_traits>
 #include <echelon/check.hpp>
 #include <echelon/graph/borrowed.hpp>
+#include <echelon/launch/numbers.hpp>
 #include <echelon/launch/request.hpp>
 #include <echelon/launch/stream.hpp>
 
@@ -15,13 +16,12 @@ struct record_action;
 template <class Body, class Recorder>
 concept records = requires(Body& body, Recorder& steps) { body(steps); };
 
+/// Throws `launch_error` for a count that is negative, or too large for any memory.
+std::size_t bytes_of_step(integer_for<std::size_t> count, std::size_t size);
+[[noreturn]] void refuse_fill_value();
+
 template <class T>
-std::size_t size_in_bytes(std::size_t count) {
-  static_assert(!cuda::std::is_const_v<T> && cuda::std::is_trivially_destructible_v<T>,
-                "echelon: copy and fill write bytes, through a pointer to a plain type that is not "
-                "const");
-  return detail::times(count, sizeof(T));
-}
+concept plain_element = !cuda::std::is_const_v<T> && cuda::std::is_trivially_destructible_v<T>;
 }  // namespace ECHELON_DETAIL
 
 inline namespace ECHELON_RELEASE {
@@ -61,20 +61,27 @@ class graph {
     using echelon_action = detail::record_action;
 
     /// Adds a step that copies `count` elements, and gives it. A pageable source's bytes are taken
-    /// at once, and a pageable destination makes `run` wait. Throws `launch_error` for a pageable
-    /// source that an earlier copy of the run writes.
-    template <class T>
+    /// at once, and a pageable destination makes `run` wait. Throws `launch_error` for ranges that
+    /// overlap, and for a pageable source that an earlier copy of the run writes.
+    template <detail::plain_element T>
     // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
-    node copy(T* to, const cuda::std::type_identity_t<T>* from, std::size_t count) const {
-      return copy_step(to, from, detail::size_in_bytes<T>(count));
+    node copy(T* to, const cuda::std::type_identity_t<T>* from,
+              detail::integer_for<std::size_t> count) const {
+      return copy_step(to, from, detail::bytes_of_step(count, sizeof(T)));
     }
 
     /// Adds a step that sets `count` elements of device, managed or pinned memory to `value`, and
-    /// gives it.
-    template <class T>
+    /// gives it. The numbers are checked as a launch's arguments are.
+    template <detail::plain_element T>
     // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
-    node fill(T* to, const cuda::std::type_identity_t<T>& value, std::size_t count) const {
-      return fill_step(to, __builtin_addressof(value), sizeof(T), detail::size_in_bytes<T>(count));
+    node fill(T* to, const detail::argument_for<T>& value,
+              detail::integer_for<std::size_t> count) const {
+      if constexpr (detail::small_integer<T>) {
+        if (!value.fits()) detail::refuse_fill_value();
+      }
+      const T element = value;
+      return fill_step(to, __builtin_addressof(element), sizeof(T),
+                       detail::bytes_of_step(count, sizeof(T)));
     }
 
     /// Adds, as one step, what `work(cudaStream_t)` puts on the stream that it is given, and gives

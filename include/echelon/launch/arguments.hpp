@@ -74,9 +74,11 @@ struct after_storage<tag_list<Storage>, tag_list<First, Rest...>> {
   using type = tag_list<Rest...>;
 };
 
+/// An `integral_constant` counts as a number.
 template <class Arg, class Param>
 using passed_as =
-    cuda::std::conditional_t<cuda::std::is_scalar_v<Arg> &&
+    cuda::std::conditional_t<(cuda::std::is_scalar_v<Arg> ||
+                              (integer<Arg> && cuda::std::is_empty_v<Arg>)) &&
                                  cuda::std::is_scalar_v<cuda::std::remove_cvref_t<Param>> &&
                                  cuda::std::is_convertible_v<Arg&, Param>,
                              cuda::std::remove_cvref_t<Param>, Arg>;

@@ -42,10 +42,6 @@ auto pass(Action action, kernel_state& kernel, launch_request& request, Params&&
   return detail::deliver(action, kernel, request, layout, arguments, sizes);
 }
 
-/// What an argument converts to first, on its way to a `Param`.
-template <class Param>
-using argument_for = cuda::std::conditional_t<small_integer<Param>, integer_for<Param>, Param>;
-
 template <class Param, class Arg>
 ECHELON_STEP void note_misfit([[maybe_unused]] launch_request& request,
                               [[maybe_unused]] u32 position, [[maybe_unused]] const Arg& argument) {

@@ -3,7 +3,7 @@
 // An integer parameter gets its argument's value, or the kernel does not run. NVRTC compiles this
 // file too.
 
-#include <echelon/hierarchy/arithmetic.hpp>
+#include <echelon/tiles/small_floats.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -25,7 +25,7 @@ struct integer_for {
   template <class From>
     requires cuda::std::is_convertible_v<const From&, To>
   ECHELON_HOST_DEVICE integer_for(const From& value) {
-    static_assert(!cuda::std::is_floating_point_v<From>,
+    static_assert(!cuda::std::is_floating_point_v<widened<From>>,
                   "echelon: a floating-point argument goes to an integer parameter; check the "
                   "order of the arguments, or cast it");
     using whole = cuda::std::conditional_t<integer<const From&>, const From&, To>;
@@ -41,5 +41,9 @@ struct integer_for {
 
   ECHELON_HOST_DEVICE operator To() const { return static_cast<To>(bits); }
 };
+
+/// What an argument converts to first, on its way to a `Param`.
+template <class Param>
+using argument_for = cuda::std::conditional_t<small_integer<Param>, integer_for<Param>, Param>;
 
 }  // namespace echelon::ECHELON_DETAIL

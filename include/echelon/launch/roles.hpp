@@ -57,8 +57,9 @@ struct declared_among<Parameter, Callable, First, Rest...> : cuda::std::type_ide
 template <class Parameter, class Callable, class Arg>
 struct narrowed_to : cuda::std::type_identity<void> {};
 template <class Parameter, class Callable, class Arg>
-  requires(cuda::std::is_floating_point_v<Arg> || integer<Arg&>) &&
-          (!Parameter::template declares<number_like<decltype(+cuda::std::declval<Arg&>())>>())
+  requires(cuda::std::is_floating_point_v<widened<Arg>> || integer<Arg&>) &&
+          (!Parameter::template declares<
+              number_like<decltype(+cuda::std::declval<widened<Arg>&>())>>())
 struct narrowed_to<Parameter, Callable, Arg>
     : declared_among<Parameter, Callable, int, u32, long long, u64, short, unsigned short,
                      signed char, unsigned char, bool> {};
