@@ -1,7 +1,6 @@
 #include "graph/captured_step.hpp"
 
 #include "graph/kernel_call.hpp"
-#include "graph/transfers.hpp"
 #include "status/status.hpp"
 
 namespace echelon::ECHELON_DETAIL {

@@ -9,6 +9,10 @@
 
 namespace echelon::ECHELON_DETAIL {
 
+inline CUdeviceptr address_of(const void* pointer) {
+  return reinterpret_cast<CUdeviceptr>(pointer);
+}
+
 struct memory_range {
   CUdeviceptr first;
   size_t bytes;

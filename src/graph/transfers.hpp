@@ -6,10 +6,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-inline CUdeviceptr address_of(const void* pointer) {
-  return reinterpret_cast<CUdeviceptr>(pointer);
-}
-
 /// Takes a pageable source into `run`, or shares the same bytes of `last`, which may be null.
 transfer plan_copy(plan& run, const plan* last, CUstream stream, void* to, const void* from,
                    size_t bytes);

@@ -23,6 +23,10 @@ struct names_its_hierarchy {
   }
 };
 
+struct host_size {
+  operator std::size_t() const { return 1UL << 33; }
+};
+
 enum wide : std::int64_t { too_wide = 1LL << 40 };
 
 }  // namespace
@@ -43,6 +47,7 @@ TEST_CASE("a number that its parameter cannot hold is refused, by every kind of 
   CHECK_THAT(refusal_of(alone, takes<int>{}, no_output, too_wide), says("1099511627776"));
   CHECK_THAT(refusal_of(alone, takes<short>{}, no_output, std::integral_constant<int, 70'000>{}),
              says("70000"));
+  CHECK_THAT(refusal_of(alone, &function, no_output, host_size{}), says("8589934592"));
   CHECK_THAT(refusal_of(alone, takes<long>{}, no_output, SIZE_MAX), says("18446744073709551615"));
 }
 

@@ -17,6 +17,14 @@ __global__ void echelon_functor_needs() {}
 
 namespace echelon::ECHELON_DETAIL {
 
+#ifdef __CUDACC_RTC__
+template <u64 StorageBytes, int... Roles>
+__device__ void state_needs(role_list<Roles...>) {
+  if constexpr (StorageBytes != 0 || role_list<Roles...>::any)
+    static_cast<void>(&echelon_functor_needs<StorageBytes, Roles...>);
+}
+#endif
+
 /// Converts to whatever a parameter wants.
 struct any_argument {
   template <class T>
@@ -45,7 +53,18 @@ struct calling<Callable, H, tag_list<Storage...>, cuda::std::index_sequence<At..
              ((!is_object<Args> || reads_in_place<Args, parameter_at<At>>) && ...);
   }
 
-  using roles = role_list<detail::role_of<parameter_at<At>, Callable, Args>()...>;
+  /// Most calls convert nothing, and are spared the time that the questions take to compile.
+  static constexpr bool is_exact = requires {
+    static_cast<void (Callable::*)(H, Storage & ..., Args...) const>(&Callable::operator());
+  };
+
+  ECHELON_AS_IN_KERNEL auto find_roles() {
+    if constexpr (is_exact && !restricts<Callable>)
+      return role_list<>{};
+    else
+      return role_list<detail::role_of<parameter_at<At>, Callable, Args>()...>{};
+  }
+  using roles = decltype(find_roles());
 
   template <class Own, class... Given>
   __device__ __forceinline__ static void run([[maybe_unused]] Own& callable, [[maybe_unused]] H& h,
@@ -55,11 +74,9 @@ struct calling<Callable, H, tag_list<Storage...>, cuda::std::index_sequence<At..
           !(misses_storage<Callable, H, Storage, Args...> || ...),
           "echelon: operator() takes its shared_storage by a reference that is not const");
 #ifdef __CUDACC_RTC__
-      if constexpr (roles::any || storage_bytes != 0)
-        static_cast<void>(
-            &echelon_functor_needs<storage_bytes, role_of<parameter_at<At>, Callable, Args>()...>);
+      detail::state_needs<storage_bytes>(roles{});
 #endif
-      (detail::check_number<parameter_at<At>, Callable>(args), ...);
+      if constexpr (!is_exact) (detail::check_number<parameter_at<At>, Callable>(args), ...);
       constexpr bool stays = runs_in_place<Callable, H, Storage..., Args...>;
 #if ECHELON_CLANG_CUDA
       // Left to itself, clang calls a long operator() with a stack and generic addresses.

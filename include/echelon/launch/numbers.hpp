@@ -22,6 +22,9 @@ struct integer_for {
 
   integer_for() = default;
 
+#ifdef __NVCC__
+#pragma nv_exec_check_disable  // the host converts with operators that only it has
+#endif
   template <class From>
     requires cuda::std::is_convertible_v<const From&, To>
   ECHELON_HOST_DEVICE integer_for(const From& value) {
