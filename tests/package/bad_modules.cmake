@@ -96,7 +96,7 @@ expect_unbuilt(half "${needs} app::counter, ${where}")
 build(--target constants)
 set(at " [^:]*a\\.cuh:")
 expect_unbuilt(sees_private
-  "own:${at}4: x${at}7: gain${at}9: from_macro${at}10: odd${at}11: pointer${at}12: moving Make it")
+  "own:${at}4: x${at}8: gain${at}10: from_macro${at}11: odd${at}12: pointer${at}13: moving Make it")
 expect_unbuilt(threaded "/one\\.cu and one of its importers differ in the per-thread default stream")
 
 set(one "add_modules(one one.cu)\n")

@@ -29,12 +29,14 @@ ECHELON_HOST_DEVICE constexpr u32 first_barrier(u32 size, u32 warps) {
 /// The assembler charges a kernel for all barriers unless their numbers are constants, which take a
 /// branch for each halving. Hopper then holds 4 blocks on a multiprocessor, and later GPUs only 1.
 template <bool Votes, u32 Low, u32 High>
-__device__ __forceinline__ bool meet_at_barrier(u32 number, u32 threads, bool flag) {
+__device__ __forceinline__ bool meet_at_barrier(int first, int group, u32 threads, bool flag) {
   constexpr u32 middle = (Low + High) / 2;
   if constexpr (Low < High && (__CUDA_ARCH__ > 1000 || (ECHELON_SM_90 && High == Low + 1))) {
-    return number <= middle ? meet_at_barrier<Votes, Low, middle>(number, threads, flag)
-                            : meet_at_barrier<Votes, middle + 1, High>(number, threads, flag);
+    return group <= int{middle} - first
+               ? meet_at_barrier<Votes, Low, middle>(first, group, threads, flag)
+               : meet_at_barrier<Votes, middle + 1, High>(first, group, threads, flag);
   } else {
+    const int number = Low < High ? first + group : int{Low};
     u32 found = flag ? 1 : 0;
     // `Low` is in the text, or the optimiser would join the branches again.
     if constexpr (Votes)
@@ -42,13 +44,10 @@ __device__ __forceinline__ bool meet_at_barrier(u32 number, u32 threads, bool fl
           "{ .reg .pred p; setp.ne.u32 p, %0, 0; barrier.red.or.pred p, %1, %2, p; selp.u32 %0, 1, "
           "0, p; } // %3"
           : "+r"(found)
-          : "r"(Low < High ? number : Low), "r"(threads), "n"(Low)
+          : "r"(number), "r"(threads), "n"(Low)
           : "memory");
     else
-      asm volatile("barrier.sync %0, %1; // %2"
-                   :
-                   : "r"(Low < High ? number : Low), "r"(threads), "n"(Low)
-                   : "memory");
+      asm volatile("barrier.sync %0, %1; // %2" : : "r"(number), "r"(threads), "n"(Low) : "memory");
     return found != 0;
   }
 }
@@ -107,7 +106,8 @@ __device__ __forceinline__ bool meet_in_group(const Shape* h, const position& at
   }
   return detail::meet_at_barrier < Votes, known == dynamic || may_lack ? 0 : latest,
          may_lack ? named_barriers - 1
-                  : latest + (most - 1) / size > (first + group, warps * threads_per_warp, flag);
+                  : latest + (most - 1) / size > (static_cast<int>(first), static_cast<int>(group),
+                                                  warps * threads_per_warp, flag);
 }
 
 #endif
