@@ -172,7 +172,7 @@ KERNEL sync_warps_echelon(line h, unsigned* x) {
 }
 KERNEL sync_warps_twin(unsigned* x) {
   around(x, [] {
-    if (threadIdx.x < 128)
+    if (threadIdx.x < 128)  // NOLINT(bugprone-branch-clone): it does not read the instructions
       asm volatile("barrier.sync 1, 128;" : : : "memory");
     else
       asm volatile("barrier.sync 2, 128;" : : : "memory");

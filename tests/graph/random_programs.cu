@@ -140,7 +140,7 @@ void record(ec::graph::recorder& g, const kernels& all, const std::vector<step>&
     const ec::graph::position at = in_line ? g : g.after(needed);
     done_by.push_back(before.set(nodes.size()));
     unsigned* out = memory + std::size_t{s.out} * cells;
-    const std::size_t count = s.grid * s.block / sizeof *out;
+    const std::size_t count = std::size_t{s.grid} * s.block / sizeof *out;
     nodes.push_back(s.captured ? at.capture([&](cudaStream_t on) { put_on(on, all, s, memory); })
                     : s.kernel == kind::copy
                         ? at.copy(out, memory + std::size_t{s.in} * cells, count)

@@ -3,6 +3,10 @@
 // A barrier that cannot work, or a number that only the kernel can check, ends the kernel with a
 // message, even in a release build. That ends the process's use of the GPU, so each case is a run
 // of its own.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wconversion"  // one launch narrows on purpose
+#endif
+
 #include "common.hpp"
 
 #ifdef ECHELON_IMPORT

@@ -1,6 +1,10 @@
 // Arguments that would give a wrong result are refused, against the model of a driver.
 #include <cuda_fp16.h>
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wconversion"  // these launches narrow on purpose
+#endif
+
 #include "launch/checked.cuh"
 #include "support/model_graphs.hpp"
 // This one imports.
@@ -42,8 +46,7 @@ TEST_CASE("a number that its parameter cannot hold is refused, by every kind of 
   check_int_parameter(names_its_hierarchy{});
   check_unsigned_parameter(takes<unsigned>{});
   check_unsigned_parameter(deduces_another<std::size_t>{});
-  CHECK_THAT(refusal_of(alone, deduces_another<signed char>{}, no_output, short{-129}),
-             says("-129"));
+  CHECK_THAT(refusal_of(alone, deduces_another<short>{}, no_output, -32'769), says("-32769"));
   CHECK_THAT(refusal_of(alone, takes<int>{}, no_output, too_wide), says("1099511627776"));
   CHECK_THAT(refusal_of(alone, takes<short>{}, no_output, std::integral_constant<int, 70'000>{}),
              says("70000"));

@@ -43,6 +43,7 @@ __device__ __forceinline__ void meet_other_blocks(const Shape* h, const position
     const u32 warps = detail::count_between<u32, warp_height, block_height>(h);
     if (cannot_all_run(blocks, warps, multiprocessors)) stop_grid();
   }
+  // NOLINTNEXTLINE(bugprone-infinite-loop): it does not read the instruction
   for (u32 now = before; (now ^ before) < phase;)
     asm volatile("ld.acquire.gpu.u32 %0, [%1 + 4];" : "=r"(now) : "l"(workspace) : "memory");
 }

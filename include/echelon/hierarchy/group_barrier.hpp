@@ -104,10 +104,10 @@ __device__ __forceinline__ bool meet_in_group(const Shape* h, const position& at
     const u32 thread = detail::rank_between<u32, thread_height, Height>(h, at);
     if (first == named_barriers) return meet_by_mail(boxes + group * size, thread, warps, flag);
   }
-  return detail::meet_at_barrier < Votes, known == dynamic || may_lack ? 0 : latest,
-         may_lack ? named_barriers - 1
-                  : latest + (most - 1) / size > (static_cast<int>(first), static_cast<int>(group),
-                                                  warps * threads_per_warp, flag);
+  constexpr u32 low = known == dynamic || may_lack ? 0 : latest;
+  constexpr u32 high = may_lack ? named_barriers - 1 : latest + (most - 1) / size;
+  return meet_at_barrier<Votes, low, high>(static_cast<int>(first), static_cast<int>(group),
+                                           warps * threads_per_warp, flag);
 }
 
 #endif

@@ -94,7 +94,7 @@ using parameter_for = typename declared<restricts<Callable>, Arg>::type;
 template <class Arg, class Parameter>
 __device__ __forceinline__ cuda::std::conditional_t<cuda::std::is_pointer_v<Arg>, Arg, Parameter&>
 argument_in(Parameter& parameter) {
-  return parameter;
+  return parameter;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the kernel's
 }
 
 #endif

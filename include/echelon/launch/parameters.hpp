@@ -37,12 +37,14 @@ struct added {};
 template <class Callable, class... Params>
 struct with_overload;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): qualifiers take none
 #define ECHELON_WITH_OVERLOAD(qualifiers)                            \
   template <class Callable, class... Params>                         \
   struct with_overload<qualifiers Callable&, Params...> : Callable { \
     using Callable::operator();                                      \
     ECHELON_DEVICE added operator()(Params...) qualifiers;           \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 ECHELON_WITH_OVERLOAD();
 ECHELON_WITH_OVERLOAD(const);
 ECHELON_WITH_OVERLOAD(const volatile);

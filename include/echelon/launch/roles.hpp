@@ -69,6 +69,11 @@ concept adds_const =
     cuda::std::is_const_v<T> || Parameter::template declares<const T*>() ||
     (!Parameter::template declares<T*>() && Parameter::template is_like<const T*>());
 
+template <class To, class From>
+concept holds_all =
+    cuda::std::is_void_v<To> || cuda::std::is_same_v<To, bool> ||
+    (largest<To> >= largest<From> && (cuda::std::is_signed_v<To> || !cuda::std::is_signed_v<From>));
+
 /// The host cannot see the parameters of nvcc's lambda.
 template <class Callable, class Arg>
 concept host_checks = small_integer<Arg> && !is_wrapped_lambda<Callable>;
@@ -81,10 +86,7 @@ ECHELON_AS_IN_KERNEL int role_of() {
     return adds_const<Parameter, pointee> ? read_pointer : written_pointer;
   } else if constexpr (host_checks<Callable, Arg>) {
     using to = typename narrowed_to<Parameter, Callable, Arg>::type;
-    if constexpr (cuda::std::is_void_v<to> || cuda::std::is_same_v<to, bool>)
-      return unchecked;
-    else if constexpr (largest<to> >= largest<Arg> &&
-                       cuda::std::is_signed_v<to> >= cuda::std::is_signed_v<Arg>)
+    if constexpr (holds_all<to, Arg>)
       return unchecked;
     else
       return narrowed + 8 * integer_code<Arg> + integer_code<to>;
