@@ -37,11 +37,12 @@ hidden {
 !/^template / { described = /^\/\/\// }
 
 # What every level declares is described at hierarchy_level. The rest is for the compiler alone.
-/^  using (product_type|allowed_above|allowed_below|echelon_[a-z]+) =/ { print ""; next }
+/^ +using (product_type|allowed_above|allowed_below|echelon_[a-z]+) =/ { print ""; next }
 /operator=.* = default;$/ { print ""; next }
+/^#define ECHELON_DESTINATION/, /chevrons/ { print ""; next }
 
 {
-  sub(/class = detail::launch_is_for_the_host[a-z_]*/, "class = void")
+  sub(/ECHELON_DESTINATION>/, "class To>")
   sub(/::inline ECHELON_RELEASE/, "")
   gsub(/detail::/, "")
 }
