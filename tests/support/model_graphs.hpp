@@ -20,8 +20,8 @@ struct model_graphs : model_driver {
     std::vector<CUlaunchAttribute> attributes{};
     std::vector<std::string> arguments{};
     std::shared_ptr<graph> child{};
-    CUDA_MEMCPY3D
-        copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): as the driver takes it
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): as the driver takes it
+    CUDA_MEMCPY3D copy{};
     CUDA_MEMSET_NODE_PARAMS_v2 fill{};
 
     // In an executable graph
