@@ -10,7 +10,7 @@ project(echelon
   DESCRIPTION "Typed CUDA kernel launches for C++20"
   LANGUAGES CXX)
 
-option(ECHELON_BUILD_JIT "Build echelon::jit where NVRTC and xxHash are found" ON)
+option(ECHELON_BUILD_JIT "Build echelon::jit where NVRTC is found. It needs xxHash" ON)
 option(ECHELON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ECHELON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ECHELON_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -13,8 +13,8 @@
 #include "jit/support/artifact.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/support/files.hpp"
-#include "jit/toolkit/installation.hpp"
-#include "jit/toolkit/status.hpp"
+#include "jit/tools/installation.hpp"
+#include "jit/tools/status.hpp"
 #include "memory.hpp"
 #include "support/text.hpp"
 

@@ -44,9 +44,21 @@ void compile_sorts() {
 
 /// The example's filter, in 64 specialisations.
 class filters {
+  static constexpr int side = 4096;
+
+  [[nodiscard]] auto launcher_of(unsigned x, unsigned y, int rows) const {
+    const auto h =
+        ec::block_dims(x, y) & ec::cover(side, side).per_block(x, y * static_cast<unsigned>(rows));
+    return [this, h, kernel = program_.specialize("box_filter", 2, rows)](const auto& on) {
+      ec::launch(on, h, kernel, static_cast<const float*>(in_.data()), out_.data(), side);
+    };
+  }
+
  public:
   [[nodiscard]] auto tune() const {
-    const auto run = [&](unsigned x, unsigned y, int rows) { launcher_of(x, y, rows)(stream_); };
+    const auto run = [&](auto& to, unsigned x, unsigned y, int rows) {
+      launcher_of(x, y, rows)(to);
+    };
     return jit::tune(stream_, "filter", space_, run, {.remember = false}).best();
   }
 
@@ -64,16 +76,6 @@ class filters {
   }
 
  private:
-  static constexpr int side = 4096;
-
-  [[nodiscard]] launcher launcher_of(unsigned x, unsigned y, int rows) const {
-    const auto h =
-        ec::block_dims(x, y) & ec::cover(side, side).per_block(x, y * static_cast<unsigned>(rows));
-    return [this, h, kernel = program_.specialize("box_filter", 2, rows)](cudaStream_t on) {
-      ec::launch(on, h, kernel, static_cast<const float*>(in_.data()), out_.data(), side);
-    };
-  }
-
   [[nodiscard]] std::vector<double> exhaustive() const {
     constexpr int launches = 20;
     std::vector<launcher> kept;

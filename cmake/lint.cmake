@@ -5,7 +5,7 @@ add_library(lint_only OBJECT EXCLUDE_FROM_ALL
   benchmarks/compile/check.cu
   benchmarks/compile/chevrons.cu
   benchmarks/compile/echelon.cu
-  tests/jit/build/library.cu
+  tests/jit/run/library.cu
   tests/package/consumer/app.cu
   tests/package/consumer/collective.cu
   tests/package/consumer/run_time.cpp

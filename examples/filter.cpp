@@ -90,28 +90,27 @@ int main(int argc, char** argv) try {
     return ec::block_dims(block.x, block.y) &
            ec::cover(size, size).per_block(block.x, block.y * static_cast<unsigned>(rows));
   };
-  const auto run = [&](dim3 block, int rows) {
+  const auto run = [&](auto& to, dim3 block, int rows) {
     const auto filter = program.specialize("box_filter", radius, rows);
-    ec::launch(stream, shape(block, rows), filter, pixels, out.data(), size);
+    ec::launch(to, shape(block, rows), filter, pixels, out.data(), size);
   };
   const std::vector<dim3> blocks{{16, 8}, {16, 16}, {32, 4}, {32, 8}, {32, 16}, {64, 4}};
   const auto space = jit::combinations(blocks, std::vector{2, 4, 8});
   const auto tuned =
-      jit::tune(stream, "box filter " + std::to_string(size), space, run,
+      jit::tune(stream, "box filter", space, run,
                 {.progress = jit::terminal_progress(), .reset = clear, .check = is_right});
   // [end]
   std::printf("Radius %d on %dx%d floats, by block and rows%s:\n%s", radius, size, size,
               tuned.from_cache ? ", as tuned earlier" : "", tuned.table().c_str());
 
-  const auto run_general = [&](dim3 block, int rows) {
+  const auto run_general = [&](auto& to, dim3 block, int rows) {
     const auto border = 2 * static_cast<unsigned>(radius);
     const auto tile = (block.x + border) * (block.y * static_cast<unsigned>(rows) + border);
-    ec::launch(stream, shape(block, rows),
+    ec::launch(to, shape(block, rows),
                program.kernel("any_box_filter<" + std::to_string(rows) + '>'), pixels, out.data(),
                size, radius, ec::local<float>(tile));
   };
-  const double before = jit::tune(stream, "any box filter " + std::to_string(size), space,
-                                  run_general, {.reset = clear})
+  const double before = jit::tune(stream, "any box filter", space, run_general, {.reset = clear})
                             .ranked.front()
                             .milliseconds;
   std::printf("The unspecialised kernel takes %.4f ms at best: a speed-up of %.2f.\n", before,
@@ -119,7 +118,7 @@ int main(int argc, char** argv) try {
   std::printf("Kernels compiled in this run: %lu\n", jit::get_cache_statistics().builds);
 
   clear();
-  std::apply(run, tuned.best());
+  std::apply([&](auto... best) { run(stream, best...); }, tuned.best());
   return common::verdict("filter", is_right());
 } catch (const std::exception& error) {
   return common::failure(error);

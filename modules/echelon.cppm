@@ -13,6 +13,7 @@ using echelon::library_version;
 // Status checks
 using echelon::check;
 using echelon::check_no_throw;
+using echelon::cuda_api;
 using echelon::cuda_error;
 using echelon::error;
 using echelon::launch_error;
@@ -86,6 +87,8 @@ using echelon::tiles;
 using echelon::values;
 
 // Launching
+using echelon::any_config;
+using echelon::any_stream;
 using echelon::attribute_list;
 using echelon::dispatch;
 using echelon::fill_device;

@@ -1,12 +1,12 @@
 # cmake -DROOT=<checkout> -P <this script>
 #
-# Passes if each file includes only the layers above its own, and only `jit/toolkit` calls a tool.
+# Passes if each file includes only the layers above its own, and only `jit/tools` calls a tool.
 
 cmake_minimum_required(VERSION 3.25...4.0)
 
 set(layers linkage version module support error check status hierarchy local_accessor tiles collectives
   driver launch graph echelon
-  jit/support jit/options jit/source jit/toolkit jit/store jit/build jit/load jit/tune jit)
+  jit/support jit/options jit/source jit/tools jit/store jit/plan jit/run jit/load jit/tune jit)
 
 # `path` starts below include/echelon or src.
 function(layer_of path result)
@@ -41,11 +41,11 @@ foreach(path IN LISTS files)
       message(SEND_ERROR "${path} includes ${header}, which is below it")
     elseif(header MATCHES "^collectives" AND NOT file MATCHES "^collectives")
       message(SEND_ERROR "${path} includes ${header}, and so makes its users compile CUB")
-    elseif(file MATCHES "^jit/store/" AND header MATCHES "^(driver|launch|jit/toolkit)/")
+    elseif(file MATCHES "^jit/store/" AND header MATCHES "^(driver|launch|jit/tools)/")
       message(SEND_ERROR "${path} includes ${header}, but the store knows nothing of CUDA")
     endif()
   endforeach()
-  if(NOT file MATCHES "^jit/toolkit/" AND text MATCHES "[ (](nvrtc|nvJitLink|nvvm)[A-Z][A-Za-z]*\\(")
-    message(SEND_ERROR "${path} calls${CMAKE_MATCH_0}), which only jit/toolkit may")
+  if(NOT file MATCHES "^jit/tools/" AND text MATCHES "[ (](nvrtc|nvJitLink|nvvm)[A-Z][A-Za-z]*\\(")
+    message(SEND_ERROR "${path} calls${CMAKE_MATCH_0}), which only jit/tools may")
   endif()
 endforeach()

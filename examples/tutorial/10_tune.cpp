@@ -15,13 +15,13 @@ int main() try {
   auto* x = static_cast<unsigned*>(memory);
 
   const auto cube = ec::jit::program(power_source).specialize("power", 3);
-  const auto run = [&](int threads) {
-    ec::launch(nullptr, ec::block_dims(threads) & ec::cover(n).per_thread(4), cube, x, n);
+  const auto run = [&](const auto& to, int threads) {
+    ec::launch(to, ec::block_dims(threads) & ec::cover(n).per_thread(4), cube, x, n);
   };
   const auto tuned = ec::jit::tune(nullptr, "cubes", std::vector{32, 128, 512, 2000}, run);
   std::clog << tuned;
 
-  run(tuned.best());
+  run(nullptr, tuned.best());
   ec::check(cudaDeviceSynchronize());
   std::cout << tuned.ranked.size() << " sizes were timed, and " << tuned.failed.size()
             << " was refused. x[10] is " << x[10] << '\n';

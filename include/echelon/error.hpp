@@ -10,17 +10,30 @@ class [[gnu::visibility("default")]] error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A CUDA library, each of which has a status type of its own.
+enum class cuda_api : unsigned char {
+  driver,     ///< `CUresult`
+  runtime,    ///< `cudaError_t`
+  nvrtc,      ///< `nvrtcResult`
+  nvjitlink,  ///< `nvJitLinkResult`
+};
+
 /// A call into a CUDA library failed.
 class [[gnu::visibility("default")]] cuda_error : public error {
  public:
-  /// `what()` gives `message`, and `code()` gives `code`.
-  cuda_error(const std::string& message, int code) : error(message), code_(code) {}
+  /// `what()` gives `message`, `code()` gives `code`, and `api()` gives `api`.
+  cuda_error(const std::string& message, int code, cuda_api api = cuda_api::driver)
+      : error(message), code_(code), api_(api) {}
 
-  /// The value of the library's status type: a `cudaError_t`, a `CUresult` and so on.
+  /// A value of the status type of `api()`.
   [[nodiscard]] int code() const noexcept { return code_; }
+
+  /// The library whose status `code()` is.
+  [[nodiscard]] cuda_api api() const noexcept { return api_; }
 
  private:
   int code_;
+  cuda_api api_;
 };
 
 /// A launch was refused and nothing ran. `code()` is the driver's `CUresult`, or

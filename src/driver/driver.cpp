@@ -45,7 +45,7 @@ driver_api resolve() {
   if (driver_symbol("cuInit", 2000) == nullptr) {
     throw cuda_error(
         "no CUDA driver: there is no libcuda.so.1 for CUDA 12 or later. Install the NVIDIA driver",
-        cudaErrorInsufficientDriver);
+        cudaErrorInsufficientDriver, cuda_api::runtime);
   }
   driver_api api{};
 #define ECHELON_RESOLVE(member, name, since) \

@@ -3,6 +3,7 @@
 #include "graph/executable.hpp"
 #include "graph/kernel_call.hpp"
 #include "graph/recording.hpp"
+#include "graph/trial_graph.hpp"
 #include "launch/launch_timer.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -12,10 +13,11 @@ class graph_state {
   /// The graph's hold on this. A run has one too, since its body may destroy the graph.
   std::shared_ptr<graph_state> self;
 
-  void run(CUstream stream, borrowed_function<graph::recorder&> body) {
+  void run(CUstream stream, borrowed_function<graph::recorder&> body, const bool* is_whole) {
     const turn only(*this);
     note_stream(stream);
-    recording_.record(next_, last_, stream, body);
+    recording_.record(next_, last_, stream, body, is_whole != nullptr);
+    if (is_whole != nullptr && !*is_whole) return;
 
     const stream_scope scope(stream);
     announce(next_, stream);
@@ -69,6 +71,12 @@ class graph_state {
 
   [[nodiscard]] graph_statistics statistics() const { return executable_.statistics(); }
 
+  [[nodiscard]] bool has_work() const {
+    return last_ != nullptr && std::ranges::any_of(last_->steps, [](const graph_step& step) {
+             return step.kind != step_kind::empty;
+           });
+  }
+
   [[noreturn]] static void refuse_before_run() {
     refuse_in_graph("cannot launch the graph: launch repeats the last run. Call run first");
   }
@@ -116,13 +124,17 @@ class graph_state {
     executable_.launch(scope, stream);
   }
 
-  static void announce(const plan& run, CUstream stream) {
+  static void announce(plan& run, CUstream stream) {
     if (current_observer == nullptr) return;
     for (const auto& source : run.sources) current_observer->copying_from(source);
+    std::vector<void*> arguments;
     for (const graph_step& step : run.steps) {
       if (step.kind != step_kind::kernel) continue;
+      point_at(step.arguments.of(run.arguments), arguments);
+      arguments.push_back(nullptr);
       current_observer->launching(*step.call.kernel,
-                                  {stream, step.call.shape(), &no_options, step.call.shared_bytes});
+                                  {stream, step.call.shape(), &no_options, step.call.shared_bytes},
+                                  arguments.data());
     }
     if (const char* objection = current_observer->objection_to(stream))
       refuse_in_graph(std::string("cannot launch the graph: ") + objection + '.');
@@ -136,6 +148,8 @@ class graph_state {
   plan* last_ = nullptr;
   owned_graph shown_;
 };
+
+bool trial_graph::has_work() const { return own.state_ != nullptr && own.state_->has_work(); }
 
 }  // namespace echelon::ECHELON_DETAIL
 
@@ -151,13 +165,14 @@ graph& graph::operator=(graph&& other) noexcept {
   return *this;
 }
 
-void graph::run_body(CUstream stream, detail::borrowed_function<recorder&> body) {
+void graph::run_body(CUstream stream, detail::borrowed_function<recorder&> body,
+                     const bool* is_whole) {
   const auto held = state_ != nullptr ? state_->self : std::make_shared<detail::graph_state>();
   if (state_ == nullptr) {
     state_ = held.get();
     state_->self = held;
   }
-  held->run(stream, body);
+  held->run(stream, body, is_whole);
 }
 
 void graph::launch_again(CUstream stream) {

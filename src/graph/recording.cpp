@@ -16,7 +16,8 @@ constinit std::atomic<unsigned long long> runs_begun{0};
 }  // namespace
 
 void recording::record(plan& run, const plan* last, CUstream stream,
-                       borrowed_function<graph::recorder&> body) {
+                       borrowed_function<graph::recorder&> body, bool is_tentative) {
+  is_tentative_ = is_tentative;
   run_ = &run;
   last_ = last;
   repeated_ = repetition(last != nullptr && last->context_id == run.context_id ? last : nullptr);
@@ -169,10 +170,14 @@ const char* recording::objection_to(CUstream stream) {
   return outer_ != nullptr ? outer_->objection_to(stream) : nullptr;
 }
 
-void recording::launching(kernel_state& kernel, const launch_request& request) {
+void recording::launching(kernel_state& kernel, const launch_request& request, void** arguments) {
   if (const char* objection = objection_to(request.stream)) kernel.refuse(objection);
   if (now_ == activity::capture) run_->keep(kernel.owner());
-  if (outer_ != nullptr) outer_->launching(kernel, request);
+  if (outer_ != nullptr) outer_->launching(kernel, request, arguments);
+}
+
+tuning_code* recording::code_of_tuning() {
+  return outer_ != nullptr ? outer_->code_of_tuning() : nullptr;
 }
 
 void recording::copying_from(const std::shared_ptr<const std::string>& bytes) {

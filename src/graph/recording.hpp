@@ -13,7 +13,7 @@ class recording final : launch_observer {
  public:
   /// Fills `run`, which is empty but for its context and priority. `last` may be null.
   void record(plan& run, const plan* last, CUstream stream,
-              borrowed_function<graph::recorder&> body);
+              borrowed_function<graph::recorder&> body, bool is_tentative);
 
   /// Throws unless the position's body is running, and outside any captured step.
   static recording& open_at(const graph::position& at);
@@ -34,7 +34,9 @@ class recording final : launch_observer {
   enum class activity : unsigned char { none, body, launch, capture };
 
   /// Hears of the launches on streams that the body makes.
-  void launching(kernel_state& kernel, const launch_request& request) override;
+  void launching(kernel_state& kernel, const launch_request& request, void** arguments) override;
+  tuning_code* code_of_tuning() override;
+  [[nodiscard]] bool is_tentative() const override { return is_tentative_; }
   const char* objection_to(CUstream stream) override;
   void copying_from(const std::shared_ptr<const std::string>& bytes) override;
 
@@ -50,6 +52,7 @@ class recording final : launch_observer {
   graph_step blank_;
   graph::recorder recorder_;
   activity now_ = activity::none;
+  bool is_tentative_ = false;
   plan* run_ = nullptr;
   const plan* last_ = nullptr;
   CUstream stream_ = nullptr;

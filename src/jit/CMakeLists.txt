@@ -3,8 +3,8 @@ if(NOT TARGET echelon::jit_toolkit)
   message(NOTICE "echelon::jit is left out: the CUDA toolkit lacks NVRTC.")
   return()
 elseif(NOT ECHELON_XXHASH_INCLUDE_DIR)
-  message(NOTICE "echelon::jit is left out: it needs xxhash.h, from libxxhash-dev or xxhash.")
-  return()
+  message(FATAL_ERROR "echelon::jit needs xxhash.h. Install libxxhash-dev, or xxhash from conda-forge, "
+    "or set ECHELON_BUILD_JIT to OFF.")
 endif()
 
 set(include "${PROJECT_SOURCE_DIR}/include")
@@ -22,7 +22,7 @@ _echelon_embed("${embedded}" "constexpr std::string_view device_headers[][2]" "$
   ${device_headers} ${standard_headers})
 
 # The library holds the worker's program, so there is nothing to install or to find.
-add_executable(echelon_worker EXCLUDE_FROM_ALL toolkit/worker/main.cpp)
+add_executable(echelon_worker EXCLUDE_FROM_ALL tools/worker/main.cpp)
 echelon_warnings(echelon_worker)
 target_include_directories(echelon_worker PRIVATE "${include}" ..)
 target_compile_features(echelon_worker PRIVATE cxx_std_20)
@@ -38,11 +38,9 @@ add_custom_target(echelon_embed DEPENDS "${embedded}" "${worker}")
 add_dependencies(echelon_embed echelon_worker)
 
 add_library(echelon_jit STATIC
-  support/compile_mode.cpp
   support/digest.cpp
   support/files.cpp
   support/fork_guard.cpp
-  support/unwinding.cpp
   options/architecture.cpp
   options/fields.cpp
   options/options.cpp
@@ -50,10 +48,12 @@ add_library(echelon_jit STATIC
   options/table.cpp
   options/values.cpp
   options/words.cpp
+  source/cpp_compile.cpp
   source/directives.cpp
   source/entry_point.cpp
   source/expansion.cpp
   source/header_finder.cpp
+  source/image.cpp
   source/nvvm_ir.cpp
   source/ptx.cpp
   source/ptx_writes.cpp
@@ -63,44 +63,51 @@ add_library(echelon_jit STATIC
   source/snapshot.cpp
   source/standard_headers.cpp
   source/text.cpp
-  source/type_text.cpp
   source/toolkit_reach.cpp
   source/type_names.cpp
-  toolkit/driver_linker.cpp
-  toolkit/installation.cpp
-  toolkit/library.cpp
-  toolkit/nvjitlink.cpp
-  toolkit/nvrtc.cpp
-  toolkit/nvvm.cpp
-  toolkit/precompiled.cpp
-  toolkit/status.cpp
-  toolkit/worker/cores.cpp
-  toolkit/worker/pool.cpp
-  toolkit/worker/spawn.cpp
-  toolkit/worker/worker.cpp
+  source/type_text.cpp
+  tools/cpp_compiler.cpp
+  tools/driver_linker.cpp
+  tools/installation.cpp
+  tools/library.cpp
+  tools/link_job.cpp
+  tools/logs.cpp
+  tools/nvjitlink.cpp
+  tools/nvrtc.cpp
+  tools/nvrtc_failure.cpp
+  tools/nvvm.cpp
+  tools/precompiled.cpp
+  tools/status.cpp
+  tools/worker/cores.cpp
+  tools/worker/pool.cpp
+  tools/worker/spawn.cpp
+  tools/worker/worker.cpp
   store/cache.cpp
   store/disk_store.cpp
+  store/ranking.cpp
   store/record.cpp
-  build/background.cpp
-  build/cached_compile.cpp
-  build/cached_nvvm.cpp
-  build/compile.cpp
-  build/compile_failure.cpp
-  build/format_1.cpp
-  build/image.cpp
-  build/link.cpp
-  build/link_plan.cpp
-  build/lookahead.cpp
-  build/remembered_reach.cpp
+  store/released.cpp
+  plan/cpp_step.cpp
+  plan/link_plan.cpp
+  plan/link_step.cpp
+  plan/nvvm_step.cpp
+  plan/remembered_reach.cpp
+  plan/resolve.cpp
+  plan/route.cpp
+  run/compile.cpp
+  run/scheduler.cpp
+  run/serve.cpp
+  run/threads.cpp
   load/argument_check.cpp
   load/arguments.cpp
-  load/code_family.cpp
   load/dropped_libraries.cpp
   load/loaded_code.cpp
   load/loaded_kernel.cpp
   load/loaded_variable.cpp
   load/object_code.cpp
+  load/program_code.cpp
   load/symbols.cpp
+  load/tuning_code.cpp
   tune/combinations.cpp
   tune/first_runs.cpp
   tune/gpu_turn.cpp
@@ -112,7 +119,6 @@ add_library(echelon_jit STATIC
   tune/timed_runs.cpp
   tune/trials.cpp
   tune/tune.cpp
-  tune/tuning_record.cpp
   link.cpp
   program.cpp
   specialization.cpp

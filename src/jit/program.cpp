@@ -2,9 +2,6 @@
 #include <echelon/jit/program.hpp>
 #include <iomanip>
 
-#include "jit/build/background.hpp"
-#include "jit/build/lookahead.hpp"
-#include "jit/load/code_keeper.hpp"
 #include "jit/load/loaded_kernel.hpp"
 #include "jit/load/symbols.hpp"
 #include "jit/options/parse.hpp"
@@ -14,7 +11,6 @@
 #include "jit/source/type_names.hpp"
 #include "jit/specialization.hpp"
 #include "jit/support/files.hpp"
-#include "jit/support/fork_guard.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -47,12 +43,12 @@ void require_symbols(const built_code& code, const std::vector<std::string>& nam
   }
 }
 
-built_code compile_names(const program_text& text, const compile_request& request) {
+jit::object_code compile_names(const std::shared_ptr<const program_text>& text,
+                               program_code& program, const compile_request& request) {
   for (const std::string& name : request.expressions) require_expression(name);
-  const fork_guard guard;
-  built_code code = compile_ahead(text, request);
-  if (text.is_nvvm_ir) require_symbols(code, request.expressions);
-  return code;
+  const built_code code = code_now(seek(text, request));
+  if (text->is_nvvm_ir) require_symbols(code, request.expressions);
+  return keep_for(program, code);
 }
 
 compile_request kernel_request(const program_text& text, std::string_view name,
@@ -102,8 +98,7 @@ using detail::program_text;
 program::program(std::string_view source, const program_options& options)
     : text_(std::make_shared<program_text>(
           program_text{detail::clean_source(source, "the source"), detail::checked(options)})),
-      made_(std::make_shared<detail::code_keeper>()),
-      family_(std::make_shared<detail::code_family>()) {}
+      code_(std::make_shared<detail::program_code>()) {}
 
 program program::from_file(const std::filesystem::path& path, const program_options& options) {
   program result("", options);
@@ -129,55 +124,43 @@ program& program::add_header(std::string_view name, std::string_view text) {
   if (const auto old = text_->headers.find(name);
       old != text_->headers.end() && old->second == clean)
     return *this;
-  family_ = std::make_shared<detail::code_family>();
-  // Copies of the program, and specialisations, keep the text that they were made from.
+  code_ = std::make_shared<detail::program_code>();
+  // Copies of the program, specialisations and jobs keep the text that they were made from.
   if (text_.use_count() > 1) text_ = std::make_shared<program_text>(*text_);
   text_->headers[std::string(name)] = std::move(clean);
   return *this;
 }
 
 object_code program::compile(code_type form, const std::vector<std::string>& names) const {
-  return made_->keep(detail::compile_names(*text_, {.type = form, .expressions = names}), family_);
+  return detail::compile_names(text_, *code_, {.type = form, .expressions = names});
 }
 
 object_code program::compile_runnable(const std::vector<std::string>& names) const {
-  return made_->keep(detail::compile_names(*text_, {.expressions = names, .runnable = true}),
-                     family_);
+  return detail::compile_names(text_, *code_, {.expressions = names, .runnable = true});
 }
 
 std::shared_ptr<detail::loaded_kernel> program::compile_kernel(
     std::string_view name, const detail::type_list* parameters) const {
-  const detail::fork_guard guard;
-  const detail::compile_request request = detail::kernel_request(*text_, name, parameters);
-  const auto kernel_in = [text = text_, made = made_, family = family_,
-                          own = std::string(name)](const detail::built_code& code) {
-    return detail::code_access::kernel(
-        made->keep(detail::with_kernel(code, own, text->is_nvvm_ir), family), own);
+  const auto make = [sought = detail::seek(text_, detail::kernel_request(*text_, name, parameters)),
+                     program = code_, own = std::string(name),
+                     is_ir = text_->is_nvvm_ir](bool may_skip) {
+    const auto code = may_skip ? detail::code_if_needed(sought) : detail::code_now(sought);
+    return !code ? nullptr
+                 : detail::code_access::kernel(
+                       detail::keep_for(*program, detail::with_kernel(*code, own, is_ir)), own);
   };
-  if (const auto code = detail::compile_or_start(*text_, request)) return kernel_in(*code);
-  // A tuning's `run` goes on to the launch, so that a table of kernels is not left half filled.
-  return std::make_shared<detail::loaded_kernel>(
-      [kernel_in, text = text_, later = detail::pinned(*text_, request)](CUstream stream) mutable {
-        later.stream = stream;
-        return kernel_in(detail::compile_ahead(*text, later));
-      });
+  std::shared_ptr<detail::loaded_kernel> ready = make(true);
+  return ready ? ready : std::make_shared<detail::loaded_kernel>(make);
 }
 
 void program::start_kernel(std::string_view name, const detail::type_list* parameters,
                            const detail::code_receiver& receive,
                            detail::compile_owner& owner) const {
-  const detail::fork_guard guard;
-  detail::compile_request request;
-  try {
-    request = detail::kernel_request(*text_, name, parameters);
-  } catch (const error&) {
-    return receive([]() -> object_code { throw; });
-  }
-  detail::compile_in_background(
-      *text_, request, owner,
-      [receive, name = std::string(name), is_ir = text_->is_nvvm_ir, made = made_,
-       family = family_](const detail::code_maker& make) {
-        receive([&] { return made->keep(detail::with_kernel(make(), name, is_ir), family); });
+  detail::obtain_later(
+      [&] { return detail::seek(text_, detail::kernel_request(*text_, name, parameters)); }, owner,
+      [receive, own = std::string(name), is_ir = text_->is_nvvm_ir,
+       program = code_](const detail::code_maker& make) {
+        receive([&] { return program->keep(detail::with_kernel(make(), own, is_ir)); });
       });
 }
 
@@ -191,7 +174,7 @@ specialization program::specialize_texts(std::string_view name,
     if (is_users) checks += detail::type_check(text, texts.size());
   }
   return specialization(std::make_shared<detail::specialization_state>(
-      text_, made_, family_, detail::functor_name(name, texts), checks));
+      text_, code_, detail::functor_name(name, texts), checks));
 }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -1,7 +1,7 @@
 #include "jit/specialization.hpp"
 
-#include "jit/build/lookahead.hpp"
-#include "jit/load/loaded_code.hpp"
+#include <algorithm>
+
 #include "jit/load/loaded_kernel.hpp"
 #include "jit/support/fork_guard.hpp"
 #include "support/text.hpp"
@@ -11,67 +11,94 @@ template std::exception_ptr std::make_exception_ptr(std::future_error) noexcept;
 
 namespace echelon::ECHELON_DETAIL {
 
-compile_request specialization_state::request_for(const specialization_key& key, size_t type_count,
-                                                  const launch_request& request) const {
-  if (const fault found = find_request_fault(request)) {
+sought_code specialization_state::seek_code(const shape& wanted) const {
+  if (dialect_of(*text_) < 20)
+    throw error(concat("cannot specialize ", functor_, ": standard must be c++20 or later"));
+  const launch_shape& own = wanted.request.shape;
+  return seek(text_, {.generated = entry_point(functor_, wanted.key, wanted.type_count) + checks_,
+                      .generated_needs = "echelon/jit/entry.hpp",
+                      .subject = concat(functor_, " for a block of ", by(own.block),
+                                        own.clustered ? " in a cluster of " + by(own.cluster) : ""),
+                      .runnable = true,
+                      .is_shape = true,
+                      .least_architecture = own.clustered ? cluster_architecture : 0,
+                      .least_because = "a cluster",
+                      .stream = wanted.request.stream});
+}
+
+specialization_state::compiled& specialization_state::slot_for(const shape& wanted) {
+  specialization_key key = wanted.key;
+  if (const fault found = find_request_fault(wanted.request)) {
     throw launch_error(concat("cannot launch ", functor_, ": ", *found, '.'),
                        CUDA_ERROR_INVALID_VALUE);
   }
-  if (dialect_of(*text_) < 20)
-    throw error(concat("cannot specialize ", functor_, ": standard must be c++20 or later"));
-  const launch_shape& shape = request.shape;
-  return {.generated = entry_point(functor_, key, type_count) + checks_,
-          .generated_needs = "echelon/jit/entry.hpp",
-          .subject = concat(functor_, " for a block of ", by(shape.block),
-                            shape.clustered ? " in a cluster of " + by(shape.cluster) : ""),
-          .runnable = true,
-          .precompile = true,
-          .least_architecture = shape.clustered ? cluster_architecture : 0,
-          .least_because = "a cluster",
-          .stream = request.stream};
+  std::call_once(asked_devices_, [&] {
+    const std::optional<std::string> arch = options_in_force(*text_).arch;
+    if (arch && !architecture::parse(*arch).is_virtual) return;
+    const std::vector<architecture> all = architecture::of_devices();
+    is_by_device_ = std::ranges::any_of(
+        all, [&](const architecture& any) { return any.number != all[0].number; });
+  });
+  if (is_by_device_) key.architecture = architecture::in_use(wanted.request.stream).number;
+  if (compiled* const known = forms_.find(key, hash_of(key))) return *known;
+  const fork_guard guard;
+  return forms_.insert(key, hash_of(key));
 }
 
-const jit::object_code& specialization_state::fill(compiled& slot, const code_maker& make) {
-  const std::scoped_lock lock(slot.compiling);
-  if (slot.code) return *slot.code;
-  const built_code built = make();
-  // Variables last as long as the program does.
-  const jit::object_code code = built.facts.variables.empty()
-                                    ? code_keeper::share_in_tuning(built)
-                                    : keeper_->keep(built, family_, false);
-  const std::shared_ptr<loaded_code> loaded = family_->home_of_kernels(code_access::of(code), {});
-  slot.code = code;
-  if (const auto& kernels = loaded->code.facts.kernels) slot.needs = needs_among(*kernels);
-  slot.kernel.store(&loaded->kernel(kernel_name(functor_)), std::memory_order_release);
+std::optional<jit::object_code> specialization_state::code_in(const compiled& slot) {
+  const fork_guard guard;
+  const std::scoped_lock lock(mutex_);
+  return slot.code;
+}
+
+jit::object_code specialization_state::fill(compiled& slot, const jit::object_code& made) {
+  const fork_guard guard;
+  const std::scoped_lock lock(mutex_);
+  if (!slot.code) slot.code = made;
   return *slot.code;
 }
 
-const specialization_state::compiled& specialization_state::compile_once(
-    const specialization_key& key, size_t type_count, const launch_request& request) {
+const specialization_state::compiled* specialization_state::find_kernel(const shape& wanted,
+                                                                        bool may_skip) {
+  compiled& slot = slot_for(wanted);
+  if (slot.kernel.load(std::memory_order_acquire) != nullptr) return &slot;
+  std::optional<jit::object_code> made = code_in(slot);
+  if (!made) {
+    const sought_code sought = seek_code(wanted);
+    const std::optional<built_code> built = may_skip ? code_if_needed(sought) : code_now(sought);
+    if (!built) return nullptr;
+    made = fill(slot, keep_for(*program_, *built));
+  }
   const fork_guard guard;
-  const compile_request wanted = request_for(key, type_count, request);
-  compiled& slot = forms_.insert(key, hash_of(key));
-  fill(slot, [&] { return compile_ahead(*text_, wanted); });
-  return slot;
+  const std::scoped_lock lock(mutex_);
+  if (!slot.kept) {
+    slot.kept = code_access::kernel(*made, kernel_name(functor_));
+    slot.needs = needs_among(code_access::of(*made)->code.kernels());
+    slot.kernel.store(slot.kept.get(), std::memory_order_release);
+  }
+  return &slot;
+}
+
+jit::object_code specialization_state::code(const shape& wanted) {
+  compiled& slot = slot_for(wanted);
+  const std::optional<jit::object_code> made = code_in(slot);
+  return made ? *made : fill(slot, keep_for(*program_, code_now(seek_code(wanted))));
 }
 
 std::shared_future<jit::object_code> specialization_state::start(compile_owner& owner,
-                                                                 const specialization_key& key,
-                                                                 size_t type_count,
-                                                                 const launch_request& request) {
-  const fork_guard guard;
+                                                                 const shape& wanted) {
   const auto promise = std::make_shared<std::promise<jit::object_code>>();
   std::shared_future<jit::object_code> future = promise->get_future();
   try {
-    const compile_request wanted = request_for(key, type_count, request);
-    compiled& slot = forms_.insert(key, hash_of(key));
-    const auto finish = [promise, &slot, self = shared_from_this()](const code_maker& make) {
-      keep_promise(*promise, [&] { return self->fill(slot, make); });
-    };
-    if (slot.kernel.load(std::memory_order_acquire) != nullptr) {
-      finish({});
+    compiled& slot = slot_for(wanted);
+    if (const std::optional<jit::object_code> made = code_in(slot)) {
+      promise->set_value(*made);
     } else {
-      compile_in_background(*text_, wanted, owner, finish);
+      obtain_later([&] { return seek_code(wanted); }, owner,
+                   [promise, &slot, self = shared_from_this()](const code_maker& make) {
+                     keep_promise(*promise,
+                                  [&] { return self->fill(slot, self->program_->keep(make())); });
+                   });
     }
   } catch (const error&) {
     promise->set_exception(std::current_exception());
@@ -84,21 +111,28 @@ std::shared_future<jit::object_code> specialized_future(compile_owner& owner,
                                                         const specialization_key& key,
                                                         size_t type_count,
                                                         const launch_request& request) {
-  return state.start(owner, key, type_count, request);
+  return state.start(owner, {key, type_count, request});
 }
 
-kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
+template <bool IsRecorded>
+kernel_state* specialized_kernel(specialization_state& state, const specialization_key& key,
                                  size_t type_count, launch_request& request) {
-  const specialization_state::compiled& form = state.at(key, type_count, request);
-  request.storage_bytes = form.needs.storage_bytes;
-  if (!form.needs.roles.empty()) request.roles = form.needs.roles.c_str();
-  return *form.kernel.load(std::memory_order_relaxed);
+  const specialization_state::compiled* form =
+      state.to_launch({key, type_count, request}, IsRecorded);
+  if (form == nullptr) return nullptr;
+  request.storage_bytes = form->needs.storage_bytes;
+  if (!form->needs.roles.empty()) request.roles = form->needs.roles.c_str();
+  return form->kernel.load(std::memory_order_relaxed);
 }
+
+template kernel_state* specialized_kernel<false>(specialization_state&, const specialization_key&,
+                                                 size_t, launch_request&);
+template kernel_state* specialized_kernel<true>(specialization_state&, const specialization_key&,
+                                                size_t, launch_request&);
 
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
                                   size_t type_count, const launch_request& request) {
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `at` sets it
-  return state.at(key, type_count, request).code.value();
+  return state.code({key, type_count, request});
 }
 
 }  // namespace echelon::ECHELON_DETAIL

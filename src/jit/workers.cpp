@@ -1,8 +1,8 @@
 #include <echelon/jit/workers.hpp>
 
-#include "jit/build/background.hpp"
+#include "jit/run/scheduler.hpp"
 #include "jit/support/fork_guard.hpp"
-#include "jit/toolkit/worker/pool.hpp"
+#include "jit/tools/worker/pool.hpp"
 #include "support/text.hpp"
 
 namespace echelon {
@@ -12,7 +12,7 @@ void jit::set_workers(int count) {
     throw error(detail::concat("set_workers was given ", count, ", but takes 0 or more"));
   const detail::fork_guard guard;
   detail::set_worker_limit(count);
-  detail::fit_background_threads();
+  detail::fit_scheduler();
 }
 
 int jit::get_workers() {

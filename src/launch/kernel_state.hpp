@@ -156,9 +156,18 @@ class kernel_state {
   std::recursive_mutex raising_;
 };
 
+class tuning_code;
+
 /// While one is set, it hears of each kernel that this thread launches.
 struct launch_observer {
-  virtual void launching(kernel_state& kernel, const launch_request& request) = 0;
+  /// `arguments` end in a null.
+  virtual void launching(kernel_state& kernel, const launch_request& request, void** arguments) = 0;
+
+  /// The run-time code of the tuning that this thread is in. Else null.
+  virtual tuning_code* code_of_tuning() { return nullptr; }
+
+  /// Whether this is a recording that may name code which is not ready, and is then not launched.
+  [[nodiscard]] virtual bool is_tentative() const { return false; }
 
   /// A copy on a stream is about to read these bytes, which are pageable but never change.
   virtual void copying_from(const std::shared_ptr<const std::string>& /*bytes*/) {}

@@ -56,7 +56,7 @@ CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** ar
   launch_request admitted = request;
   admitted.shape = shape;
   const driver_launch launch(admitted, can_overlap);
-  if (current_observer != nullptr) current_observer->launching(kernel, request);
+  if (current_observer != nullptr) current_observer->launching(kernel, request, arguments);
   const timed_launch timed(request.stream);
   const CUresult status = ask_driver(kernel, launch, arguments);
   if (status != CUDA_SUCCESS) after_refusal(kernel, request, launch, arguments, status);

@@ -43,8 +43,8 @@ std::string describe(CUresult status) {
                 cudaGetErrorString(static_cast<cudaError_t>(status)), ')');
 }
 
-void throw_failure(const std::string& description, int code, call_site site) {
-  throw cuda_error(failure_message(description, site), code);
+void throw_failure(const std::string& description, int code, cuda_api api, call_site site) {
+  throw cuda_error(failure_message(description, site), code, api);
 }
 
 void log_failure(const std::string& description, call_site site) {
@@ -53,11 +53,11 @@ void log_failure(const std::string& description, call_site site) {
 
 void throw_status(cudaError_t status, call_site site) {
   consume(status);
-  throw_failure(describe(status), status, site);
+  throw_failure(describe(status), status, cuda_api::runtime, site);
 }
 
 void throw_status(CUresult status, call_site site) {
-  throw_failure(describe(status), status, site);
+  throw_failure(describe(status), status, cuda_api::driver, site);
 }
 
 void log_status(cudaError_t status, call_site site) noexcept {

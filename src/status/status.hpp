@@ -1,6 +1,7 @@
 #pragma once
 
 #include <echelon/check.hpp>
+#include <echelon/error.hpp>
 #include <string>
 
 namespace echelon::ECHELON_DETAIL {
@@ -10,7 +11,8 @@ std::string describe(cudaError_t status);
 std::string describe(CUresult status);
 
 /// What `check` and `check_no_throw` do with a failure of any library.
-[[noreturn]] void throw_failure(const std::string& description, int code, call_site site);
+[[noreturn]] void throw_failure(const std::string& description, int code, cuda_api api,
+                                call_site site);
 void log_failure(const std::string& description, call_site site);
 
 }  // namespace echelon::ECHELON_DETAIL

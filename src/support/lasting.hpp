@@ -19,4 +19,12 @@ class lasting {
   T* value_;
 };
 
+/// For a static beside a `lasting` one, which gives back what that holds when its binary ends.
+template <class T>
+struct ending {
+  T& value;
+
+  ~ending() { value.end(); }  // NOLINT(bugprone-exception-escape): nothing could handle it
+};
+
 }  // namespace echelon::ECHELON_DETAIL

@@ -4,7 +4,7 @@ find_path(ECHELON_NVVM_INCLUDE_DIR nvvm.h REQUIRED HINTS "${ECHELON_NVVM_LIBRARY
 
 # Inputs for link that only nvcc makes.
 set(library "${CMAKE_CURRENT_BINARY_DIR}/library")
-set(nvcc "${ECHELON_NVCC}" "${CMAKE_CURRENT_SOURCE_DIR}/build/library.cu")
+set(nvcc "${ECHELON_NVCC}" "${CMAKE_CURRENT_SOURCE_DIR}/run/library.cu")
 set(endings fatbin o lto.fatbin whole.fatbin whole.o packed.fatbin a whole.a)
 list(TRANSFORM endings PREPEND library. OUTPUT_VARIABLE inputs)
 add_custom_command(OUTPUT ${inputs}
@@ -16,13 +16,13 @@ add_custom_command(OUTPUT ${inputs}
   COMMAND ${nvcc} -arch=sm_90 -Xfatbin=-compress-all -fatbin -o library.packed.fatbin
   COMMAND ${nvcc} -lib library.o -o library.a
   COMMAND ${nvcc} -lib library.whole.o -o library.whole.a
-  DEPENDS build/library.cu VERBATIM)
+  DEPENDS run/library.cu VERBATIM)
 add_custom_target(link_inputs DEPENDS ${inputs})
 
 add_executable(compile_once store/compile_once.cpp)
-add_executable(compile_late toolkit/compile_late.cpp)
-add_executable(deployed toolkit/deployed.cpp)
-add_executable(with_workers toolkit/with_workers.cpp)
+add_executable(compile_late tools/compile_late.cpp)
+add_executable(deployed tools/deployed.cpp)
+add_executable(with_workers tools/with_workers.cpp)
 add_executable(cute_product EXCLUDE_FROM_ALL cutlass/cute_product.cpp)
 target_include_directories(cute_product PRIVATE ../../examples)
 echelon_embed_source(cute_product cute_source cutlass/product.cuh)
@@ -31,16 +31,16 @@ foreach(program compile_once compile_late deployed with_workers cute_product)
   echelon_warnings(${program})
 endforeach()
 add_test(NAME ${ECHELON_TEST_PREFIX}jit.compiles_in_destructors COMMAND compile_late)
-add_script_test(jit.deployed toolkit/deployed.cmake "-DPROGRAM=$<TARGET_FILE:deployed>"
+add_script_test(jit.deployed tools/deployed.cmake "-DPROGRAM=$<TARGET_FILE:deployed>"
   "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/deployment")
 
-add_library(compiling_plugin MODULE toolkit/plugin.cpp)
+add_library(compiling_plugin MODULE tools/plugin.cpp)
 target_link_libraries(compiling_plugin PRIVATE echelon::jit)
 target_compile_options(compiling_plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 set_target_properties(compiling_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 echelon_warnings(compiling_plugin)
 foreach(workers own shared)
-  add_executable(unloading_${workers} toolkit/unloading.cpp)
+  add_executable(unloading_${workers} tools/unloading.cpp)
   target_link_libraries(unloading_${workers} PRIVATE ${CMAKE_DL_LIBS})
   target_compile_features(unloading_${workers} PRIVATE cxx_std_20)
   echelon_warnings(unloading_${workers})
@@ -61,19 +61,19 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   source/signatures.cpp
   source/standard.cpp
   source/type_text.cpp
-  toolkit/installation.cpp
-  toolkit/precompiled.cpp
-  toolkit/workers.cpp
+  tools/installation.cpp
+  tools/precompiled.cpp
+  tools/workers.cpp
   store/processes.cpp
   store/shipped.cpp
   store/storage.cpp
-  build/background.cpp
-  build/link.cpp
-  build/linkers.cpp
-  build/model.cpp
-  build/nvvm.cpp
-  build/targets.cpp
-  build/validity.cpp
+  run/background.cpp
+  run/link.cpp
+  run/linkers.cpp
+  run/model.cpp
+  run/nvvm.cpp
+  run/targets.cpp
+  run/validity.cpp
   load/arguments.cpp
   load/checked.cpp
   load/graph.cpp
@@ -87,29 +87,34 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   specialize.cpp)
 add_dependencies(jit_tests compile_once link_inputs with_workers)
 echelon_embed_source(jit_tests standard_uses source/standard_uses.cuh)
-echelon_embed_source(jit_tests sine_text build/sine.ll)
-echelon_embed_source(jit_tests sine_bitcode build/sine.bc)
+echelon_embed_source(jit_tests sine_text run/sine.ll)
+echelon_embed_source(jit_tests sine_bitcode run/sine.bc)
 set_property(SOURCE options/table.cpp PROPERTY INCLUDE_DIRECTORIES "${ECHELON_NVVM_INCLUDE_DIR}")
 set_property(SOURCE store/processes.cpp PROPERTY COMPILE_DEFINITIONS
   "COMPILE_ONCE=\"$<TARGET_FILE:compile_once>\"")
-set_property(SOURCE toolkit/workers.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE tools/workers.cpp PROPERTY COMPILE_DEFINITIONS
   "WITH_WORKERS=\"$<TARGET_FILE:with_workers>\"")
-set_property(SOURCE build/link.cpp build/linkers.cpp
+set_property(SOURCE run/link.cpp run/linkers.cpp
   PROPERTY COMPILE_DEFINITIONS "LIBRARY=\"${library}\"")
 
-add_executable(use_cache EXCLUDE_FROM_ALL build/released/use_cache.cpp ../support/model_driver.cpp)
+add_executable(use_cache EXCLUDE_FROM_ALL run/released/use_cache.cpp ../support/model_driver.cpp)
 target_include_directories(use_cache PRIVATE .. ../../src)
 target_link_libraries(use_cache PRIVATE echelon::jit)
 echelon_warnings(use_cache)
-# It builds release 0.1, which one compiler is enough for.
-if(ECHELON_TEST_MATRIX AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set_target_properties(use_cache PROPERTIES EXCLUDE_FROM_ALL OFF)
-  add_script_test(jit.cache_of_release_1 build/released/share_cache.cmake
-    "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/released"
+# Each builds a release, which one compiler is enough for.
+function(add_release_test number commit shares_keys)
+  add_script_test(jit.cache_of_release_${number} run/released/share_cache.cmake
+    "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/released-${number}"
+    -DCOMMIT=${commit} -DSHARES_KEYS=${shares_keys}
     "-DTODAY=$<TARGET_FILE:use_cache>" "-DCXX=${CMAKE_CXX_COMPILER}" "-DNVCC=${ECHELON_NVCC}"
     "-DXXHASH=${ECHELON_XXHASH_INCLUDE_DIR}")
-  set_tests_properties(${ECHELON_TEST_PREFIX}jit.cache_of_release_1 PROPERTIES
+  set_tests_properties(${ECHELON_TEST_PREFIX}jit.cache_of_release_${number} PROPERTIES
     COST 100 SKIP_REGULAR_EXPRESSION "has no commit")
+endfunction()
+if(ECHELON_TEST_MATRIX AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_target_properties(use_cache PROPERTIES EXCLUDE_FROM_ALL OFF)
+  add_release_test(1 3236ff2 OFF)
+  add_release_test(2 93b5064 ON)
 endif()
 
 add_test_program(jit_allocation_tests LIBRARIES echelon::jit

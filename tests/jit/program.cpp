@@ -3,6 +3,7 @@
 //
 #include <nvJitLink.h>
 #include <nvrtc.h>
+#include <pthread.h>
 
 #include "support/jit.hpp"
 
@@ -130,6 +131,57 @@ TEST_CASE_METHOD(fresh_cache, "line information names a file in the cache that h
   fs::remove(file);
   ptx_of(source, {.lineinfo = true, .name = "../x"});
   CHECK(text_of(file) == source);
+}
+
+TEST_CASE_METHOD(fresh_cache, "line information takes a quote in any folder or name") {
+  const fs::path odd = path / "say \"so\"";
+  save(odd / "store.h", "__device__ void store(int* x) { *x = 1; }");
+  save(odd / "main.cu", "#include \"store.h\"\n__global__ void k(int* x) { store(x); }");
+  for (const jit::cache_options& where :
+       {jit::cache_options{cache}, {odd / "cache"}, {.enabled = false}}) {
+    jit::set_cache_options(where);
+    CHECK_NOTHROW(jit::program::from_file(odd / "main.cu", {.lineinfo = true}).kernel("k"));
+    CHECK_NOTHROW(
+        jit::program("__global__ void k() {}", {.lineinfo = true, .name = "a\"b.cu"}).kernel("k"));
+  }
+}
+
+TEST_CASE_METHOD(fresh_cache, "a deep expression compiles on a thread with a small stack") {
+  static std::string sum;
+  sum = "p[0]";
+  for (int depth = 0; depth < 300; ++depth) sum.insert(0, "fmaf(").append(", p[1], 2.F)");
+  const auto compile = [](void* size) -> void* {
+    *static_cast<std::size_t*>(size) =
+        ptx_of("__global__ void k(float* p) { *p = " + sum + "; }", {.no_cache = true}).size();
+    return nullptr;
+  };
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 1 << 20);
+  for (const int workers : {0, 2}) {
+    jit::set_workers(workers);
+    std::size_t size = 0;
+    pthread_t thread{};
+    REQUIRE(pthread_create(&thread, &small, compile, &size) == 0);
+    pthread_join(thread, nullptr);
+    CHECK(size > 3000);
+  }
+  pthread_attr_destroy(&small);
+}
+
+TEST_CASE("a cuda_error says whose code it carries") {
+  const auto api_of = [](auto status) -> std::optional<ec::cuda_api> {
+    try {
+      ec::check(status);
+    } catch (const ec::cuda_error& failure) {
+      if (failure.code() == 1) return failure.api();
+    }
+    return {};
+  };
+  CHECK(api_of(CUDA_ERROR_INVALID_VALUE) == ec::cuda_api::driver);
+  CHECK(api_of(cudaErrorInvalidValue) == ec::cuda_api::runtime);
+  CHECK(api_of(NVRTC_ERROR_OUT_OF_MEMORY) == ec::cuda_api::nvrtc);
+  CHECK(api_of(NVJITLINK_ERROR_UNRECOGNIZED_OPTION) == ec::cuda_api::nvjitlink);
 }
 
 TEST_CASE("check takes the statuses of NVRTC and nvJitLink") {

@@ -105,6 +105,26 @@ TEST_CASE_METHOD(fresh_cache, "template arguments are types, integers, bools and
       says("narrowing"));
 }
 
+TEST_CASE_METHOD(fresh_cache, "the host's int64_t and uint64_t are the source's") {
+  const jit::program program(R"(#include <cstdint>
+    #include <type_traits>
+    template <class T> constexpr bool is_fixed = std::is_same_v<T, int64_t> || std::is_same_v<T, uint64_t>;
+    template <class T> __global__ void k(T*) { static_assert(is_fixed<T>); }
+    template <class T> struct named { __device__ void operator()(auto, const T*) const { static_assert(is_fixed<T>); } };
+    struct deduced { template <class T> __device__ void operator()(auto, T*, T) const { static_assert(is_fixed<T>); } };
+    struct sized { __device__ void operator()(auto, size_t*, long*) const {} };)");
+  const auto each = [&]<class T>(T* none) {
+    CHECK_NOTHROW(program.kernel<void(T*)>("k<" + jit::type_name<T>() + '>'));
+    CHECK_NOTHROW(program.specialize("named", jit::type<T>).compile(ec::block_dims(1), none));
+    CHECK_NOTHROW(program.specialize("deduced").compile(ec::block_dims(1), none, T{}));
+  };
+  each(static_cast<std::int64_t*>(nullptr));
+  each(static_cast<std::uint64_t*>(nullptr));
+  CHECK_NOTHROW(program.specialize("sized").compile(
+      ec::block_dims(1), static_cast<std::size_t*>(nullptr), static_cast<long*>(nullptr)));
+  CHECK(jit::type_name<std::pair<long, long double>>() == "std::pair<long long, long double>");
+}
+
 TEST_CASE_METHOD(fresh_cache, "host and device must agree on each argument's type") {
   const auto probe = jit::program(source).specialize("probe");
   const auto compile = [&](auto... args) { probe.compile(ec::block_dims(32), out, args...); };

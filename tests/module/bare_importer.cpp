@@ -41,8 +41,8 @@ auto use_the_jit(float* x) {
   ec::prepare(nullptr, h, jit::link({special.compile(h)}).kernel(jit::type_name<span>()), x);
 
   const auto run = [](const auto&) {};
-  const auto [ranked, failed, from_cache] = jit::tune(nullptr, "g", {1}, run);
-  return ranked.size() +
+  const auto recorded = [&](auto& to, int, char) { ec::launch(to, h, special); };
+  return jit::tune(nullptr, "g", jit::combinations({1, 2}, {'a'}), recorded).ranked.size() +
          jit::tune(nullptr, "f", jit::combinations({1, 2}, {'a'}), [](int, char) {},
                    {.progress = jit::terminal_progress(), .check = [] { return true; }})
              .table()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstring>
 
 #include "driver/driver.hpp"
 
@@ -258,6 +259,14 @@ void add_events(driver_api& api) {
   api.await_stream = [](CUstream) { return model->wait(); };
   api.elapsed_time = [](float* time, CUevent start, CUevent end) {
     return answer(time, *reinterpret_cast<double*>(end) - *reinterpret_cast<double*>(start));
+  };
+  api.copy_to_device = [](CUdeviceptr to, const void* from, std::size_t size, CUstream) {
+    std::memcpy(reinterpret_cast<void*>(to), from, size);  // NOLINT(performance-no-int-to-ptr)
+    return CUDA_SUCCESS;
+  };
+  api.copy_to_host = [](void* to, CUdeviceptr from, std::size_t size, CUstream) {
+    std::memcpy(to, reinterpret_cast<void*>(from), size);  // NOLINT(performance-no-int-to-ptr)
+    return model->wait();
   };
   api.call_on_host = [](CUstream stream, CUhostFn function, void* argument) {
     // The stream takes a moment to go on, in which others do.

@@ -12,6 +12,7 @@ namespace ECHELON_DETAIL {
 class graph_state;
 class recording;
 struct record_action;
+struct trial_graph;
 
 template <class Body, class Recorder>
 concept records = requires(Body& body, Recorder& steps) { body(steps); };
@@ -156,7 +157,7 @@ class graph {
   /// wait for the GPU. Throws what the body throws, and `launch_error` if the driver refuses a
   /// step; then none was launched, and the last run stays.
   template <class Body>
-  void run(detail::any_stream stream, Body&& body) {
+  void run(any_stream stream, Body&& body) {
     static_assert(detail::records<Body, recorder>,
                   "echelon: the body of run takes a graph::recorder&, and launches on that");
     const auto call = [&](recorder& steps) { body(steps); };
@@ -164,7 +165,7 @@ class graph {
   }
 
   /// The last run again, on a stream of the same context. Throws `launch_error` if there is none.
-  void launch(detail::any_stream stream) { launch_again(stream.handle); }
+  void launch(any_stream stream) { launch_again(stream.handle); }
 
   /// The builds and updates of all runs so far.
   [[nodiscard]] graph_statistics statistics() const;
@@ -174,7 +175,10 @@ class graph {
   [[nodiscard]] CUgraph native_handle() const;
 
  private:
-  void run_body(CUstream stream, detail::borrowed_function<recorder&> body);
+  friend detail::trial_graph;
+
+  void run_body(CUstream stream, detail::borrowed_function<recorder&> body,
+                const bool* is_whole = nullptr);
   void launch_again(CUstream stream);
 
   detail::graph_state* state_ = nullptr;

@@ -35,7 +35,7 @@ struct ECHELON_PER_BINARY update_node_action {
 /// Adds a launch in the current context to a `cudaGraph_t`, and returns its `cudaGraphNode_t`.
 /// `dependencies` is a braced list or a container of nodes. An empty grid gives an empty node.
 /// Throws `launch_error` if the launch is refused, and then adds nothing.
-template <detail::config_like Config, class Kernel, class... Args>
+template <any_config Config, class Kernel, class... Args>
 ECHELON_PER_BINARY CUgraphNode add_kernel_node(CUgraph into,
                                                detail::borrowed_list<CUgraphNode> dependencies,
                                                const Config& config, const Kernel& kernel,
@@ -47,7 +47,7 @@ ECHELON_PER_BINARY CUgraphNode add_kernel_node(CUgraph into,
 /// Gives a kernel node another launch, in later runs of a `cudaGraphExec_t`. An empty grid disables
 /// the node, and any other enables it. Throws `launch_error` if the launch is refused, or if its
 /// cluster or options are not the node's, which cannot change.
-template <detail::config_like Config, class Kernel, class... Args>
+template <any_config Config, class Kernel, class... Args>
 ECHELON_PER_BINARY void update_kernel_node(CUgraphExec executable, CUgraphNode node,
                                            const Config& config, const Kernel& kernel,
                                            Args&&... args) {

@@ -127,17 +127,32 @@ std::optional<std::string> candidate_identity([[maybe_unused]] const T& value) {
   }
 }
 
-/// Such a pointer prints as 1, and its address changes from run to run.
-template <class T>
-constexpr bool holds_function() {
+/// Whether `Test` holds for the type, or for any part of a tuple.
+template <class T, template <class> class Test>
+constexpr bool any_part() {
   if constexpr (tuple_like<T> && !streamable<T>) {
     return []<size_t... At>(std::index_sequence<At...>) {
-      return (detail::holds_function<std::remove_cvref_t<std::tuple_element_t<At, T>>>() || ...);
+      return (detail::any_part<std::remove_cvref_t<std::tuple_element_t<At, T>>, Test>() || ...);
     }(std::make_index_sequence<std::tuple_size<T>::value>{});
   } else {
-    return std::is_member_pointer_v<T> || std::is_function_v<std::remove_pointer_t<T>>;
+    return Test<T>::value;
   }
 }
+
+/// Such a pointer prints as 1, and its address changes from run to run.
+template <class T>
+struct is_function_pointer : std::bool_constant<std::is_member_pointer_v<T> ||
+                                                std::is_function_v<std::remove_pointer_t<T>>> {};
+
+/// Its bytes do not identify it, and its own `operator<<` may leave a member out.
+template <class T>
+struct is_known_by_label : std::false_type {};
+template <streamable T>
+  requires(std::is_class_v<T> && !printable<T> && !std::is_convertible_v<T, std::string_view>)
+struct is_known_by_label<T> : std::bool_constant < !requires {
+  requires std::is_aggregate_v<T> && std::is_trivially_copyable_v<T>;
+  requires std::has_unique_object_representations_v<T> || has_known_padding<T>;
+}>{};
 
 struct candidate_text {
   std::string label;

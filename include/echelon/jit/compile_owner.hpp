@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <echelon/linkage.hpp>
 
 namespace echelon::ECHELON_DETAIL {
@@ -8,7 +7,8 @@ namespace echelon::ECHELON_DETAIL {
 /// The binary that asked for a background compile. The compile holds some of its code, and may run
 /// on the threads of another binary, so it must be over before this one is unloaded.
 struct compile_owner {
-  std::atomic<bool> has_ended;
+  /// Under the scheduler's lock.
+  bool has_ended;
 
   /// Fails its compiles, and waits until no thread has one.
   ~compile_owner();

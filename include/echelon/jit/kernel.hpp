@@ -6,6 +6,15 @@
 namespace echelon::ECHELON_DETAIL {
 
 class loaded_kernel;
+struct record_action;
+
+/// Only a step of a recording can do without its code.
+template <class Action>
+inline constexpr bool is_recorded = std::is_same_v<Action, record_action>;
+
+/// Whether the recording that this thread is in goes on without the kernel, as its code is not
+/// ready.
+bool is_awaited(loaded_kernel& kernel);
 
 struct checked_call {
   kernel_state* kernel;
@@ -27,6 +36,9 @@ CUkernel native_kernel(loaded_kernel& kernel);
 template <class Action, class H>
 auto bind_list(Action action, loaded_kernel& kernel, launch_request& request, H h,
                const jit::arguments& list, type_list signature) {
+  if constexpr (is_recorded<Action>) {
+    if (is_awaited(kernel)) return action.empty();
+  }
   const checked_call call = check_list(kernel, request, describe_types<H>(), list, signature);
   return list_access::pass(action, *call.kernel, request, call.takes_hierarchy ? &h : nullptr,
                            list);
@@ -41,6 +53,9 @@ struct loaded_binder {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args... args) {
+    if constexpr (is_recorded<Action>) {
+      if (is_awaited(*kernel.state_)) return action.empty();
+    }
     typename hierarchy_traits<H>::settled settled = h;
     const checked_call call =
         check_call(*kernel.state_, request, describe_types<decltype(settled), Args...>(),
@@ -64,6 +79,9 @@ struct loaded_binder<void(Params...)> {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args&&... args) {
+    if constexpr (is_recorded<Action>) {
+      if (is_awaited(*kernel.state_)) return action.empty();
+    }
     const checked_call call = check_call(*kernel.state_, request, parameters(), 0, false);
     if constexpr (!is_list<Args...>) {
       return parameter_list<Params...>::bind(action, *call.kernel, request, h,

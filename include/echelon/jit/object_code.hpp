@@ -6,6 +6,7 @@
 
 namespace echelon::ECHELON_DETAIL {
 struct code_access;
+class program_code;
 }  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
@@ -56,6 +57,7 @@ class object_code {
   [[nodiscard]] std::string why_not_cached() const;
 
   /// The kernel of a name or a symbol. Its first launch checks `Signature` against the parameters.
+  /// Throws `error` if it would give its program a second copy of a variable that is written.
   template <class Signature = void>
   [[nodiscard]] jit::kernel<Signature> kernel(std::string_view name) const {
     return jit::kernel<Signature>(find_kernel(name));
@@ -65,7 +67,7 @@ class object_code {
   /// there is none, or if its size is not that of `T`.
   template <class T>
   [[nodiscard]] jit::variable<T> variable(std::string_view name) const {
-    return jit::variable<T>(code_, name);
+    return jit::variable<T>(code_, program_.get(), name);
   }
 
   /// Loads the code. The handle is valid while a copy of this lives.
@@ -74,12 +76,15 @@ class object_code {
  private:
   friend detail::code_access;
 
-  object_code(std::shared_ptr<detail::loaded_code> code, bool cached)
-      : code_(std::move(code)), from_cache_(cached) {}
+  object_code(std::shared_ptr<detail::loaded_code> code,
+              std::shared_ptr<detail::program_code> program, bool cached)
+      : code_(std::move(code)), program_(std::move(program)), from_cache_(cached) {}
 
   [[nodiscard]] std::shared_ptr<detail::loaded_kernel> find_kernel(std::string_view name) const;
 
   std::shared_ptr<detail::loaded_code> code_;
+  /// Null unless a program made it, and it has variables.
+  std::shared_ptr<detail::program_code> program_;
   bool from_cache_ = false;
 };
 

@@ -8,8 +8,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 struct program_text;
-class code_keeper;
-class code_family;
 
 /// Is given a function that returns the code, or throws.
 using code_receiver = std::function<void(const std::function<jit::object_code()>&)>;
@@ -50,7 +48,8 @@ class program {
   object_code compile_runnable(const std::vector<std::string>& names = {}) const;
 
   /// Compiles the kernel `name`, or asks the cache. The compiler checks `Signature` and the layout
-  /// of its structs. Throws `compile_error`.
+  /// of its structs. Throws `compile_error`, and `error` if the program would get a second copy of
+  /// a variable that is written. In a recorded tuning it may return before the code is ready.
   template <class Signature = void>
   [[nodiscard]] jit::kernel<Signature> kernel(std::string_view name) const {
     if constexpr (std::is_void_v<Signature>) {
@@ -98,8 +97,7 @@ class program {
       std::string_view name, const std::vector<detail::argument_text>& values) const;
 
   std::shared_ptr<detail::program_text> text_;
-  std::shared_ptr<detail::code_keeper> made_;
-  std::shared_ptr<detail::code_family> family_;
+  std::shared_ptr<detail::program_code> code_;
 };
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -111,14 +111,18 @@ struct accessor_variant {
 /// The type that `pointer` points to, as a source would write it. Throws if it has no such name.
 std::string pointee_name(const std::type_info& pointer);
 
+/// With `long long` for each `long`. That is `int64_t` on the host, and this under NVRTC.
+std::string with_source_integers(std::string_view type);
+
 }  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 
-/// The name of `T` for use in a source or in the name of a kernel template.
+/// The name of `T` for use in a source or in the name of a kernel template. The host's `int64_t`
+/// and `uint64_t` become the source's, which are `long long` and `unsigned long long`.
 template <class T>
 [[nodiscard]] std::string type_name() {
-  return detail::pointee_name(typeid(T*));
+  return detail::with_source_integers(detail::pointee_name(typeid(T*)));
 }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -21,12 +21,16 @@ struct specialization_key {
   u64 variant;
   coordinates<u32> cluster;
   coordinates<u32> block;
+  /// Of the stream's device, where the devices differ in that.
+  int architecture = 0;
 
   bool operator==(const specialization_key&) const = default;
 };
 
-/// Also sets the request's `storage_bytes` and `roles`, which only the compiled code knows.
-kernel_state& specialized_kernel(specialization_state& state, const specialization_key& key,
+/// Also sets the request's `storage_bytes` and `roles`, which only the compiled code knows. Null
+/// if the launch `IsRecorded`, and the recording goes on without the kernel.
+template <bool IsRecorded>
+kernel_state* specialized_kernel(specialization_state& state, const specialization_key& key,
                                  size_t type_count, launch_request& request);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
                                   size_t type_count, const launch_request& request);
@@ -107,19 +111,25 @@ struct specialization_binder {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args... args) {
-    kernel_state& found =
-        detail::specialize_for(specialized_kernel, *kernel.state_, request, h, args...);
+    kernel_state* const found = detail::specialize_for(specialized_kernel<is_recorded<Action>>,
+                                                       *kernel.state_, request, h, args...);
+    if constexpr (is_recorded<Action>) {
+      if (found == nullptr) return action.empty();
+    }
     auto in_kernel = detail::kernel_hierarchy(h);
-    return detail::pass(action, found, request, in_kernel, args...);
+    return detail::pass(action, *found, request, in_kernel, args...);
   }
 
   template <class Action, class Kernel, class H>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    const jit::arguments& list) {
-    kernel_state& found =
-        detail::specialize_for(specialized_kernel, *kernel.state_, request, h, list);
+    kernel_state* const found = detail::specialize_for(specialized_kernel<is_recorded<Action>>,
+                                                       *kernel.state_, request, h, list);
+    if constexpr (is_recorded<Action>) {
+      if (found == nullptr) return action.empty();
+    }
     auto in_kernel = detail::kernel_hierarchy(h);
-    return list_access::pass(action, found, request, &in_kernel, list);
+    return list_access::pass(action, *found, request, &in_kernel, list);
   }
 };
 
@@ -156,14 +166,14 @@ class specialization {
   /// The code that a launch with these arguments runs. The grid is optional, and with `arch` set
   /// so is the GPU. Throws `error` for a shape that no launch could have, and `compile_error` if
   /// NVRTC refuses the code.
-  template <detail::config_like Config, class... Args>
+  template <any_config Config, class... Args>
   object_code compile(const Config& config, Args&&... args) const {
     return ask(detail::specialized_code, config, static_cast<Args&&>(args)...);
   }
 
   /// `compile`, in a worker process. The future throws what `compile` would. It may be dropped: a
   /// launch of that shape finds the code, or waits for it.
-  template <detail::config_like Config, class... Args>
+  template <any_config Config, class... Args>
   ECHELON_PER_BINARY std::shared_future<object_code> compile_async(const Config& config,
                                                                    Args&&... args) const {
     const auto start = [](auto&&... asked) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <echelon/check.hpp>
+#include <echelon/graph/graph.hpp>
 #include <echelon/jit/candidate_label.hpp>
 #include <echelon/jit/combinations.hpp>
 #include <echelon/launch/stream.hpp>
@@ -37,8 +38,6 @@ struct tune_options {
   std::optional<std::chrono::duration<double>> budget{};
   /// Empties the L2 cache before each run.
   bool cold_cache = false;
-  /// If false, no call of `run` is left halfway, and the candidates compile one after another.
-  bool parallel = true;
 };
 
 /// One candidate and how it did.
@@ -67,9 +66,11 @@ struct tune_request {
   CUstream stream;
   std::string_view name;
   std::vector<candidate_text> candidates;
-  std::function<void(size_t)> run;
-  bool may_throw;
+  /// Gets a candidate's place, and a recorder if `is_recorded`.
+  std::function<void(graph::recorder*, size_t)> run;
+  bool is_recorded;
   bool has_functions;
+  bool is_known_by_label;
   const jit::tune_options& options;
   /// Asks the CUDA runtime of the caller's binary.
   cudaError_t (*last_error)(bool clears);
@@ -94,25 +95,30 @@ jit::tuning<To> with_candidates(const jit::tuning<From>& from, auto convert) {
           from.timings,      from.complete,     from.tied,       from.note};
 }
 
-template <class Run, class T, size_t... At>
-void run_unpacked(Run& run, const T& candidate,
-                  std::index_sequence<At...>) noexcept(noexcept(run(std::get<At>(candidate)...))) {
-  run(std::get<At>(candidate)...);
+template <class Run, class T, class... Before>
+constexpr bool takes_parts() {
+  if constexpr (tuple_like<T>) {
+    return []<size_t... At>(std::index_sequence<At...>) {
+      return std::is_invocable_v<Run&, Before..., const std::tuple_element_t<At, T>&...>;
+    }(std::make_index_sequence<std::tuple_size<T>::value>{});
+  } else {
+    return false;
+  }
 }
 
-/// `run` as a function of a place in `values`.
-template <class Run, class T>
-auto runner_of(Run& run, const std::vector<T>& values) {
-  if constexpr (std::is_invocable_v<Run&, const T&>) {
-    return
-        [&](size_t at) noexcept(std::is_nothrow_invocable_v<Run&, const T&>) { run(values[at]); };
-  } else {
-    static_assert(tuple_like<T>, "echelon: tune's run takes a candidate, or the parts of a tuple");
-    using parts = std::make_index_sequence<std::tuple_size<T>::value>;
-    return [&](size_t at) noexcept(noexcept(detail::run_unpacked(run, values[0], parts{}))) {
-      detail::run_unpacked(run, values[at], parts{});
-    };
-  }
+template <class Run, class T, class... Before>
+concept takes_candidate =
+    std::is_invocable_v<Run&, Before..., const T&> || detail::takes_parts<Run, T, Before...>();
+
+template <class Run, class T, class... Before>
+void run_candidate(Run& run, const T& candidate, Before&... before) {
+  static_assert(takes_candidate<Run, T, Before&...>,
+                "echelon: tune's run takes a graph::recorder& or nothing, and then a candidate or "
+                "the parts of a tuple");
+  if constexpr (std::is_invocable_v<Run&, Before&..., const T&>)
+    run(before..., candidate);
+  else if constexpr (detail::takes_parts<Run, T, Before&...>())
+    std::apply([&](const auto&... parts) { run(before..., parts...); }, candidate);
 }
 
 }  // namespace echelon::ECHELON_DETAIL
@@ -152,37 +158,36 @@ struct tuning {
   friend std::ostream& operator<<(std::ostream& out, const tuning& result) {
     return out << result.table();
   }
-
-  /// For `auto [ranked, failed, from_cache] = tune(...)`.
-  template <std::size_t At, class Self>
-    requires std::is_same_v<std::remove_cvref_t<Self>, tuning>
-  friend auto&& get(Self&& result) {
-    if constexpr (At == 0) return std::forward<Self>(result).ranked;
-    if constexpr (At == 1) return std::forward<Self>(result).failed;
-    if constexpr (At == 2) return std::forward<Self>(result).from_cache;
-  }
 };
 
-/// Times `run(candidate)`, which launches on `stream`, for each candidate. It may take a tuple's
-/// parts instead. It is called many times, so it must be safe to repeat, and any call but the first
-/// may be left by an exception where it uses code that is not compiled yet.
+/// Times the work of each candidate on `stream`. `run(recorder, candidate)` records that work as
+/// for a `graph`, once or twice, and the candidates compile side by side. `run(candidate)` instead
+/// does any work on `stream` itself, many times, and they compile one after another. Either may
+/// take a tuple's parts, and a `run` that could be both is the second.
 ///
 /// Gives a `tuning` of the candidates, which is remembered for this device, name and candidate set
-/// until the kernels change. A candidate that throws `echelon::error` is reported there and
+/// until their launches change. A candidate that throws `echelon::error` is reported there and
 /// skipped. Throws `error` if no candidate is left, if one faults on the device, or if `stream` is
 /// being captured. It also does if `reset` throws. Any other exception from `run` is passed on.
 template <class Range, class Run>
-[[nodiscard]] auto tune(detail::any_stream stream, std::string_view name, const Range& candidates,
-                        Run run, const tune_options& options = {}) {
+[[nodiscard]] auto tune(any_stream stream, std::string_view name, const Range& candidates, Run run,
+                        const tune_options& options = {}) {
   using T = std::remove_cvref_t<decltype(*std::begin(candidates))>;
   const std::vector<T> values = detail::values_of(candidates);
-  const auto runner = detail::runner_of(run, values);
+  constexpr bool is_recorded = !detail::takes_candidate<Run, T>;
+  const auto runner = [&]([[maybe_unused]] graph::recorder* to, std::size_t at) {
+    if constexpr (is_recorded)
+      detail::run_candidate(run, values[at], *to);
+    else
+      detail::run_candidate(run, values[at]);
+  };
   detail::tune_request request{stream.handle,
                                name,
                                {},
                                runner,
-                               !noexcept(runner(0)),
-                               detail::holds_function<T>(),
+                               is_recorded,
+                               detail::any_part<T, detail::is_function_pointer>(),
+                               detail::any_part<T, detail::is_known_by_label>(),
                                options,
                                detail::last_runtime_error};
   for (const T& value : values) {
@@ -195,22 +200,10 @@ template <class Range, class Run>
 
 /// `tune` for candidates in braces.
 template <class T, class Run>
-[[nodiscard]] tuning<T> tune(detail::any_stream stream, std::string_view name,
+[[nodiscard]] tuning<T> tune(any_stream stream, std::string_view name,
                              std::initializer_list<T> candidates, Run run,
                              const tune_options& options = {}) {
   return jit::tune(stream, name, std::vector<T>(candidates), std::move(run), options);
 }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE
-
-/// @cond
-// NOLINTBEGIN(bugprone-std-namespace-modification): these two are there to be specialised
-template <class T>
-struct std::tuple_size<echelon::jit::tuning<T>> : std::integral_constant<std::size_t, 3> {};
-
-template <std::size_t At, class T>
-struct std::tuple_element<At, echelon::jit::tuning<T>> {
-  using type = std::conditional_t<At == 2, bool, std::vector<echelon::jit::trial<T>>>;
-};
-// NOLINTEND(bugprone-std-namespace-modification)
-/// @endcond

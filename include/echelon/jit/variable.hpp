@@ -11,13 +11,15 @@
 namespace echelon::ECHELON_DETAIL {
 
 class loaded_code;
+class program_code;
 
 /// A variable as bytes.
 class loaded_variable {
  public:
   /// Throws unless `code` has it, with `size` bytes or, for `is_array`, a multiple of that.
-  loaded_variable(const std::shared_ptr<loaded_code>& code, std::string_view name, size_t size,
-                  bool is_array);
+  /// `program` is the one that made it, or null.
+  loaded_variable(const std::shared_ptr<loaded_code>& code, program_code* program,
+                  std::string_view name, size_t size, bool is_array);
 
   // No move, which would leave one with no code.
   loaded_variable(const loaded_variable&) = default;
@@ -61,7 +63,7 @@ class variable {
   /// Later work on `stream` sees the value, and earlier work does not. `value` need not outlive the
   /// call. Throws `error` unless an array has the variable's length.
   void set(
-      detail::any_stream stream,
+      any_stream stream,
       const std::conditional_t<std::is_array_v<T>, std::span<const element_type>, T>& value) const {
     static_assert(!std::is_const_v<element_type>, "echelon: a const variable cannot be set");
     if constexpr (std::is_array_v<T>)
@@ -71,14 +73,20 @@ class variable {
   }
 
   /// Waits for the work on `stream`, and gives a `T`, or a vector for an array.
-  [[nodiscard]] auto get(detail::any_stream stream) const {
+  [[nodiscard]] auto get(any_stream stream) const {
     using plain = std::remove_cv_t<element_type>;
     if constexpr (std::is_array_v<T>) {
-      std::vector<plain> values(size_bytes() / sizeof(plain));
-      bytes_.read(stream.handle, static_cast<void*>(values.data()));
-      return values;
+      // A vector of `bool` has no bytes to read into, and the type need have no default
+      // constructor.
+      const std::size_t count = size_bytes() / sizeof(plain);
+      const auto give_back = [count](plain* room) {
+        std::allocator<plain>().deallocate(room, count);
+      };
+      const std::unique_ptr<plain, decltype(give_back)> values(
+          std::allocator<plain>().allocate(count), give_back);
+      bytes_.read(stream.handle, static_cast<void*>(values.get()));
+      return std::vector<plain>(values.get(), values.get() + count);
     } else {
-      // The type need have no default constructor.
       alignas(plain) unsigned char value[sizeof(plain)];
       bytes_.read(stream.handle, value);
       return *std::launder(reinterpret_cast<plain*>(value));
@@ -86,7 +94,7 @@ class variable {
   }
 
   /// Its address on the device of `stream`, or on the device in use.
-  [[nodiscard]] element_type* data(detail::any_stream stream = CU_STREAM_LEGACY) const {
+  [[nodiscard]] element_type* data(any_stream stream = CU_STREAM_LEGACY) const {
     return static_cast<element_type*>(bytes_.address(stream.handle));
   }
 
@@ -96,8 +104,9 @@ class variable {
  private:
   friend class object_code;
 
-  variable(const std::shared_ptr<detail::loaded_code>& code, std::string_view name)
-      : bytes_(code, name, sizeof(element_type), std::is_array_v<T>) {}
+  variable(const std::shared_ptr<detail::loaded_code>& code, detail::program_code* program,
+           std::string_view name)
+      : bytes_(code, program, name, sizeof(element_type), std::is_array_v<T>) {}
 
   detail::loaded_variable bytes_;
 };

@@ -66,10 +66,12 @@ struct calling<Callable, H, tag_list<Storage...>, cuda::std::index_sequence<At..
   }
   using roles = decltype(find_roles());
 
+  ECHELON_AS_IN_KERNEL bool is_possible() { return takes<Callable&, H&, Storage&..., Args&...>; }
+
   template <class Own, class... Given>
   __device__ __forceinline__ static void run([[maybe_unused]] Own& callable, [[maybe_unused]] H& h,
                                              [[maybe_unused]] Given&&... args) {
-    if constexpr (takes<Callable&, H&, Storage&..., Args&...>) {
+    if constexpr (is_possible()) {
       static_assert(
           !(misses_storage<Callable, H, Storage, Args...> || ...),
           "echelon: operator() takes its shared_storage by a reference that is not const");

@@ -29,9 +29,13 @@ inline constexpr bool is_config = false;
 template <class H>
 inline constexpr bool is_config<kernel_config<H>> = true;
 
-/// What a launch takes as its second argument.
+}  // namespace ECHELON_DETAIL
+
+/// What a launch takes as its second argument: a level, a hierarchy or a `kernel_config`.
 template <class T>
-concept config_like = hierarchy_part<T> || is_config<T>;
+concept any_config = detail::hierarchy_part<T> || detail::is_config<T>;
+
+namespace ECHELON_DETAIL {
 
 template <class Config>
 ECHELON_STEP constexpr decltype(auto) hierarchy_of(const Config& config) {
@@ -85,7 +89,7 @@ ECHELON_STEP constexpr decltype(auto) with_defaults(const Config& config,
   if constexpr (has_default_config<const Kernel>) {
     const auto defaults = kernel.default_config();
     using defaults_type = cuda::std::remove_cvref_t<decltype(defaults)>;
-    static_assert(config_like<defaults_type>,
+    static_assert(any_config<defaults_type>,
                   "echelon: default_config() returns a level, a hierarchy or a kernel_config");
     using tags = typename hierarchy_traits<hierarchy_type<defaults_type>>::tags;
     auto h =

@@ -24,10 +24,9 @@ kernel_report report_of(kernel_state& kernel, const launch_request& request);
 
 /// Describes the kernel that `launch` would run on the stream's device, even if it would refuse the
 /// launch as too large. The grid is optional.
-template <detail::config_like Config, class Kernel, class... Args>
-[[nodiscard]] ECHELON_PER_BINARY kernel_report inspect(detail::any_stream stream,
-                                                       const Config& config, const Kernel& kernel,
-                                                       Args&&... args) {
+template <any_config Config, class Kernel, class... Args>
+[[nodiscard]] ECHELON_PER_BINARY kernel_report inspect(any_stream stream, const Config& config,
+                                                       const Kernel& kernel, Args&&... args) {
   return detail::carry_out(detail::question<detail::report_of>{stream.handle}, config, kernel,
                            static_cast<Args&&>(args)...);
 }

@@ -110,15 +110,15 @@ struct launch_is_for_the_host_so_write_chevrons_in_device_code;
 }  // namespace ECHELON_DETAIL
 
 // `Stream` tells apart the files whose null streams differ.
-#define ECHELON_DESTINATION                                             \
-  detail::destination To = CUstream, class Stream = detail::any_stream, \
+#define ECHELON_DESTINATION                                     \
+  detail::destination To = CUstream, class Stream = any_stream, \
                       class = detail::launch_is_for_the_host_so_write_chevrons_in_device_code
 
 /// Launches a callable or a `jit` kernel. `to` is a `cudaStream_t` or a `cuda::stream_ref`. Or it
 /// is a `graph::recorder` or `graph::position`, which copies the arguments, and then the result is
 /// a `graph::node`. `config` is a hierarchy or a `kernel_config`. A callable gets the hierarchy
 /// first. An empty grid launches nothing. Throws `launch_error` if the launch is refused.
-template <detail::config_like Config, class Kernel, class... Args, ECHELON_DESTINATION>
+template <any_config Config, class Kernel, class... Args, ECHELON_DESTINATION>
   requires(!detail::function_like<Kernel>)
 ECHELON_PER_BINARY ECHELON_STEP auto launch(const To& to, const Config& config,
                                             const Kernel& kernel, Args&&... args) {
@@ -127,7 +127,7 @@ ECHELON_PER_BINARY ECHELON_STEP auto launch(const To& to, const Config& config,
 }
 
 /// The same for a `__global__` function. The arguments convert as in a normal call.
-template <detail::config_like Config, class... Params, ECHELON_DESTINATION>
+template <any_config Config, class... Params, ECHELON_DESTINATION>
   requires(!detail::takes_hierarchy<Params...> && !detail::any_has_kernel_form<Params...>)
 ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel)(Params...),
                                detail::argument_for<Params>... args) {
@@ -136,8 +136,7 @@ ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel
 
 /// The same, for a `__global__` function whose first parameter receives the hierarchy. `args` are
 /// its other parameters.
-template <detail::config_like Config, detail::hierarchy_value H, class... Params,
-          ECHELON_DESTINATION>
+template <any_config Config, detail::hierarchy_value H, class... Params, ECHELON_DESTINATION>
   requires(!detail::any_has_kernel_form<Params...>)
 ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel)(H, Params...),
                                detail::argument_for<Params>... args) {
@@ -146,7 +145,7 @@ ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel
 
 /// The same, where an argument has a `to_kernel_argument`, whose result the kernel gets. It also
 /// explains a wrong number of arguments.
-template <detail::config_like Config, class... Params, class... Args, ECHELON_DESTINATION>
+template <any_config Config, class... Params, class... Args, ECHELON_DESTINATION>
   requires(detail::any_has_kernel_form<Args..., Params...> ||
            sizeof...(Args) != detail::parameter_list<Params...>::arguments)
 ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel)(Params...),
@@ -158,8 +157,7 @@ ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel
 #undef ECHELON_DESTINATION
 
 /// Explains a kernel whose type cannot be deduced.
-template <detail::destination To, detail::config_like Config,
-          class Kernel = detail::unresolved_kernel>
+template <detail::destination To, any_config Config, class Kernel = detail::unresolved_kernel>
   requires cuda::std::is_same_v<Kernel, detail::unresolved_kernel>
 auto launch(const To&, const Config&, Kernel, ...) {  // NOLINT(*-variadic-*): matches last
   detail::explain_unresolved<Config>();
@@ -169,7 +167,7 @@ auto launch(const To&, const Config&, Kernel, ...) {  // NOLINT(*-variadic-*): m
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc++26-extensions"
 /// Explains any other call under clang. A `__device__` overload would win in every lambda.
-__host__ __device__ void launch(detail::any_stream, ...) =  // NOLINT(*-variadic-*): matches last
+__host__ __device__ void launch(any_stream, ...) =  // NOLINT(*-variadic-*): matches last
     delete (
         "echelon: launch takes a stream, a hierarchy, a kernel, and arguments that convert to "
         "its parameters. It is for the host, so write chevrons in device code");
@@ -179,9 +177,9 @@ __host__ __device__ void launch(detail::any_stream, ...) =  // NOLINT(*-variadic
 /// Does all that `launch` would but launch: loads the kernel, checks the request and opts in to
 /// large shared memory and clusters. Only the types and accessor sizes of `args` matter. Throws
 /// `launch_error` if the launch would be refused.
-template <detail::config_like Config, class Kernel, class... Args>
-ECHELON_PER_BINARY void prepare(detail::any_stream stream, const Config& config,
-                                const Kernel& kernel, Args&&... args) {
+template <any_config Config, class Kernel, class... Args>
+ECHELON_PER_BINARY void prepare(any_stream stream, const Config& config, const Kernel& kernel,
+                                Args&&... args) {
   detail::carry_out(detail::question<detail::prepare_request>{stream.handle}, config, kernel,
                     static_cast<Args&&>(args)...);
 }

@@ -36,9 +36,8 @@ u32 resident_grid(kernel_state& kernel, const launch_request& request);
 
 /// The occupancy of a launch on the stream's device. Takes what `launch` takes; the grid is
 /// optional. Throws `launch_error` if an extent or an option is out of range.
-template <detail::config_like Config, class Kernel, class... Args>
-[[nodiscard]] ECHELON_PER_BINARY occupancy_report occupancy(detail::any_stream stream,
-                                                            const Config& config,
+template <any_config Config, class Kernel, class... Args>
+[[nodiscard]] ECHELON_PER_BINARY occupancy_report occupancy(any_stream stream, const Config& config,
                                                             const Kernel& kernel, Args&&... args) {
   return detail::carry_out(detail::question<detail::occupancy_of>{stream.handle}, config, kernel,
                            static_cast<Args&&>(args)...);
@@ -46,8 +45,8 @@ template <detail::config_like Config, class Kernel, class... Args>
 
 /// Returns `config`, which has no grid, with the largest 1-D grid whose blocks are all resident.
 /// Takes what `launch` takes. Throws `launch_error` if not even one block or cluster fits.
-template <detail::config_like Config, class Kernel, class... Args>
-[[nodiscard]] ECHELON_PER_BINARY auto fill_device(detail::any_stream stream, const Config& config,
+template <any_config Config, class Kernel, class... Args>
+[[nodiscard]] ECHELON_PER_BINARY auto fill_device(any_stream stream, const Config& config,
                                                   const Kernel& kernel, Args&&... args) {
   auto own = detail::hierarchy_of(config);
   static_assert(!has_level<grid_level, decltype(own)>,

@@ -43,7 +43,7 @@ std::string print_levels(const shape<Unit, Dims...>& levels) {
 
 template <class T>
 concept printable =
-    config_like<T> || cuda::std::is_same_v<T, launch_options> ||
+    any_config<T> || cuda::std::is_same_v<T, launch_options> ||
     cuda::std::is_same_v<T, occupancy_limit> || cuda::std::is_same_v<T, occupancy_report> ||
     cuda::std::is_same_v<T, kernel_report>;
 
@@ -51,7 +51,7 @@ concept printable =
 
 /// A level, a hierarchy or a config, as in `grid(40) & block<32, 8>`. Static extents stand in angle
 /// brackets and dynamic ones in round ones.
-template <detail::config_like Config>
+template <any_config Config>
 std::string to_string(const Config& config) {
   std::string text = detail::print_levels(detail::hierarchy_of(config));
   detail::print_options(text, detail::options_of(config));

@@ -23,10 +23,16 @@ struct basic_stream {
   basic_stream(const Ref& ref) : basic_stream(static_cast<CUstream>(ref.get())) {}
 };
 
+}  // namespace echelon::ECHELON_DETAIL
+
+namespace echelon {
+
+/// A parameter that takes a `cudaStream_t` or a `cuda::stream_ref`. Null is the stream that
+/// `<<<>>>` would use in the caller's file.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-using any_stream = basic_stream<true>;
+using any_stream = detail::basic_stream<true>;
 #else
-using any_stream = basic_stream<false>;
+using any_stream = detail::basic_stream<false>;
 #endif
 
-}  // namespace echelon::ECHELON_DETAIL
+}  // namespace echelon

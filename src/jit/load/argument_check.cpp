@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/source/text.hpp"
 #include "jit/source/type_names.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
@@ -39,21 +40,35 @@ bool is_misread(const std::string& parameter, const std::string& argument, type_
   return wanted != kind && !(wanted == type_kind::pointer && kind == type_kind::integer);
 }
 
-/// Whether two pointers are to numbers of another kind or width. Bytes may stand for anything.
+/// The numbers that a pointer leads to, as in `int*` for `const unsigned int*` or `uint4*`. Empty
+/// for bytes, `void` and structs, which may stand for anything.
+std::string numbers_behind(std::string_view pointer) {
+  std::string words;
+  for (const std::string_view word : split(pointer, " *&")) {
+    if (!is_among(word, "const volatile unsigned signed")) words += word;
+  }
+  std::string_view name = words;
+  if (name == "__half2" || name == "__nv_bfloat162") name.remove_suffix(1);
+  if (const size_t count = name.find_first_of("1234");
+      count != std::string_view::npos && !name.starts_with('_') &&
+      is_among(name.substr(count), "1 2 3 4 4_16a 4_32a")) {
+    name = name.substr(0, count);
+    consume(name, "u");
+  }
+  if (name == "longlong") name = "long";
+  const auto depth = static_cast<size_t>(
+      std::ranges::count_if(pointer, [](char c) { return c == '*' || c == '&'; }));
+  const bool is_number = is_among(name, "float double short int long __half __nv_bfloat16");
+  return is_number && depth > 0 ? std::string(name).append(depth, '*') : "";
+}
+
+/// Whether two pointers are to numbers of another kind or width. A host that has no type for a
+/// small float holds its bits in a `short`.
 bool points_elsewhere(std::string_view parameter, std::string_view argument) {
-  const auto element = [](std::string_view pointer) {
-    std::string words;
-    for (const std::string_view word : split(pointer, " *&")) {
-      if (word != "const" && word != "volatile" && word != "unsigned" && word != "signed")
-        words += word;
-    }
-    const bool is_number = words == "float" || words == "double" || words == "short" ||
-                           words == "int" || words == "long" || words == "longlong";
-    const bool is_simple = pointer.find_first_of("*&") + 1 == pointer.size();
-    return is_number && is_simple ? replace_all(words, "longlong", "long") : "";
-  };
-  return !element(parameter).empty() && !element(argument).empty() &&
-         element(parameter) != element(argument);
+  const std::string wanted = numbers_behind(parameter);
+  const std::string given = numbers_behind(argument);
+  const bool has_bits = wanted.starts_with("__") && given.starts_with("short");
+  return !wanted.empty() && !given.empty() && wanted != given && !has_bits;
 }
 
 /// An accessor is a few numbers, which can have the size of a pointer.
@@ -109,9 +124,8 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
       variant >>= accessor_variant::bits;
     }
     if (const fault found = find_accessor_fault(parameters, at, name)) return found;
-    const bool is_other_pointer =
-        typed && parameters.are_stated && points_elsewhere(parameters.types[at], name);
-    if (is_other_pointer && !parameters.are_for_list)
+    const bool is_other_pointer = typed && points_elsewhere(parameters.types[at], name);
+    if (is_other_pointer && parameters.are_stated && !parameters.are_for_list)
       return concat("the signature has ", name, " for parameter ", at + 1, ", which is ",
                     parameters.types[at]);
     if (size == parameters.sizes[at] && !is_other_pointer &&
@@ -122,7 +136,7 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
                   typed ? readable(parameters.types[at]) : "another type", " (",
                   parameters.sizes[at], " bytes). Pass ",
                   typed && parameters.types[at].ends_with('&') ? "its address" : "that type",
-                  way_out(parameters));
+                  is_other_pointer && !parameters.are_for_list ? "" : way_out(parameters));
   }
   return {};
 }

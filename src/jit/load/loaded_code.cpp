@@ -9,8 +9,7 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-loaded_code::loaded_code(built_code contents, std::shared_ptr<code_family> kin)
-    : code(std::move(contents)), family(std::move(kin)) {}
+loaded_code::loaded_code(built_code contents) : code(std::move(contents)) {}
 
 loaded_code::~loaded_code() {
   if (library_ != nullptr) drop_library(*loaded_by_, library_);

@@ -3,17 +3,14 @@
 #include <mutex>
 
 #include "driver/driver.hpp"
-#include "jit/build/code.hpp"
-#include "jit/load/code_family.hpp"
+#include "jit/plan/code.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
 /// What copies of an `object_code` share: the code, and the driver's library once it is loaded.
 class loaded_code : public std::enable_shared_from_this<loaded_code> {
  public:
-  /// Code that no program made is a family of its own.
-  explicit loaded_code(built_code contents,
-                       std::shared_ptr<code_family> kin = std::make_shared<code_family>());
+  explicit loaded_code(built_code contents);
   loaded_code(const loaded_code&) = delete;
   loaded_code& operator=(const loaded_code&) = delete;
   ~loaded_code();
@@ -32,7 +29,6 @@ class loaded_code : public std::enable_shared_from_this<loaded_code> {
   CUresult load(CUlibrary* library);
 
   const built_code code;
-  const std::shared_ptr<code_family> family;
 
  private:
   std::mutex mutex_;
@@ -42,11 +38,9 @@ class loaded_code : public std::enable_shared_from_this<loaded_code> {
 };
 
 struct code_access {
-  static jit::object_code make(std::shared_ptr<loaded_code> code, bool from_cache) {
-    return {std::move(code), from_cache};
-  }
-  static jit::object_code make(const built_code& code) {
-    return {std::make_shared<loaded_code>(code), code.from_cache};
+  static jit::object_code make(std::shared_ptr<loaded_code> code,
+                               std::shared_ptr<program_code> program, bool from_cache) {
+    return {std::move(code), std::move(program), from_cache};
   }
   static std::shared_ptr<loaded_kernel> kernel(const jit::object_code& code,
                                                std::string_view name) {

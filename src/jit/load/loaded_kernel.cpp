@@ -27,13 +27,18 @@ std::vector<size_t> parameter_sizes(CUkernel kernel, size_t most) {
 
 }  // namespace
 
-loaded_kernel& loaded_kernel::real(CUstream stream) {
-  if (code_ != nullptr) return *this;
-  const fork_guard guard;
-  const std::scoped_lock lock(making_);
-  if (!made_) made_ = make_(stream);
-  return *made_;
+loaded_kernel* loaded_kernel::made(bool may_skip) {
+  const auto settle = [&](std::shared_ptr<loaded_kernel> found) {
+    const fork_guard guard;
+    const std::scoped_lock lock(making_);
+    if (!made_) made_ = std::move(found);
+    return made_.get();
+  };
+  loaded_kernel* const known = settle(nullptr);
+  return known != nullptr ? known : settle(make_(may_skip));
 }
+
+bool is_awaited(loaded_kernel& kernel) { return kernel.real(true) == nullptr; }
 
 std::string loaded_kernel::name() { return describe_symbol(symbol_).name; }
 
@@ -114,7 +119,7 @@ checked_call check_list(loaded_kernel& kernel, const launch_request& request, ty
 }
 
 CUkernel native_kernel(loaded_kernel& given) {
-  loaded_kernel& kernel = given.real(nullptr);
+  loaded_kernel& kernel = *given.real();
   if (kernel.handle() != nullptr) return kernel.handle();
   const stream_scope scope(CU_STREAM_LEGACY);
   return kernel.load_on(scope.device()).handle;

@@ -14,15 +14,17 @@ class loaded_code;
 /// A kernel of code that was compiled or handed over at run time.
 class loaded_kernel final : public kernel_state {
  public:
-  using maker = std::function<std::shared_ptr<loaded_kernel>(CUstream)>;
+  /// Gives null only if it `may_skip`.
+  using maker = std::function<std::shared_ptr<loaded_kernel>(bool may_skip)>;
 
   loaded_kernel(loaded_code& code, std::string symbol)
       : kernel_state(true), code_(&code), symbol_(std::move(symbol)) {}
-  /// Stands in for a kernel whose code is not ready. Only `check` and `real` may be called.
+  /// One that a recording has named before its code was ready. Only `check` and `real` may be
+  /// called.
   explicit loaded_kernel(maker make) : make_(std::move(make)) {}
 
-  /// This, or the one that it stands in for, which is wanted on `stream`.
-  [[gnu::cold]] loaded_kernel& real(CUstream stream);
+  /// This, or the one that was named. Null if it `may_skip`, and the recording does.
+  loaded_kernel* real(bool may_skip = false) { return code_ != nullptr ? this : made(may_skip); }
 
   std::string name() override;
   std::string fingerprint() override;
@@ -35,7 +37,7 @@ class loaded_kernel final : public kernel_state {
     if (const checked_call* known = checked_.find(key, hash)) [[likely]]
       return *known;
     return checked_.insert(key, hash,
-                           real(stream).check_afresh(stream, types, variant, offers_hierarchy));
+                           real()->check_afresh(stream, types, variant, offers_hierarchy));
   }
 
   /// See `check_list`. A warm launch does not read what the list's types are.
@@ -47,8 +49,8 @@ class loaded_kernel final : public kernel_state {
     if (const checked_call* known = checked_lists_.find(key, hash)) [[likely]]
       return *known;
     const auto [types, variant] = list_access::describe(list, hierarchy);
-    return checked_lists_.insert(
-        key, hash, real(stream).check_afresh(stream, types, variant, true, signature));
+    return checked_lists_.insert(key, hash,
+                                 real()->check_afresh(stream, types, variant, true, signature));
   }
 
  private:
@@ -68,6 +70,7 @@ class loaded_kernel final : public kernel_state {
     bool operator==(const list_call&) const = default;
   };
 
+  [[gnu::cold]] loaded_kernel* made(bool may_skip);
   CUresult load(CUkernel* kernel) override;
   std::string explain_load(CUresult status, const device_facts& device) override;
   std::optional<int> written_for() override;

@@ -1,10 +1,12 @@
+#include <cstdlib>
+#include <cstring>
 #include <echelon/error.hpp>
 #include <echelon/jit/variable.hpp>
 #include <iomanip>
 
 #include "driver/captures.hpp"
 #include "driver/stream_scope.hpp"
-#include "jit/load/loaded_code.hpp"
+#include "jit/load/program_code.hpp"
 #include "jit/load/symbols.hpp"
 #include "launch/kernel_state.hpp"
 #include "support/text.hpp"
@@ -45,8 +47,8 @@ void require_in_order(const char* verb, const std::string& name, CUstream stream
 
 }  // namespace
 
-loaded_variable::loaded_variable(const std::shared_ptr<loaded_code>& code, std::string_view name,
-                                 size_t size, bool is_array)
+loaded_variable::loaded_variable(const std::shared_ptr<loaded_code>& code, program_code* program,
+                                 std::string_view name, size_t size, bool is_array)
     : code_(code), name_(name), symbol_(looked_up(code->code, name)) {
   code->require_loadable();
   const variable_facts* known = find_variable(code->code.facts, symbol_);
@@ -68,7 +70,12 @@ loaded_variable::loaded_variable(const std::shared_ptr<loaded_code>& code, std::
     throw error(concat("several variables are named ", plain,
                        ", since each is static in its own source. Give them different names"));
   }
-  code_ = code->family->home_of_variable(code, plain);
+  if (program != nullptr) code_ = program->use(code, code->code.kernels(), plain);
+  if (code_->code.type == jit::code_type::cubin && !code_->code.facts.is_finished) {
+    throw error(concat("the variable ", plain,
+                       " is in a relocatable cubin, where the driver does not find it. Take it "
+                       "from a link, or from the program's compile_runnable()"));
+  }
   symbol_ = (code_ == code ? known : find_variable(code_->code.facts, plain))->symbol;
 }
 
@@ -105,14 +112,20 @@ void loaded_variable::write(CUstream stream, const void* bytes, size_t size) con
   require_in_order("set", name_, stream);
   const stream_scope scope(stream);
   const CUdeviceptr address = find(nullptr);
-  // The driver reads pageable memory before it returns, but pinned memory later, and a graph at
-  // each launch.
-  const auto copy = std::make_shared<const std::string>(static_cast<const char*>(bytes), size);
+  // The driver may read the source when the stream gets there, and a graph does at each launch.
   if (const capture_state capture = capture_of(stream);
-      capture.status == CU_STREAM_CAPTURE_STATUS_ACTIVE)
+      capture.status == CU_STREAM_CAPTURE_STATUS_ACTIVE) {
+    const auto copy = std::make_shared<const std::string>(static_cast<const char*>(bytes), size);
     share_with(capture.graph, {copy, code_});
-  if (current_observer != nullptr) current_observer->copying_from(copy);
-  require(driver().copy_to_device(address, copy->data(), size, stream), "set a variable");
+    if (current_observer != nullptr) current_observer->copying_from(copy);
+    return require(driver().copy_to_device(address, copy->data(), size, stream), "set a variable");
+  }
+  std::unique_ptr<void, CUhostFn> copy(std::malloc(size), std::free);
+  if (!copy) throw std::bad_alloc();
+  std::memcpy(copy.get(), bytes, size);
+  require(driver().copy_to_device(address, copy.get(), size, stream), "set a variable");
+  // The C library's own function, which outlasts any binary.
+  require(driver().call_on_host(stream, std::free, copy.release()), "set a variable");
 }
 
 void loaded_variable::read(CUstream stream, void* bytes) const {
@@ -122,6 +135,7 @@ void loaded_variable::read(CUstream stream, void* bytes) const {
     throw error(concat("cannot get the variable ", name_,
                        " on a stream that is being captured. Capture a copy from data() instead"));
   }
+  const sparing_captures sparing(driver());
   require(driver().copy_to_host(bytes, find(nullptr), size_, stream), "get a variable");
   require(driver().await_stream(stream), "get a variable");
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <iomanip>
 
-#include "jit/load/loaded_code.hpp"
 #include "jit/load/loaded_kernel.hpp"
+#include "jit/load/program_code.hpp"
 #include "jit/source/text.hpp"
 #include "jit/support/files.hpp"
 #include "support/text.hpp"
@@ -54,16 +54,16 @@ std::shared_ptr<detail::loaded_kernel> object_code::find_kernel(std::string_view
     throw error(detail::concat(std::quoted(name), " is no __global__ function in this ",
                                detail::name_of(type())));
   }
-  const std::shared_ptr<detail::loaded_code> home = code_->family->home_of_kernels(code_, {symbol});
+  const std::shared_ptr<detail::loaded_code> home =
+      program_ ? program_->use(code_, {&symbol, 1}) : code_;
   return {home, &home->kernel(symbol)};
 }
 
 CUlibrary object_code::native_handle() const {
   code_->require_loadable();
-  const std::vector<std::string> kernels =
-      code_->code.facts.kernels.value_or(std::vector<std::string>());
+  const auto home = program_ ? program_->use(code_, code_->code.kernels()) : code_;
   CUlibrary library = nullptr;
-  detail::require(code_->family->home_of_kernels(code_, kernels)->load(&library), "load the code");
+  detail::require(home->load(&library), "load the code");
   return library;
 }
 

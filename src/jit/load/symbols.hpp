@@ -2,7 +2,7 @@
 
 // Symbols as their source names them.
 
-#include "jit/build/image.hpp"
+#include "jit/source/image.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 

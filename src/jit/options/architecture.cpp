@@ -40,7 +40,7 @@ architecture architecture::in_use(CUstream stream) {
     throw cuda_error(
         concat("arch is unset, so the target is the device in use, but there is none: ",
                failure.what(), ". To compile without a GPU, set arch, as in sm_90"),
-        failure.code());
+        failure.code(), failure.api());
   }
 }
 

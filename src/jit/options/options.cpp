@@ -1,10 +1,10 @@
 #include <cstdlib>
 #include <echelon/error.hpp>
 #include <mutex>
-#include <utility>
 
 #include "jit/options/parse.hpp"
 #include "support/joined.hpp"
+#include "support/lasting.hpp"
 #include "support/text.hpp"
 
 namespace echelon::jit::inline ECHELON_RELEASE {
@@ -19,7 +19,11 @@ std::vector<std::string> render(const Options& given, backend target) {
 }
 
 std::mutex defaults_mutex;
-program_options* defaults = nullptr;  // never freed, since a static's destructor may compile
+
+std::optional<program_options>& chosen_defaults() {
+  static const detail::lasting<std::optional<program_options>> chosen;
+  return *chosen;
+}
 
 }  // namespace
 
@@ -55,12 +59,12 @@ bool linker_options::operator==(const linker_options&) const = default;
 ECHELON_JOINED void set_default_options(const program_options& options) {
   render(options, backend::nvrtc);
   const std::scoped_lock lock(defaults_mutex);
-  delete std::exchange(defaults, new program_options(options));
+  chosen_defaults() = options;
 }
 
 ECHELON_JOINED program_options default_options() {
   const std::scoped_lock lock(defaults_mutex);
-  if (defaults != nullptr) return *defaults;
+  if (const auto& chosen = chosen_defaults()) return *chosen;
   try {
     const char* flags = std::getenv("ECHELON_JIT_FLAGS");
     return program_options::parse(flags == nullptr ? "" : flags);

@@ -26,6 +26,19 @@ std::string parameter_alignment(const type_description& type) {
   return is_table && type.layout.alignment < 16 ? " __attribute__((aligned(16)))" : "";
 }
 
+/// The host's `long` is its `int64_t` and its `ptrdiff_t`, which under NVRTC are two types. The
+/// arguments have the first if the functor takes them so. Gives code that `names` then refer to.
+std::string choose_integers(std::vector<std::string>& names) {
+  std::vector<std::string> fixed_width = names;
+  std::transform(names.begin() + 1, names.end(), fixed_width.begin() + 1, with_source_integers);
+  if (fixed_width == names) return "";
+  for (size_t at = 1; at < names.size(); ++at)
+    names[at] = concat("::cuda::std::conditional_t<echelon_fixed_width, ", fixed_width[at], ", ",
+                       names[at], '>');
+  return concat("constexpr bool echelon_fixed_width = echelon::detail::call_of<echelon_functor, ",
+                join(fixed_width, ", "), ">::is_possible();\n");
+}
+
 }  // namespace
 
 std::string kernel_name(std::string_view functor) {
@@ -41,6 +54,7 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
 
   std::string code = generated_start + layout_checks(types, true, true) + "#line 1 \"<echelon>\"\n";
   code += concat("using echelon_functor = decltype(::", functor, "{});\n");
+  code += choose_integers(names);
   std::vector<std::string> parameters;
   std::string arguments;
   for (size_t at = 0; at < names.size(); ++at) {
@@ -66,7 +80,7 @@ std::string entry_point(const std::string& functor, const specialization_key& ke
       "  echelon::detail::run_callable(echelon_0, echelon_callable", arguments, ");\n}\n");
 }
 
-functor_needs needs_among(const std::vector<std::string>& kernels) {
+functor_needs needs_among(std::span<const std::string> kernels) {
   functor_needs needs;
   for (std::string_view symbol : kernels) {
     if (!consume(symbol, "_Z21echelon_functor_needsILy")) continue;

@@ -23,6 +23,6 @@ struct functor_needs {
 };
 
 /// From the symbols of the code's kernels.
-functor_needs needs_among(const std::vector<std::string>& kernels);
+functor_needs needs_among(std::span<const std::string> kernels);
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -52,21 +52,24 @@ class expander {
     if (text[0] == '<' || text[0] == stringified) return expand_inside(std::string(text), 1);
     const std::string_view name = token_at(text, 0);
     const std::string_view call = text.substr(name.size());
-    if (!macros_.contains(name)) return !trim(call).starts_with('(');
+    if (!macros_.contains(name) && trim(call).starts_with('(')) return false;
     return each_definition(name, [&](const macro& defined) {
       const std::optional<std::string> body = substituted(defined, call);
       return body && expand(trim(*body));
     });
   }
 
-  std::vector<header_reference> found;
+  expansions found;
 
  private:
   template <class Visit>
   bool each_definition(std::string_view name, Visit visit) {
+    found.words.emplace(name);
     const auto [first, last] = macros_.equal_range(name);
-    return std::all_of(first, last,
-                       [&](const auto& entry) { return --steps_ > 0 && visit(entry.second); });
+    return std::all_of(first, last, [&](const auto& entry) {
+      found.is_past_limit = ++steps_ > most_definitions;
+      return !found.is_past_limit && visit(entry.second);
+    });
   }
 
   /// Each word from `at` on may be replaced, or be left as it is.
@@ -87,20 +90,20 @@ class expander {
   bool add(header_reference::form how, std::string_view text) {
     const std::size_t close = text.find(text[0] == '<' ? '>' : text[0], 1);
     if (close != std::string_view::npos)
-      found.push_back({how, std::string(text.substr(1, close - 1))});
+      found.names.push_back({how, std::string(text.substr(1, close - 1))});
     return close != std::string_view::npos;
   }
 
   const macro_table& macros_;
-  int steps_ = 200;
+  int steps_ = 0;
 };
 
 }  // namespace
 
-std::optional<std::vector<header_reference>> expansions_of(std::string_view operand,
-                                                           const macro_table& macros) {
+expansions expansions_of(std::string_view operand, const macro_table& macros) {
   expander all(macros);
-  return all.expand(operand) ? std::optional(std::move(all.found)) : std::nullopt;
+  all.found.is_whole = all.expand(operand);
+  return std::move(all.found);
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -7,7 +7,6 @@
 
 #include "jit/source/standard_headers.hpp"
 #include "jit/source/text.hpp"
-#include "jit/support/compile_mode.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -92,11 +91,11 @@ std::size_t header_finder::find_on_path(const std::string& name, std::size_t fir
   return none;
 }
 
-std::string header_finder::beside(std::size_t index) {
+std::string header_finder::beside(std::size_t index) const {
   const std::string& name = taken_.files[index].name;
   if (name.starts_with('/')) return folder_of(name);
-  if (working_.empty()) working_ = (working_directory() / "").native();
-  return (working_.empty() ? "/dev/null/" : working_) + folder_of(name);
+  return (request_.working.empty() ? "/dev/null/" : (request_.working / "").native()) +
+         folder_of(name);
 }
 
 std::size_t header_finder::enter(const std::string& path, bool is_toolkit,

@@ -25,7 +25,7 @@ class header_finder {
   }
 
   /// The absolute folder of a file, with its slash.
-  std::string beside(std::size_t index);
+  [[nodiscard]] std::string beside(std::size_t index) const;
 
  private:
   using origin = source_file::origin;
@@ -59,7 +59,6 @@ class header_finder {
   std::pmr::monotonic_buffer_resource nodes_;
   std::pmr::unordered_map<std::string_view, std::size_t> opened_{&nodes_};
   std::pmr::unordered_multimap<ino_t, std::size_t> by_inode_{&nodes_};
-  std::string working_;
   std::size_t depth_ = 0;
   std::size_t bytes_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "jit/source/snapshot.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "jit/source/expansion.hpp"
@@ -36,15 +37,27 @@ class snapshot_taker {
   using form = header_reference::form;
   static constexpr std::size_t none = source_file::none;
 
+  /// A directive whose header a macro names.
+  struct computed {
+    std::size_t file;
+    const header_reference* reference;
+    std::map<std::pair<form, std::string>, std::size_t> followed{};
+    std::string foreign{};
+  };
+
   std::size_t find(const header_reference& reference, std::size_t includer) {
     const std::size_t found = finder_.find(reference, includer);
     const source_file& asker = taken_.files[includer];
     if (found != none && taken_.files[found].from == origin::toolkit &&
         (asker.from != origin::embedded || asker.name.empty()))
       taken_.user_includes_toolkit = true;
-    if (found == none || taken_.files[found].from == origin::toolkit)
-      foreign_.append(reference.name).push_back('\0');
     return found;
+  }
+
+  void note_foreign(std::string& names, const header_reference& reference,
+                    std::size_t found) const {
+    if (found == none || taken_.files[found].from == origin::toolkit)
+      names.append(reference.name).push_back('\0');
   }
 
   void scan(std::size_t index) {
@@ -52,16 +65,33 @@ class snapshot_taker {
     file.targets.reserve(file.references.size());
     for (const header_reference& reference : file.references) {
       const bool is_spelt = reference.how == form::quoted || reference.how == form::angled;
-      if (!is_spelt) computed_.emplace_back(index, &reference);
+      if (!is_spelt) note_computed(index, reference);
       file.targets.push_back(is_spelt ? find(reference, index) : none);
+      if (is_spelt) note_foreign(foreign_, reference, file.targets.back());
     }
   }
 
+  /// The same operand leads to the same headers from any file of one folder.
+  void note_computed(std::size_t index, const header_reference& reference) {
+    taken_.misled_release_1 = taken_.misled_release_1 || reference.is_test;
+    const std::string place = reference.skips ? concat(index) : finder_.beside(index);
+    const auto [known, is_new] =
+        operands_.try_emplace({reference.how, reference.name, place}, computed_.size());
+    directives_.push_back(known->second);
+    if (!is_new) return;
+    unexpanded_.insert(computed_.size());
+    computed_.push_back({index, &reference});
+  }
+
+  /// An operand is expanded again only when a word that it led to has got another definition.
   void follow_macros() {
     if (computed_.empty()) return;
     const auto learn = [&](std::string_view text) {
-      for (macro& defined : find_macros(text))
+      for (macro& defined : find_macros(text)) {
+        if (const auto asked = readers_.find(defined.name); asked != readers_.end())
+          unexpanded_.insert(asked->second.begin(), asked->second.end());
         macros_.emplace(std::string(defined.name), std::move(defined));
+      }
     };
     for (const std::string& flag : learnt_ == 0 ? request_.macros : std::vector<std::string>()) {
       const std::size_t sign = std::min(flag.find('='), flag.size());
@@ -69,27 +99,43 @@ class snapshot_taker {
     }
     for (; learnt_ < scanned_; ++learnt_) learn(taken_.files[learnt_].text);
 
-    for (const auto& [index, reference] : computed_) {
-      taken_.misled_release_1 = taken_.misled_release_1 || reference->is_test;
-      auto names =
-          reference->how == form::computed ? expansions_of(reference->name, macros_) : std::nullopt;
-      if (!names)
-        give_up(taken_.files[index].name, " names a header through ", reference->name,
-                ", which echelon cannot expand");
-      for (header_reference& name : names.value_or(std::vector<header_reference>())) {
+    for (const std::size_t at : std::exchange(unexpanded_, {})) {
+      auto& [index, reference, followed, foreign] = computed_[at];
+      expansions found =
+          reference->how == form::computed ? expansions_of(reference->name, macros_) : expansions();
+      if (!found.is_whole) {
+        give_up(taken_.files[index].name, " names a header through ", reference->name, ", which ",
+                found.is_past_limit
+                    ? concat("leads to more than the limit of ", most_definitions, " definitions")
+                    : "echelon cannot expand");
+        continue;
+      }
+      for (const std::string& word : found.words) readers_[word].insert(at);
+      foreign.clear();
+      for (header_reference& name : found.names) {
         name.skips = reference->skips;
-        const std::size_t found = find(name, index);
-        const bool is_users = found != none && taken_.files[found].from != origin::toolkit &&
-                              !(taken_.files[found].name.starts_with(standard_folder) &&
-                                standard_headers().contains(name.name));
-        if (is_users && standard_headers().contains(name.name))
-          taken_.replaced.push_back(name.name);
-        if (name.name.starts_with('/') && found == none) taken_.absent.push_back(name.name);
-        if (name.how == form::quoted && !is_users)
-          taken_.absent.push_back(finder_.beside(index) + name.name);
-        claim(name.name, is_users ? found : none);
+        const auto [target, is_new] = followed.try_emplace({name.how, name.name});
+        if (is_new) target->second = follow_name(name, index);
+        note_foreign(foreign, name, target->second);
+        leads_abroad_ = leads_abroad_ || !foreign.empty();
       }
     }
+    // Each round adds them all, as the keys that are stored have it.
+    for (std::size_t at = 0; leads_abroad_ && at < directives_.size(); ++at)
+      foreign_ += computed_[directives_[at]].foreign;
+  }
+
+  std::size_t follow_name(const header_reference& name, std::size_t includer) {
+    const std::size_t found = find(name, includer);
+    const bool is_users = found != none && taken_.files[found].from != origin::toolkit &&
+                          !(taken_.files[found].name.starts_with(standard_folder) &&
+                            standard_headers().contains(name.name));
+    if (is_users && standard_headers().contains(name.name)) taken_.replaced.push_back(name.name);
+    if (name.name.starts_with('/') && found == none) taken_.absent.push_back(name.name);
+    if (name.how == form::quoted && !is_users)
+      taken_.absent.push_back(finder_.beside(includer) + name.name);
+    claim(name.name, is_users ? found : none);
+    return found;
   }
 
   /// The toolkit's headers find the user's first, such as a stand-in for <stdint.h>.
@@ -164,7 +210,13 @@ class snapshot_taker {
   const snapshot_request& request_;
   snapshot taken_;
   header_finder finder_{request_, taken_};
-  std::vector<std::pair<std::size_t, const header_reference*>> computed_;
+  std::vector<computed> computed_;
+  bool leads_abroad_ = false;
+  /// These four hold places in `computed_`.
+  std::map<std::tuple<form, std::string, std::string>, std::size_t> operands_;
+  std::vector<std::size_t> directives_;
+  std::set<std::size_t> unexpanded_;
+  std::map<std::string, std::set<std::size_t>> readers_;
   macro_table macros_;
   std::map<std::string, std::size_t> claimed_;
   std::shared_ptr<const toolkit_reach> reach_;

@@ -37,6 +37,8 @@ struct snapshot_request {
   std::function<std::shared_ptr<const toolkit_reach>(const std::vector<std::string>& files,
                                                      const std::string& names)>
       reach{};
+  /// Where a text whose name is relative is taken to be. Empty for nowhere.
+  fs::path working{};
 };
 
 struct source_file {

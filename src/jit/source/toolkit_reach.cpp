@@ -1,15 +1,37 @@
 #include "jit/source/toolkit_reach.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <deque>
 #include <set>
+#include <span>
 
 #include "jit/source/directives.hpp"
 #include "jit/source/standard_headers.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/support/files.hpp"
+#include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
+
+std::string stamps_of(const std::string& files) {
+  // They are hundreds, in a few folders, and a name is found faster than a whole path.
+  std::vector<std::int64_t> stamps;
+  std::optional<descriptor> folder;
+  std::string_view open_folder;
+  for (const std::string_view path : split(files, "\n")) {
+    const std::size_t name = path.rfind('/') + 1;
+    if (!folder || path.substr(0, name) != open_folder) {
+      open_folder = path.substr(0, name);
+      folder.emplace(open(std::string(open_folder).c_str(), O_PATH | O_CLOEXEC));
+    }
+    struct stat facts{};
+    fstatat(folder->get(), std::string(path.substr(name)).c_str(), &facts, 0);
+    stamps.push_back(file_stamp::of(facts).changed);
+  }
+  return digest({reinterpret_cast<const char*>(stamps.data()), std::span(stamps).size_bytes()});
+}
 
 toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
                            const std::vector<std::string>& directories) {
@@ -19,6 +41,7 @@ toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
   std::set<std::string> beside;
   std::set<ino_t> seen;
   std::deque<std::string> unread;
+  std::set<std::pair<std::string, std::string>> by_folder;
   const auto exists = [&](const std::string& path) {
     const ino_t inode = file_stamp::of(path).inode;
     if (inode != 0 && seen.insert(inode).second) unread.push_back(path);
@@ -40,6 +63,7 @@ toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
     // libcu++ names most of the host's headers, and includes none of them under NVRTC.
     const bool is_own_library = folder.find("/cuda/std/") != std::string::npos;
     contents.add(text);
+    if (!path.starts_with(standard_folder)) by_folder.emplace(folder, path);
     for (const auto& [how, name, begin, end, skips, is_test] : find_references(text)) {
       if (how != form::quoted && how != form::angled) continue;
       if (name.starts_with(standard_folder) && embedded_headers().contains(name)) {
@@ -56,7 +80,13 @@ toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
       }
     }
   }
-  return {contents.finish(), {searched.begin(), searched.end()}, {beside.begin(), beside.end()}};
+  std::string files;
+  for (const auto& [folder, path] : by_folder) files.append(path).push_back('\n');
+  return {contents.finish(),
+          {searched.begin(), searched.end()},
+          {beside.begin(), beside.end()},
+          files,
+          stamps_of(files)};
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -15,7 +15,13 @@ struct toolkit_reach {
   std::vector<std::string> searched;
   /// Those that they find beside themselves.
   std::vector<std::string> beside;
+  /// The files that were read, a line each, and their `stamps_of`.
+  std::string files{};
+  std::string stamps{};
 };
+
+/// A digest that changes when one of the files does.
+std::string stamps_of(const std::string& files);
 
 /// Follows the includes of the files `entries` through `directories`.
 toolkit_reach scan_toolkit(const std::vector<std::string>& entries,

@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <limits>
 
+#include "jit/source/text.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
@@ -57,6 +58,22 @@ std::string pointee_name(const std::type_info& pointer) {
   if (!name.ends_with('*')) return replace_all(std::move(name), "(*)", "");
   name.pop_back();
   return name;
+}
+
+std::string with_source_integers(std::string_view type) {
+  std::string result;
+  while (!type.empty()) {
+    const auto length =
+        static_cast<size_t>(std::ranges::find_if_not(type, is_word_character) - type.begin());
+    const std::string_view word = type.substr(0, std::max<size_t>(length, 1));
+    type.remove_prefix(word.size());
+    result += word;
+    if (word == "long" && !type.starts_with(" double")) {
+      consume(type, " long");
+      result += " long";
+    }
+  }
+  return result;
 }
 
 std::vector<std::string> type_names(type_list types, u64 variant) {

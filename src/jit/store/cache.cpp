@@ -1,35 +1,33 @@
 #include "jit/store/cache.hpp"
 
-#include <atomic>
 #include <cstdlib>
 #include <echelon/error.hpp>
 #include <iomanip>
-#include <mutex>
-#include <utility>
 
 #include "jit/options/values.hpp"
-#include "jit/store/disk_store.hpp"
-#include "jit/support/compile_mode.hpp"
 #include "jit/support/digest.hpp"
-#include "jit/support/recent_slots.hpp"
+#include "jit/support/recent.hpp"
 #include "support/joined.hpp"
+#include "support/lasting.hpp"
 #include "support/text.hpp"
 
 namespace echelon {
 namespace ECHELON_DETAIL {
-namespace {
 
-struct memory_slot {
-  std::mutex building;
-  std::shared_ptr<const artifact> made;
+struct cache_state {
+  recent<const artifact> memory{64};
+  std::mutex mutex;
+  std::optional<jit::cache_options> chosen;
+  jit::cache_statistics statistics{};
 };
 
-auto& memory() { return recent_slots<memory_slot, 64>::instance(); }
+ECHELON_JOINED cache_state& the_cache() {
+  static const lasting<cache_state> state;
+  static const ending<recent<const artifact>> at_end{state->memory};
+  return *state;
+}
 
-std::mutex options_mutex;
-jit::cache_options* chosen_options =
-    nullptr;  // never freed, since a static's destructor may compile
-std::atomic<std::uint64_t> builds, disk_hits, memory_hits;
+namespace {
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -52,98 +50,71 @@ fs::path default_directory() {
   return fs::path(environment("HOME")) / ".cache" / "echelon";
 }
 
-/// The slot is locked.
-std::optional<served> recall(memory_slot& slot, const disk_store& disk, const cache_keys& keys) {
-  if (slot.made) {
-    ++memory_hits;
-    return served{slot.made, true};
+std::string key_of_refusal(const cache_keys& keys) { return digest("refusal " + keys.exact()); }
+
+}  // namespace
+
+ECHELON_JOINED std::shared_ptr<const artifact> find_code(const disk_store& disk,
+                                                         const cache_keys& keys) {
+  if (auto made = the_cache().memory.find(keys.exact())) {
+    count_one(&jit::cache_statistics::memory_hits);
+    return made;
   }
   std::optional<artifact> stored;
   for (const std::string& key : keys.own) {
     if (!stored) stored = to_artifact(disk.load_own(key).value_or(record()));
   }
   if (!stored) stored = to_artifact(disk.load_shipped(keys.shipped).value_or(record()));
-  if (!stored) return {};
-  ++disk_hits;
-  slot.made = std::make_shared<const artifact>(std::move(*stored));
-  return served{slot.made, true};
+  if (!stored) return nullptr;
+  count_one(&jit::cache_statistics::disk_hits);
+  return the_cache().memory.keep(keys.exact(),
+                                 std::make_shared<const artifact>(std::move(*stored)));
 }
 
-std::string key_of_refusal(const cache_keys& keys) { return digest("refusal " + keys.own.back()); }
+ECHELON_JOINED void keep_code(const disk_store& disk, const cache_keys& keys, std::size_t which,
+                              const artifact& made) {
+  the_cache().memory.keep(keys.exact(), std::make_shared<const artifact>(made));
+  disk.store(keys.own.at(which), to_record(made));
+  disk.store_alias(keys.shipped, keys.own.at(which));
+}
 
-record to_refusal(const jit::compile_error& refusal) {
+std::optional<jit::compile_error> find_refusal(const disk_store& disk, const cache_keys& keys) {
+  const record fields = disk.load_own(key_of_refusal(keys)).value_or(record());
+  return fields.size() == 3 ? std::optional(jit::compile_error(fields[1], fields[2]))
+                            : std::nullopt;
+}
+
+void keep_refusal(const disk_store& disk, const cache_keys& keys,
+                  const jit::compile_error& refusal) {
   const std::string log = refusal.log();
   const std::string all = refusal.what();
-  return {"refusal", all.substr(0, all.size() - log.size() - 1), log};
+  disk.store(key_of_refusal(keys), {"refusal", all.substr(0, all.size() - log.size() - 1), log});
 }
 
-}  // namespace
-
-ECHELON_JOINED std::optional<served> serve_shipped(const std::string& key) {
-  const auto slot = memory().at("shipped " + key);
-  const std::scoped_lock lock(slot->building);
-  return recall(*slot, disk_store(jit::get_cache_options()), {{}, key});
-}
-
-ECHELON_JOINED served serve(const cache_keys& keys, const std::function<fresh_artifact()>& build) {
-  const jit::cache_options options = jit::get_cache_options();
-  const bool in_use = options.enabled && !keys.own.empty();
-  const auto slot = in_use ? memory().at(keys.own.back()) : std::make_shared<memory_slot>();
-  const compile_mode mode = this_compile_mode();
-  const bool only_recalls = mode.only_recalls && !keys.own.empty();
-  std::unique_lock lock(slot->building, std::try_to_lock);
-  if (!lock && only_recalls) throw cache_miss{keys.own.back()};
-  if (!lock) lock.lock();
-  const disk_store disk(options);
-  if (const std::optional<served> hit = in_use ? recall(*slot, disk, keys) : std::nullopt)
-    return *hit;
-  const bool keeps_refusals = in_use && mode.is_parallel;
-  if (const auto old = keeps_refusals ? disk.load_own(key_of_refusal(keys)) : std::nullopt;
-      old && old->size() == 3)
-    throw jit::compile_error((*old)[1], (*old)[2]);
-  if (only_recalls) throw cache_miss{keys.own.back()};
-
-  ++builds;  // also one that fails
-  fresh_artifact fresh = build();
-  if (fresh.refusal) {
-    if (keeps_refusals && fresh.why_not_cached.empty())
-      disk.store(key_of_refusal(keys), to_refusal(*fresh.refusal));
-    throw jit::compile_error(*fresh.refusal);
-  }
-  if (fresh.is_migrated) {
-    --builds;
-    ++disk_hits;
-  }
-  if (!options.enabled) fresh.why_not_cached = "the cache is disabled";
-  const auto made = std::make_shared<const artifact>(std::move(fresh.made));
-  if (fresh.why_not_cached.empty()) {
-    slot->made = made;
-    disk.store(keys.own.at(fresh.key), to_record(*made));
-    disk.store_alias(keys.shipped, keys.own.at(fresh.key));
-  }
-  return {made, fresh.is_migrated, fresh.why_not_cached};
+void count_one(std::uint64_t jit::cache_statistics::* which) {
+  const std::scoped_lock lock(the_cache().mutex);
+  ++(the_cache().statistics.*which);
 }
 
 }  // namespace ECHELON_DETAIL
 
-ECHELON_JOINED void jit::set_cache_options(const cache_options& options) {
+void jit::set_cache_options(const cache_options& options) {
   cache_options fixed = options;
   if (!fixed.directory.empty()) fixed.directory = std::filesystem::absolute(fixed.directory);
   for (std::filesystem::path& directory : fixed.read_only_directories) {
     if (directory.empty()) throw error("read_only_directories has an empty path");
     directory = std::filesystem::absolute(directory);
   }
-  const std::scoped_lock lock(detail::options_mutex);
-  delete std::exchange(detail::chosen_options, new cache_options(fixed));
-  detail::memory().clear();
+  const std::scoped_lock lock(detail::the_cache().mutex);
+  detail::the_cache().chosen = fixed;
+  detail::the_cache().memory.end();
 }
 
-ECHELON_JOINED jit::cache_options jit::get_cache_options() {
-  if (const detail::call_settings* pinned = detail::pinned_settings()) return pinned->cache;
-  const std::scoped_lock lock(detail::options_mutex);
-  cache_options options =
-      detail::chosen_options != nullptr ? *detail::chosen_options : cache_options();
-  if (detail::chosen_options == nullptr) {
+jit::cache_options jit::get_cache_options() {
+  const std::scoped_lock lock(detail::the_cache().mutex);
+  const std::optional<cache_options>& chosen = detail::the_cache().chosen;
+  cache_options options = chosen.value_or(cache_options());
+  if (!chosen) {
     options.enabled =
         !detail::setting("ECHELON_CACHE_DISABLE", false, detail::read_boolean, "0 or 1");
     options.max_bytes = detail::setting("ECHELON_CACHE_MAX_BYTES", options.max_bytes,
@@ -156,8 +127,9 @@ ECHELON_JOINED jit::cache_options jit::get_cache_options() {
   return options;
 }
 
-ECHELON_JOINED jit::cache_statistics jit::get_cache_statistics() {
-  return {detail::builds, detail::disk_hits, detail::memory_hits};
+jit::cache_statistics jit::get_cache_statistics() {
+  const std::scoped_lock lock(detail::the_cache().mutex);
+  return detail::the_cache().statistics;
 }
 
 }  // namespace echelon

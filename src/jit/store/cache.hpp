@@ -1,53 +1,35 @@
 #pragma once
 
 #include <echelon/jit/error.hpp>
-#include <functional>
 #include <memory>
-#include <optional>
-#include <vector>
 
-#include "jit/support/artifact.hpp"
+#include "jit/store/disk_store.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
-struct fresh_artifact {
-  artifact made;
-  /// Unless this is empty, it is not kept.
-  std::string why_not_cached{};
-  /// Which of the keys it is stored under.
-  std::size_t key = 0;
-  /// It comes from an earlier release's entry, so it counts as a hit.
-  bool is_migrated = false;
-  /// In place of code: why the compiler refuses the source, as it always will.
-  std::optional<jit::compile_error> refusal{};
-};
-
-struct served {
-  std::shared_ptr<const artifact> made;
-  bool from_cache = false;
-  std::string why_not_cached{};
-  /// Compiles of one program that agree in this read the same headers with the same options. Empty
-  /// if that is not known.
-  std::string origin{};
-};
-
 struct cache_keys {
-  /// For the user's own cache. The last is the most particular.
+  /// For the user's own cache. The last is the most particular. None to look only in shipped ones.
   std::vector<std::string> own;
   /// For shipped ones. It leaves out what differs from machine to machine.
   std::string shipped;
+
+  /// The one that tells the most.
+  [[nodiscard]] const std::string& exact() const { return own.empty() ? shipped : own.back(); }
 };
 
-/// See `compile_mode`.
-struct cache_miss {
-  std::string key;
-};
+/// From memory, the disk or a shipped cache. Else null.
+std::shared_ptr<const artifact> find_code(const disk_store& disk, const cache_keys& keys);
 
-/// The artifact that `keys` stand for, from memory, from disk, or from `build`. Threads that ask
-/// for it wait for each other, so it is built once. With no keys, `build` says why.
-served serve(const cache_keys& keys, const std::function<fresh_artifact()>& build);
+/// On disk it goes under `keys.own[which]`.
+void keep_code(const disk_store& disk, const cache_keys& keys, std::size_t which,
+               const artifact& made);
 
-/// The same from a shipped cache alone.
-std::optional<served> serve_shipped(const std::string& key);
+/// Why the compiler refused the source, as it always will.
+std::optional<jit::compile_error> find_refusal(const disk_store& disk, const cache_keys& keys);
+void keep_refusal(const disk_store& disk, const cache_keys& keys,
+                  const jit::compile_error& refusal);
+
+/// Adds one to that of the process's statistics.
+void count_one(std::uint64_t jit::cache_statistics::* which);
 
 }  // namespace echelon::ECHELON_DETAIL

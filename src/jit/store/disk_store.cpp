@@ -17,6 +17,8 @@
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
+constexpr std::size_t usage_length = 24;
+
 /// Only files that echelon named are ever counted or removed.
 bool is_own(const fs::path& file) {
   const std::string name = file.filename();
@@ -57,7 +59,7 @@ std::optional<record> read_record(const fs::path& directory, const std::string& 
 
 ECHELON_JOINED void warn_once(const char* failure, const fs::path& directory, const char* cause) {
   static std::mutex mutex;
-  static lasting<std::set<fs::path>> warned;
+  static const lasting<std::set<fs::path>> warned;
   const std::scoped_lock lock(mutex);
   if (warned->insert(directory).second)
     std::fputs(concat("echelon: warning: ", failure, ' ', directory, ": ", cause, '\n').c_str(),
@@ -92,18 +94,19 @@ void disk_store::make_room(std::uint64_t bytes) const {
   // The running total saves a scan on each store. It errs only upwards, and a scan corrects it.
   const fs::path usage = directory_ / "usage";
   const descriptor lock(open(usage.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (flock(lock.get(), LOCK_EX) != 0) throw_errno(usage);
+  if (lock.get() < 0 || flock(lock.get(), LOCK_EX) != 0) throw_errno(usage);
   std::optional<std::uint64_t> used =
       read_number<std::uint64_t>(trim(read_file(usage).value_or("")));
   if (!used || *used > max_bytes_ - bytes)
     used = shrink(directory_, std::min(max_bytes_ - bytes, max_bytes_ - max_bytes_ / 10));
   std::string text = std::to_string(*used + bytes);
-  text.resize(24, ' ');
+  text.resize(usage_length, ' ');
   if (pwrite(lock.get(), text.data(), text.size(), 0) < 0) throw_errno(usage);
 }
 
 void disk_store::write(const fs::path& path, std::string_view bytes) const {
   try {
+    require_file_size(path, std::max<std::size_t>(bytes.size(), usage_length));
     make_directory();
     make_room(bytes.size());
     replace_file(path, bytes);

@@ -1,6 +1,7 @@
 #include "jit/support/files.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include <echelon/error.hpp>
 #include <fstream>
@@ -44,7 +45,13 @@ std::string read_named_file(const fs::path& path, std::uintmax_t limit) {
   throw error(concat("cannot read ", path, ": ", problem.message()));
 }
 
+void require_file_size(const fs::path& path, std::uintmax_t size) {
+  if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0 && size > most.rlim_cur)
+    throw std::system_error(EFBIG, std::generic_category(), path.string());
+}
+
 void replace_file(const fs::path& path, std::string_view bytes) {
+  require_file_size(path, bytes.size());
   std::string partial = path.string() + ".partial-XXXXXX";
   const descriptor reserved(mkostemp(partial.data(), O_CLOEXEC));
   if (reserved.get() < 0) throw_errno(path);

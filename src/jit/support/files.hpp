@@ -12,11 +12,21 @@ namespace echelon::ECHELON_DETAIL {
 
 namespace fs = std::filesystem;
 
+/// Empty if it was removed.
+inline fs::path working_directory() {
+  std::error_code removed;
+  return fs::current_path(removed);
+}
+
 /// Nothing if the file cannot be opened.
 std::optional<std::string> read_file(const fs::path& path);
 
 /// Reads a file that the user named. Throws, with the cause, if it cannot or is over `limit` bytes.
 std::string read_named_file(const fs::path& path, std::uintmax_t limit);
+
+/// Throws `std::system_error` if `ulimit -f` allows no file of that size. To write one would raise
+/// a signal that ends the program.
+void require_file_size(const fs::path& path, std::uintmax_t size);
 
 /// Readers see the whole file or the one before it. Throws `std::system_error`.
 void replace_file(const fs::path& path, std::string_view bytes);

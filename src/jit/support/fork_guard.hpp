@@ -5,7 +5,8 @@
 namespace echelon::ECHELON_DETAIL {
 
 /// While one lives, a `fork` on another thread waits. Its child would inherit the locks of a
-/// compile, NVRTC's among them, with no thread to release them.
+/// compile, NVRTC's among them, with no thread to release them. They nest. None may live while its
+/// thread waits for the scheduler, whose threads need their own to start a job.
 class fork_guard {
  public:
   fork_guard();

@@ -1,14 +1,16 @@
 #include "jit/tune/first_runs.hpp"
 
 #include <algorithm>
+#include <list>
+
+#include "jit/tools/worker/pool.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
 void give_first_runs(const tune_request& request, trials& runs, std::vector<contender>& all) {
-  using seconds = lookahead::seconds;
-  // A `run` may ask for new code each time.
-  constexpr int most_postponements = 16;
+  using seconds = tuning_code::seconds;
   const jit::tune_options& options = request.options;
+  const tuning_code& code = runs.code();
 
   // Tells of each candidate once, in their order.
   auto report = [&, told = std::size_t{0}](bool is_over) mutable {
@@ -19,34 +21,33 @@ void give_first_runs(const tune_request& request, trials& runs, std::vector<cont
     }
   };
 
-  struct waiting {
-    contender* one;
-    std::string compile;
-    int postponements;
-  };
-  std::vector<waiting> queue;
-  queue.reserve(all.size());
-  for (contender& one : all) queue.push_back({&one, "", 0});
+  // Enough are started to keep the workers busy, and no more, since the budget may end.
+  const auto most_pending = static_cast<std::size_t>(2 * std::max(worker_limit(), 1));
+  std::list<std::pair<contender*, std::vector<std::string>>> waiting;
   std::optional<seconds> reserved;
-  const auto to_spend = [&] { return reserved ? runs.time_left() - *reserved : seconds(60); };
+  const auto try_one = [&](contender& one, bool may_skip) {
+    runs.run_first(one, may_skip);
+    if (!one.is_tried()) waiting.emplace_back(&one, code.skipped());
+    if (one.is_running()) reserved = reserved.value_or(seconds()) + 3 * one.cost;
+    report(false);
+  };
 
-  while (!queue.empty() && to_spend().count() > 0) {
-    for (auto& [one, compile, postponements] : queue) {
-      if (!compile.empty() && !runs.compiles().is_done(compile)) continue;
-      if (to_spend().count() <= 0) break;
-      // What a `run` does only once, it does in its first call.
-      const bool may_leave = options.parallel && request.may_throw && one->index > 0 &&
-                             postponements++ < most_postponements;
-      compile = runs.run_first(*one, may_leave).value_or("");
-      if (one->is_running()) reserved = reserved.value_or(seconds()) + 3 * one->cost;
-      report(false);
+  for (auto next = all.begin();;) {
+    const std::size_t pending = code.pending();
+    const seconds to_spend = reserved ? runs.time_left() - *reserved : seconds(60);
+    const auto ready =
+        std::ranges::find_if(waiting, [&](const auto& any) { return code.are_done(any.second); });
+    if (to_spend.count() > 0 && next != all.end() && pending < most_pending &&
+        waiting.size() < 2 * most_pending) {
+      try_one(*next++, true);
+    } else if (ready != waiting.end()) {
+      try_one(*ready->first, false);
+      waiting.erase(ready);
+    } else if (to_spend.count() <= 0 || (next == all.end() && waiting.empty())) {
+      break;
+    } else if (pending > 0) {
+      code.await_fewer(pending, std::min(to_spend, seconds(60)));
     }
-    std::erase_if(queue, [](const waiting& any) { return any.one->is_tried(); });
-    std::vector<std::string> compiles;
-    for (const waiting& any : queue) {
-      if (!any.compile.empty()) compiles.push_back(any.compile);
-    }
-    if (!compiles.empty()) runs.compiles().await_any(compiles, std::min(to_spend(), seconds(60)));
   }
   report(true);
 }

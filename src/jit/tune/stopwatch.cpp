@@ -1,11 +1,11 @@
 #include "jit/tune/stopwatch.hpp"
 
-#include <algorithm>
-#include <limits>
+#include <cstring>
 
 #include "driver/captures.hpp"
 #include "driver/driver.hpp"
 #include "driver/stream_scope.hpp"
+#include "graph/context.hpp"
 #include "support/binary.hpp"
 #include "support/restoring.hpp"
 #include "support/text.hpp"
@@ -19,21 +19,19 @@ double milliseconds_between(const auto& start, const auto& end) {
   return elapsed;
 }
 
-struct time_span {
-  double start;
-  double length;
-};
-
-/// Where spans overlap, that time counts once.
-double time_covered(std::vector<time_span>& spans) {
-  std::ranges::sort(spans, {}, &time_span::start);
-  double covered = 0;
-  double end = -std::numeric_limits<double>::infinity();
-  for (const auto& [start, length] : spans) {
-    covered += length - std::min(std::max(end - start, 0.0), length);
-    end = std::max(end, start + length);
+/// All but the addresses that the driver knows, which differ from run to run.
+std::string argument_text_of(CUkernel kernel, void** arguments) {
+  std::string text;
+  for (std::size_t at = 0, offset = 0, size = 0; arguments[at] != nullptr; ++at) {
+    require(driver().kernel_parameter(kernel, at, &offset, &size), "read the kernel's parameters");
+    for (std::size_t done = 0; done < size; done += sizeof(u64)) {
+      u64 word = 0;
+      std::memcpy(&word, static_cast<const char*>(arguments[at]) + done,
+                  std::min(size - done, sizeof word));
+      text += memory_facts::at(word).type == 0 ? concat(' ', word) : " address";
+    }
   }
-  return covered;
+  return text;
 }
 
 }  // namespace
@@ -55,17 +53,16 @@ void stopwatch::interval::destroy::operator()(CUevent event) const {
   driver().destroy_event(event);
 }
 
-stopwatch::stopwatch(CUstream stream) : stream_(stream), whole_(stream) {}
+stopwatch::stopwatch(CUstream stream, tuning_code& code, bool reads_arguments)
+    : stream_(stream), code_(code), reads_arguments_(reads_arguments), whole_(stream) {}
 
-reading stopwatch::time(const std::function<void()>& work, timing_method method,
-                        std::chrono::duration<double> patience) {
+reading stopwatch::time(const std::function<void()>& work,
+                        std::optional<std::chrono::duration<double>> patience) {
   now_ = {};
   used_ = 0;
-  method_ = method;
-  patience_ = patience;
   {
     std::optional<stream_hold> hold;
-    if (method == timing_method::held) hold.emplace(stream_, patience);
+    if (patience) hold.emplace(stream_, *patience);
     record(whole_.start.get());
     {
       const restoring<launch_observer*> observing(current_observer, this);
@@ -83,18 +80,13 @@ void stopwatch::settle() {
   // The GPU's clock may tick this coarsely.
   constexpr double slack = -0.001;
   require(driver().await_event(whole_.end.get()), "run it");
-  now_.whole_milliseconds = milliseconds_between(whole_.start, whole_.end);
-  std::vector<time_span> launches;
+  now_.milliseconds = milliseconds_between(whole_.start, whole_.end);
   for (std::size_t at = 0; at < used_; ++at) {
     const interval& part = parts_[at];
     require(driver().await_event(part.end.get()), "run it");
-    const double start = milliseconds_between(whole_.start, part.start);
-    launches.push_back({start, milliseconds_between(part.start, part.end)});
-    if (part.is_elsewhere && (start < slack || milliseconds_between(part.end, whole_.end) < slack))
-      now_.has_stray = true;
+    now_.has_stray |= milliseconds_between(whole_.start, part.start) < slack ||
+                      milliseconds_between(part.end, whole_.end) < slack;
   }
-  now_.milliseconds =
-      method_ == timing_method::each_launch ? time_covered(launches) : now_.whole_milliseconds;
 }
 
 void stopwatch::record(CUevent event) const {
@@ -102,25 +94,25 @@ void stopwatch::record(CUevent event) const {
   require(driver().record_event(event, stream_), "record an event");
 }
 
-void stopwatch::launching(kernel_state& kernel, const launch_request& request) {
-  now_.kernels.insert(concat(kernel.fingerprint(), ' ', by(request.shape.block), ' ',
-                             by(request.shape.cluster), ' ', request.shared_bytes));
+void stopwatch::launching(kernel_state& kernel, const launch_request& request, void** arguments) {
+  launched_.insert(kernel.owner());
+  const std::string code = concat(kernel.fingerprint(), ' ', by(request.shape.block), ' ',
+                                  by(request.shape.cluster), ' ', request.shared_bytes);
+  now_.kernels.insert(code);
+  now_.whole_launches.insert(
+      concat(code, ' ', by(request.shape.grid),
+             reads_arguments_ ? argument_text_of(kernel.handle(), arguments) : ""));
 }
 
 void stopwatch::before(CUstream stream) {
   const stream_scope scope(stream);
   if (capture_of(stream).status != CU_STREAM_CAPTURE_STATUS_NONE) return;
   ++now_.launches;
-  const bool is_elsewhere = stream != stream_;
-  now_.uses_other_streams |= is_elsewhere;
-  if (!is_elsewhere && method_ != timing_method::each_launch) return;
-
+  if (stream == stream_) return;
+  now_.uses_other_streams = true;
   if (used_ == parts_.size()) parts_.emplace_back(stream_);
-  interval& part = parts_[used_];
-  part.is_elsewhere = is_elsewhere;
-  if (method_ == timing_method::each_launch) part_hold_.emplace(stream, patience_);
   // A stream of another context refuses the event.
-  is_in_part_ = driver().record_event(part.start.get(), stream) == CUDA_SUCCESS;
+  is_in_part_ = driver().record_event(parts_[used_].start.get(), stream) == CUDA_SUCCESS;
   now_.has_stray |= !is_in_part_;
 }
 
@@ -134,8 +126,6 @@ void stopwatch::after(CUstream stream) noexcept {
   } catch (const std::exception&) {
     now_.has_stray = true;
   }
-  if (part_hold_) now_.has_gap |= !part_hold_->release();
-  part_hold_.reset();
 }
 
 }  // namespace echelon::ECHELON_DETAIL

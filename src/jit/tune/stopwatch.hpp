@@ -10,20 +10,8 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// From the best to the worst.
-enum class timing_method : unsigned char {
-  /// The stream is held until all the work is queued.
-  held,
-  /// For work that waits for the GPU: the time in which echelon's launches ran, each held alone.
-  each_launch,
-  /// Gaps on the host count.
-  unheld
-};
-
 struct reading {
   double milliseconds = 0;
-  /// From the start of the work to its end, whatever the method.
-  double whole_milliseconds = 0;
   /// The hold gave up, so the time may have a gap in it.
   bool has_gap = false;
   std::size_t launches = 0;
@@ -31,8 +19,10 @@ struct reading {
   bool uses_other_streams = false;
   /// A launch on another stream did not lie within the time.
   bool has_stray = false;
-  /// The code and the shape of each launch.
+  /// The code and the block of each launch.
   std::set<std::string> kernels;
+  /// The same with its grid, and its arguments if the stopwatch reads those.
+  std::multiset<std::string> whole_launches;
 
   /// Kernels that echelon does not launch are the program's own, and change only with it.
   [[nodiscard]] std::string fingerprint() const;
@@ -41,12 +31,13 @@ struct reading {
 /// Times what a function gives a stream to do, and watches what it launches.
 class stopwatch final : launch_observer, launch_timer {
  public:
-  explicit stopwatch(CUstream stream);
+  stopwatch(CUstream stream, tuning_code& code, bool reads_arguments);
 
-  /// Waits for the work, so a kernel's own failure is put down to this call. `patience` is how long
-  /// the host may take to queue it.
-  reading time(const std::function<void()>& work, timing_method method,
-               std::chrono::duration<double> patience = {});
+  /// Waits for the work, so a kernel's own failure is put down to this call. With `patience`, the
+  /// stream is held for up to that long while the host queues the work. Without, the host's gaps
+  /// count.
+  reading time(const std::function<void()>& work,
+               std::optional<std::chrono::duration<double>> patience = {});
 
  private:
   /// Two events, in the context of a stream.
@@ -58,10 +49,10 @@ class stopwatch final : launch_observer, launch_timer {
     };
     std::unique_ptr<CUevent_st, destroy> start;
     std::unique_ptr<CUevent_st, destroy> end;
-    bool is_elsewhere = false;
   };
 
-  void launching(kernel_state& kernel, const launch_request& request) override;
+  void launching(kernel_state& kernel, const launch_request& request, void** arguments) override;
+  tuning_code* code_of_tuning() override { return &code_; }
   void before(CUstream stream) override;
   void after(CUstream stream) noexcept override;
   void skipped() override { ++now_.empty_launches; }
@@ -70,14 +61,15 @@ class stopwatch final : launch_observer, launch_timer {
   void settle();
 
   CUstream stream_;
+  tuning_code& code_;
+  bool reads_arguments_;
   interval whole_;
-  /// Around single launches. The first `used_` are this run's.
+  /// Around the launches on other streams. The first `used_` are this run's.
   std::deque<interval> parts_;
   std::size_t used_ = 0;
   bool is_in_part_ = false;
-  std::optional<stream_hold> part_hold_;
-  timing_method method_ = timing_method::held;
-  std::chrono::duration<double> patience_{};
+  /// A load would wait for the stream that is held, so what was launched stays loaded.
+  std::set<std::shared_ptr<const void>> launched_;
   reading now_;
 };
 

@@ -21,29 +21,16 @@ class timed_rounds {
   measurement run() {
     const std::size_t started = runners_.size();
     race();
-    const runner* rival = faster_as_a_whole();
-    if (rival != nullptr && rival->time().median <= 1.1 * leader().time().median) {
-      // Their launches do not tell them apart, so nothing speaks against the whole calls.
-      time_whole_calls();
-      race();
-      rival = nullptr;
-    }
     measurement result{summary(), is_complete_, runners_.size() == started};
     const auto waiting = std::ranges::count_if(runners_, &runner::waits);
     if (waiting == 0) return result;
 
-    const bool is_whole = fallback_ == timing_method::unheld;
-    result.times.note = concat("For ", waiting, " of ", runners_.size(), " candidates, ",
-                               is_whole ? "the times include the host's and are not remembered"
-                                        : "only echelon's launches were timed",
+    const bool is_mixed = waiting != std::ssize(runners_);
+    result.times.note = concat("For ", waiting, " of ", runners_.size(),
+                               " candidates, the times include the host's",
+                               is_mixed ? ", so they are not remembered" : "",
                                ". The stream could not be held, as when run waits for the GPU.\n");
-    if (rival != nullptr) {
-      result.times.note +=
-          concat("This may be wrong, and is not remembered: a whole call of ", leader().who->label,
-                 " takes longer than one of ", rival->who->label,
-                 ", on the host or in work that echelon does not launch.\n");
-    }
-    result.is_sound = result.is_sound && !is_whole && rival == nullptr;
+    result.is_sound = result.is_sound && !is_mixed;
     return result;
   }
 
@@ -53,7 +40,6 @@ class timed_rounds {
     /// The stream cannot be held while it runs.
     bool waits = false;
     std::vector<double> times{};
-    std::vector<double> whole_times{};
 
     [[nodiscard]] estimate time() const { return estimate_of(times); }
   };
@@ -86,27 +72,15 @@ class timed_rounds {
   }
 
   void run_once(runner& one) {
-    const timing_method method = one.waits ? fallback_ : timing_method::held;
-    const std::optional<reading> seen = runs_.run_timed(*one.who, method);
+    const std::optional<reading> seen = runs_.run_timed(*one.who, !one.waits);
     if (!seen) return;
-    if (method == timing_method::held && seen->has_gap) {
+    if (seen->has_gap) {
       one = {one.who, true};
-    } else if (method == timing_method::each_launch && (seen->has_gap || seen->launches == 0)) {
-      time_whole_calls();
     } else {
       one.times.push_back(seen->milliseconds);
-      one.whole_times.push_back(seen->whole_milliseconds);
       if (seen->launches == 0 && std::ssize(one.times) >= std::min(repeats_, 3) &&
           one.time().median <= idle_milliseconds())
         one.who->failure = "it gave the stream nothing to do";
-    }
-  }
-
-  /// Of all that wait, so that their times compare.
-  void time_whole_calls() {
-    fallback_ = timing_method::unheld;
-    for (runner& one : runners_) {
-      if (one.waits) one = {one.who, true};
     }
   }
 
@@ -118,20 +92,6 @@ class timed_rounds {
       idle_ = estimate_of(times).median + 0.0004;
     }
     return *idle_;
-  }
-
-  [[nodiscard]] const runner& leader() const {
-    return *std::ranges::min_element(runners_, {},
-                                     [](const runner& any) { return any.time().median; });
-  }
-
-  /// If only the leader's launches were timed, one whose whole call is clearly a tenth faster.
-  [[nodiscard]] const runner* faster_as_a_whole() const {
-    if (runners_.empty() || !leader().waits || fallback_ != timing_method::each_launch)
-      return nullptr;
-    const auto at_most = [](const runner& any) { return estimate_of(any.whole_times).high; };
-    const runner& best = *std::ranges::min_element(runners_, {}, at_most);
-    return 1.1 * at_most(best) < estimate_of(leader().whole_times).low ? &best : nullptr;
   }
 
   [[nodiscard]] tuning_times summary() const {
@@ -151,8 +111,6 @@ class timed_rounds {
   int repeats_;
   std::size_t all_count_;
   std::vector<runner> runners_;
-  /// For those that wait.
-  timing_method fallback_ = timing_method::each_launch;
   bool is_complete_ = true;
   std::optional<double> idle_;
 };

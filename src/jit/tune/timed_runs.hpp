@@ -1,7 +1,7 @@
 #pragma once
 
+#include "jit/store/ranking.hpp"
 #include "jit/tune/trials.hpp"
-#include "jit/tune/tuning_record.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -9,12 +9,11 @@ struct measurement {
   tuning_times times;
   /// The budget left each its `repeats` runs, or as many as it needed.
   bool is_complete = true;
-  /// The first runs alone would find the same failures, no time has a gap in it, and none is in
-  /// doubt.
+  /// The first runs alone would find the same failures, and all were timed in one way.
   bool is_sound = true;
 };
 
-/// Times those that are running, each by the best method that suits it. More of them may fail.
+/// Times those that are running. More of them may fail.
 measurement give_timed_runs(trials& runs, std::vector<contender>& all, int repeats);
 
 }  // namespace echelon::ECHELON_DETAIL

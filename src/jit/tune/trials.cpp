@@ -5,9 +5,9 @@
 #include <iomanip>
 #include <limits>
 
-#include "driver/captures.hpp"
 #include "driver/stream_scope.hpp"
 #include "status/status.hpp"
+#include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
@@ -18,18 +18,14 @@ std::string message_of(const std::exception& failure) {
   return *failure.what() == '\0' ? "it threw an error with no message" : failure.what();
 }
 
-bool is_capturing(CUstream stream) {
-  const stream_scope scope(stream);
-  return capture_of(stream).status != CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 }  // namespace
 
 std::string cannot_tune(const tune_request& request) {
   return concat("cannot tune ", std::quoted(request.name), ": ");
 }
 
-trials::trials(const tune_request& request) : request_(request), watch_(request.stream) {
+trials::trials(const tune_request& request)
+    : request_(request), watch_(request.stream, code_, request.is_known_by_label) {
   if (const CUresult status = await(request.stream); status != CUDA_SUCCESS) {
     throw cuda_error(
         concat(cannot_tune(request), "earlier work on the device failed with ", describe(status)),
@@ -91,7 +87,7 @@ void trials::prepare(const contender& one) {
       for (CUstream stream : {request_.stream, CU_STREAM_LEGACY})
         require(await(stream), "finish its work");
     } catch (const cuda_error& failure) {
-      throw cuda_error(refusal + message_of(failure), failure.code());
+      throw cuda_error(refusal + message_of(failure), failure.code(), failure.api());
     } catch (const std::exception& failure) {
       throw error(refusal + message_of(failure));
     }
@@ -111,36 +107,37 @@ void trials::fail(contender& one, const std::string& cause) const {
   }
 }
 
-std::optional<std::string> trials::run_first(contender& one, bool may_leave) {
+void trials::call(contender& one, bool may_skip) {
+  code_.begin_recording();
+  if (!request_.is_recorded) return request_.run(nullptr, one.index);
+  const auto body = [&](graph::recorder& steps) { request_.run(&steps, one.index); };
+  if (!may_skip) return one.recorded.own.run(request_.stream, body);
+  one.recorded.run(request_.stream, borrowed_function<graph::recorder&>(&body), code_.is_whole());
+}
+
+void trials::run_first(contender& one, bool may_skip) {
   const gpu_turn turn = take_turn();
   const auto start = std::chrono::steady_clock::now();
-  const lookahead::seconds compiled = ahead_.compiling();
+  const tuning_code::seconds compiled = code_.compiling();
   prepare(one);
   const cudaError_t earlier_error = request_.last_error(false);
-  std::optional<std::string> awaited;
-  // To leave a `run` that has begun a capture would leave that open.
-  const auto agrees = [&](CUstream launched_on) {
-    return may_leave && !is_capturing(request_.stream) &&
-           (launched_on == nullptr || !is_capturing(launched_on));
-  };
   try {
-    reading seen =
-        watch_.time([&] { awaited = ahead_.attempt([&] { request_.run(one.index); }, agrees); },
-                    timing_method::unheld);
+    reading seen = watch_.time([&] { call(one, may_skip); });
     if (const std::string refusal = unchecked_refusal(earlier_error); !refusal.empty())
       throw error(refusal);
-    if (awaited) return awaited;
+    if (!code_.is_whole()) return;
     one.first = std::move(seen);
   } catch (const error& failure) {
     // Left in the runtime, the error would hide the same one of a later candidate.
     (void)unchecked_refusal(earlier_error);
-    fail(one, message_of(failure));
-    return {};
+    return fail(one, message_of(failure));
   }
-  one.cost = std::chrono::steady_clock::now() - start - (ahead_.compiling() - compiled);
+  one.cost = std::chrono::steady_clock::now() - start - (code_.compiling() - compiled);
 
   if (one.first->kernels.empty() && one.first->empty_launches > 0) {
     one.failure = "it launched nothing: each of its grids was empty";
+  } else if (request_.is_recorded && !one.recorded.has_work()) {
+    one.failure = "it recorded nothing to do";
   } else if (request_.options.check) {
     std::string cause;
     try {
@@ -152,20 +149,20 @@ std::optional<std::string> trials::run_first(contender& one, bool may_leave) {
     }
     if (!cause.empty()) fail(one, cause);
   }
-  return {};
 }
 
-std::optional<reading> trials::run_timed(contender& one, timing_method method) {
-  using seconds = lookahead::seconds;
+std::optional<reading> trials::run_timed(contender& one, bool holds_stream) {
+  using seconds = tuning_code::seconds;
   const gpu_turn turn = take_turn();
   prepare(one);
   // For a thread that is set aside. But each run that waits for the GPU loses this much.
-  const seconds grace = has_seen_gap_ && method == timing_method::held
-                            ? 10ms
-                            : std::clamp<seconds>(time_left() / 8, 10ms, 250ms);
+  const seconds grace = has_seen_gap_ ? 10ms : std::clamp<seconds>(time_left() / 8, 10ms, 250ms);
+  const seconds patience = std::min<seconds>(grace + 2 * one.cost, 2s);
+  const auto work = [&] {
+    request_.is_recorded ? one.recorded.own.launch(request_.stream) : call(one, false);
+  };
   try {
-    reading seen = watch_.time([&] { request_.run(one.index); }, method,
-                               std::min<seconds>(grace + 2 * one.cost, 2s));
+    reading seen = watch_.time(work, holds_stream ? std::optional(patience) : std::nullopt);
     has_seen_gap_ |= seen.has_gap;
     if (!seen.has_stray) return seen;
     one.failure =
@@ -177,14 +174,14 @@ std::optional<reading> trials::run_timed(contender& one, timing_method method) {
   return {};
 }
 
-lookahead::seconds trials::time_left() const {
-  constexpr lookahead::seconds endless(std::numeric_limits<double>::infinity());
+tuning_code::seconds trials::time_left() const {
+  constexpr tuning_code::seconds endless(std::numeric_limits<double>::infinity());
   return request_.options.budget.value_or(endless) - (std::chrono::steady_clock::now() - start_);
 }
 
 double trials::time_nothing() {
   const gpu_turn turn = take_turn();
-  return watch_.time([] {}, timing_method::held, 2s).milliseconds;
+  return watch_.time([] {}, 2s).milliseconds;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

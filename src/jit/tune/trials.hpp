@@ -2,8 +2,8 @@
 
 #include <echelon/jit/tune.hpp>
 
-#include "jit/build/lookahead.hpp"
-#include "jit/load/code_keeper.hpp"
+#include "graph/trial_graph.hpp"
+#include "jit/load/tuning_code.hpp"
 #include "jit/tune/gpu_turn.hpp"
 #include "jit/tune/stopwatch.hpp"
 
@@ -17,7 +17,9 @@ struct contender {
   /// Of its first run, once that has got to its end.
   std::optional<reading> first{};
   /// What that took on the host's clock, without compiles.
-  lookahead::seconds cost{};
+  tuning_code::seconds cost{};
+  /// What a `run` that takes a recorder has recorded.
+  trial_graph recorded{};
 
   [[nodiscard]] bool is_running() const { return first && failure.empty(); }
   [[nodiscard]] bool is_tried() const { return first || !failure.empty(); }
@@ -32,23 +34,26 @@ class trials {
   trials& operator=(const trials&) = delete;
   ~trials();
 
-  /// Compiles, warms and checks it. With `may_leave`, gives the compile that it has to wait for.
-  std::optional<std::string> run_first(contender& one, bool may_leave);
+  /// Compiles, warms and checks it. With `may_skip`, a recording whose code is not ready leaves it
+  /// untried.
+  void run_first(contender& one, bool may_skip);
 
   /// Nothing if it fails.
-  std::optional<reading> run_timed(contender& one, timing_method method);
+  std::optional<reading> run_timed(contender& one, bool holds_stream);
 
   /// The time of no work at all.
   double time_nothing();
 
   /// Of the budget. Infinite if there is none.
-  [[nodiscard]] lookahead::seconds time_left() const;
+  [[nodiscard]] tuning_code::seconds time_left() const;
 
-  [[nodiscard]] const lookahead& compiles() const { return ahead_; }
+  [[nodiscard]] const tuning_code& code() const { return code_; }
 
  private:
   [[nodiscard]] gpu_turn take_turn() const;
   void prepare(const contender& one);
+  /// Calls `run`, and launches what that has recorded.
+  void call(contender& one, bool may_skip);
   /// Empty, unless the runtime's last error is no longer `before`, and is a launch's refusal.
   [[nodiscard]] std::string unchecked_refusal(cudaError_t before) const;
   void fail(contender& one, const std::string& cause) const;
@@ -57,14 +62,12 @@ class trials {
   const tune_request& request_;
   /// Once earlier work is done.
   std::chrono::steady_clock::time_point start_;
+  tuning_code code_;
   stopwatch watch_;
   bool has_seen_gap_ = false;
   /// To write over it leaves nothing else in the L2 cache.
   CUdeviceptr filler_ = 0;
   std::size_t filler_bytes_ = 0;
-  lookahead ahead_;
-  code_keeper loaded_;
-  restoring<code_keeper*> keeping_{code_keeper::of_tuning, &loaded_};
 };
 
 /// The start of each error.

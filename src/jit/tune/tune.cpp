@@ -2,9 +2,12 @@
 #include <echelon/jit/tune.hpp>
 
 #include "driver/captures.hpp"
+#include "driver/facts.hpp"
 #include "driver/stream_scope.hpp"
+#include "jit/store/released.hpp"
 #include "jit/tune/first_runs.hpp"
 #include "jit/tune/timed_runs.hpp"
+#include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
@@ -45,14 +48,21 @@ std::string why_not_remembered(const tune_request& request, const std::vector<co
   return "";
 }
 
-tuning_memory memory_of(const tune_request& request, const std::vector<contender>& all) {
+tuning_identity identity_of(const tune_request& request, const std::vector<contender>& all) {
   digest_builder kernels;
   digest_builder counts;
+  digest_builder launches;
+  bool is_spread = false;
   for (const contender& one : all) {
     kernels.add(kernels_of(one));
     counts.add(concat(one.first ? one.first->launches : 0));
+    if (!one.first || !one.is_running()) continue;
+    launches.add_all(one.first->whole_launches);
+    is_spread = is_spread || one.first->uses_other_streams;
   }
-  return {request, kernels.finish(), counts.finish()};
+  const device_facts device = inspect_device(stream_scope(request.stream).device());
+  return {request,           device.name, device.multiprocessors, kernels.finish(), counts.finish(),
+          launches.finish(), is_spread};
 }
 
 jit::tuning<size_t> ranking_of(const tune_request& request, const std::vector<contender>& all,
@@ -93,16 +103,16 @@ jit::tuning<size_t> rank_candidates(const tune_request& request) {
   give_first_runs(request, runs, all);
 
   const bool are_all_tried = std::ranges::all_of(all, &contender::is_tried);
-  const bool wants_memory = options.remember && jit::get_cache_options().enabled && are_all_tried;
+  const jit::cache_options cache = jit::get_cache_options();
+  const disk_store disk(cache);
+  const bool wants_memory = options.remember && cache.enabled && are_all_tried;
   const std::string doubt = wants_memory ? why_not_remembered(request, all) : "";
-  const bool has_skipped = are_all_tried && runs.compiles().has_skipped();
-  std::optional<tuning_memory> memory;
-  if (wants_memory && doubt.empty() && !has_skipped) {
-    memory.emplace(memory_of(request, all));
-    const bool is_spread = std::ranges::any_of(all, [](const contender& one) {
-      return one.first && one.is_running() && one.first->uses_other_streams;
-    });
-    if (const auto old = memory->recall(is_spread)) {
+  std::optional<tuning_identity> identity;
+  if (wants_memory && doubt.empty()) {
+    identity.emplace(identity_of(request, all));
+    std::optional<tuning_times> old = find_ranking(disk, *identity);
+    if (!old) old = adopt_released_ranking(disk, *identity);
+    if (old) {
       jit::tuning<size_t> result = ranking_of(request, all, *old);
       result.from_cache = true;
       return result;
@@ -112,13 +122,8 @@ jit::tuning<size_t> rank_candidates(const tune_request& request) {
   const measurement found = give_timed_runs(runs, all, options.repeats);
   jit::tuning<size_t> result = ranking_of(request, all, found.times);
   result.complete = are_all_tried && found.is_complete;
-  if (memory && found.is_complete && found.is_sound) memory->store(found.times);
+  if (identity && found.is_complete && found.is_sound) keep_ranking(disk, *identity, found.times);
   if (!doubt.empty()) result.note += "This is not remembered, since " + doubt + ".\n";
-  if (has_skipped) {
-    result.note +=
-        "This may be wrong, and is not remembered: run was left to wait for a compile, and did not "
-        "come back to that place. Set parallel to false.\n";
-  }
   return result;
 }
 

@@ -34,6 +34,34 @@ TEST_CASE_METHOD(with_model, "with no signature, the arguments must match the pa
   CHECK(model.launches.at(0).arguments.at(1) == bytes_of(1.5F));
 }
 
+TEST_CASE_METHOD(with_model, "a pointer to other numbers is refused wherever the symbol tells") {
+  model.parameter_sizes = {8};
+  const auto takes = [](const std::string& type, auto* pointer) {
+    try {
+      const jit::program program(
+          "#include <cstdint>\nstruct __half; struct own;\n__global__ void k(" + type + ") {}");
+      ec::launch(nullptr, shape, program.kernel("k"), pointer);
+      return true;
+    } catch (const ec::launch_error& refusal) {
+      CHECK_THAT(refusal.what(), says("argument 1 is", "Pass that type"));
+      return false;
+    }
+  };
+  double real = 0;
+  double* row = &real;
+  std::int_fast32_t fast = 0;
+  std::uint16_t bits = 0;
+  char byte = 0;
+  for (const char* other : {"float*", "const long*", "float4*", "__half*", "double**"})
+    CHECK(!takes(other, &real));
+  for (const char* same : {"const double*", "double2*", "void*", "unsigned char*", "own*"})
+    CHECK(takes(same, &real));
+  CHECK(!takes("float**", &row));
+  CHECK(takes("int_fast32_t*", &fast) == (sizeof fast == 4));
+  CHECK(takes("__half*", &bits));
+  CHECK(takes("float*", &byte));
+}
+
 TEST_CASE_METHOD(with_model, "only an extern \"C\" kernel's parameters are counted by a refusal") {
   model.parameter_sizes = {8, 4, 4};
   ec::launch(nullptr, shape, jit::program(axpy).kernel("axpy"), nowhere, 1.F, 2);

@@ -159,57 +159,126 @@ TEST_CASE_METHOD(fresh_cache, "a name that two linked sources have is refused") 
                     says("several variables", "own"));
 }
 
-TEST_CASE_METHOD(with_libraries, "state that is split is warned of once, cold and warm") {
+TEST_CASE_METHOD(with_libraries,
+                 "a kernel that would split a written variable is refused, cold and warm") {
   for (int pass = 0; pass < 2; ++pass) {
     forget_memory();
     const jit::program own(stateful);
-    CHECK(stderr_of([&] { std::ignore = own.kernel("skip<1>"); }).empty());
-    CHECK_THAT(stderr_of([&] { std::ignore = own.kernel("skip<2>"); }),
-               says("two copies", "one compile"));
-    CHECK(stderr_of([&] { std::ignore = own.kernel("skip<3>"); }).empty());
-    CHECK_THROWS_WITH(own.compile(code_type::cubin).variable<table>("weights"),
-                      says("weights has two copies"));
+    CUlibrary first = library_of(own.kernel("skip<1>"));
+    CHECK_THROWS_WITH(own.kernel("skip<2>"), says("would have two copies", "one compile"));
+    CHECK_THROWS_WITH(own.kernel_async("skip<3>").get(), says("would have two copies"));
+    CHECK(library_of(own.kernel("step")) == first);
+    CHECK(own.compile(code_type::cubin).variable<table>("weights").data() ==
+          static_cast<void*>(model.variables[{first, "weights"}].data()));
   }
+  model.parameter_sizes = {sizeof one_thread};
   const jit::specialization shaped = program.specialize("functor");
-  CHECK(stderr_of([&] { shaped.compile(ec::block_dims(1)); }).empty());
-  CHECK_THAT(stderr_of([&] { shaped.compile(ec::block_dims(2)); }), says("two copies"));
+  ec::launch(nullptr, one_thread, shaped);
+  CHECK_NOTHROW(shaped.compile(ec::block_dims(2)));
+  CHECK_THROWS_WITH(ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(2), shaped),
+                    says("two copies", "as an argument"));
+  CHECK_NOTHROW(ec::launch(nullptr, one_thread, program.specialize("functor")));
+}
+
+TEST_CASE_METHOD(with_libraries, "headers that change places give no old kernel") {
+  const auto library = [&](const jit::program& own, const char* a, const char* b) {
+    save(path / "a.h", a);
+    save(path / "b.h", b);
+    return library_of(own.kernel("k"));
+  };
+  const auto with = [&](const std::string& use) {
+    return jit::program("__device__ int runs;\n__global__ void k(int* x) { *x = " + use +
+                            " +\n#include <a.h>\n-\n#include <b.h>\n; }",
+                        {.include_path = {path}});
+  };
+  for (const jit::program& own : {with("runs"), with("++runs")}) {
+    CUlibrary first = library(own, "7", "2");
+    CHECK(library(own, "7", "2") == first);
+    CHECK(library(own, "2", "7") != first);
+  }
+  const jit::program held = with("++runs");
+  const auto old = held.kernel("k");
+  CHECK_THROWS_WITH(library(held, "7", "2"),
+                    says("runs would have two copies", "old code is in use"));
+}
+
+TEST_CASE_METHOD(with_libraries,
+                 "a program holds a bounded number of the kernels that were dropped") {
+  const jit::program own(
+      "__device__ const int table[2]{1, 2};\ntemplate <int N> __global__ void k(int* x) { *x = "
+      "table[*x] + N; }");
+  for (int n = 0; n < 70; ++n) library_of(own.kernel("k<" + std::to_string(n) + '>'));
+  CHECK(model.unloaded_libraries == 6);
+}
+
+TEST_CASE_METHOD(with_libraries,
+                 "an array of bool is read, and a source lasts until it is copied") {
+  const auto flags =
+      jit::program("__device__ bool flags[4];").compile_runnable().variable<bool[]>("flags");
+  flags.set(nullptr, std::array{true, false, true, false});
+  CHECK(model.host_functions.size() == 1);
+  CHECK(flags.get(nullptr) == std::vector{true, false, true, false});
+  CHECK(!model.ended_a_capture);
 }
 
 TEST_CASE_METHOD(with_libraries, "a kernel that would miss what the host sets is refused") {
+  program = jit::program(R"(__constant__ float weights[4];
+    __global__ void step() {}
+    template <int N> __global__ void skip() {}
+    struct functor { __device__ void operator()(auto) const {} };)");
   std::ignore = program.compile(code_type::cubin).variable<table>("weights");
   for (int twice = 0; twice < 2; ++twice) {
-    CHECK_THROWS_WITH(program.kernel("skip<1>"), says("weights has two copies"));
+    CHECK_THROWS_WITH(program.kernel("skip<1>"), says("weights would have two copies"));
     CHECK_THROWS_WITH(ec::launch(nullptr, one_thread, program.specialize("functor")),
-                      says("weights has two copies"));
+                      says("would have two copies"));
   }
   CHECK_NOTHROW(program.kernel("step"));
   CHECK_NOTHROW(program.add_header("other.h", "").kernel("skip<1>"));
 }
 
 TEST_CASE_METHOD(fresh_cache, "only a variable that device code may write counts as state") {
-  const auto warning = [](const std::string& declarations, const std::string& use,
+  const auto refusal = [](const std::string& declarations, const std::string& use,
                           const jit::program_options& options = {}) {
     const jit::program program(
         declarations + "\ntemplate <int N> __global__ void k(int i, float* x) { " + use + "; }",
         options);
-    return stderr_of(
-        [&] { std::ignore = std::pair(program.kernel("k<1>"), program.kernel("k<2>")); });
+    try {
+      std::ignore = std::pair(program.kernel("k<1>"), program.kernel("k<2>"));
+      return std::string();
+    } catch (const ec::error& failure) {
+      return std::string(failure.what());
+    }
   };
   const std::string tables =
       "__device__ const float table[3]{1, 2, 3}; __constant__ float fixed[2]; __device__ float "
       "state[2];";
-  CHECK(warning(tables, "x[i] = table[i] + fixed[i] + state[i]; printf(\"x\"); assert(i)").empty());
-  CHECK(warning(tables, "for (int j = 0; j < i; ++j) x[j] = table[j]", {.lineinfo = true}).empty());
-  CHECK(warning("#include <curand_kernel.h>",
+  CHECK(refusal(tables, "x[i] = table[i] + fixed[i] + state[i]; printf(\"x\"); assert(i)").empty());
+  CHECK(refusal(tables, "for (int j = 0; j < i; ++j) x[j] = table[j]", {.lineinfo = true}).empty());
+  CHECK(refusal("#include <curand_kernel.h>",
                 "curandState s; curand_init(1, i, 0, &s); *x = curand(&s)")
             .empty());
   for (const char* use :
        {"state[i] = 1", "atomicAdd(state, 1)", "(i ? state : x)[1] = 2", "*(float**)x = state"})
-    CHECK_THAT(warning(tables, use), says("variable state"));
-  CHECK_THAT(warning(tables + "__device__ float* far = state;", "far[i] = 1"),
+    CHECK_THAT(refusal(tables, use), says("variable state"));
+  CHECK_THAT(refusal(tables + "__device__ float* far = state;", "far[i] = 1"),
              says("variable state"));
-  CHECK_THAT(warning("__device__ int state[2];", "state[i] = 1", {.link_time_optimization = true}),
-             says("variable state"));
+
+  const std::string calls = tables + R"(
+    __device__ __noinline__ float at(const float* from, int i) { return from[i]; }
+    __device__ __noinline__ void put(int i, float* to) { to[i] = 1; }
+    __device__ __noinline__ void pass(float* to, int i) { put(i, to); }
+    __device__ __noinline__ float* next(float* from) { return from + 1; }
+    struct two { float* at[2]; };
+    __device__ __noinline__ void pick(two both, int i) { *both.at[i] = 1; })";
+  for (const jit::program_options& options :
+       {jit::program_options{}, {.debug = true}, {.link_time_optimization = true}}) {
+    CAPTURE(options.to_flags());
+    CHECK(refusal(calls, "x[i] = table[i] + at(table, i) + at(state, i); pass(x, i)", options)
+              .empty());
+    CHECK_THAT(refusal(calls, "pass(state, i)", options), says("variable state"));
+  }
+  for (const char* use : {"*next(state) = 1", "pick({x, state}, i)"})
+    CHECK_THAT(refusal(calls, use), says("variable state"));
 }
 
 TEST_CASE_METHOD(on_gpu, "variables of each kind are set and read in stream order", "[gpu]") {

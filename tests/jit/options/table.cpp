@@ -8,8 +8,8 @@
 #include <random>
 #include <regex>
 
-#include "jit/toolkit/installation.hpp"
-#include "jit/toolkit/status.hpp"
+#include "jit/tools/installation.hpp"
+#include "jit/tools/status.hpp"
 #include "support/jit.hpp"
 
 namespace {

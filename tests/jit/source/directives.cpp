@@ -17,8 +17,8 @@ std::string spelt(const std::vector<header_reference>& references) {
 std::string expanded(const std::string& definitions, const char* operand) {
   macro_table macros;
   for (const macro& defined : find_macros(definitions)) macros.emplace(defined.name, defined);
-  const auto names = expansions_of(operand, macros);
-  return names ? spelt(*names) : "unknown";
+  const auto found = expansions_of(operand, macros);
+  return found.is_whole ? spelt(found.names) : "unknown";
 }
 
 }  // namespace

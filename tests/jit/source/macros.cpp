@@ -75,6 +75,22 @@ TEST_CASE_METHOD(macros, "where the inputs cannot be known, the code is right an
   }
 }
 
+TEST_CASE_METHOD(macros, "long chains of macros that name headers are cached, up to the limit") {
+  const auto chain = [&](const std::string& folder, int count, bool is_one_macro) {
+    for (int at = 0; at < count; ++at) {
+      const std::string name = is_one_macro ? "NEXT" : "NEXT_" + std::to_string(at);
+      save(path / folder / std::to_string(at), "#undef " + name + "\n#define " + name + " \"" +
+                                                   std::to_string(at + 1) + "\"\n#include " + name +
+                                                   '\n');
+    }
+    save(path / folder / std::to_string(count), "#define V 4\n");
+    return "#include <" + folder + "/0>";
+  };
+  CHECK(value_of(chain("each", 1900, false)) == 4);
+  CHECK(value_of(chain("one", 200, true)) == 4);
+  CHECK(value_of(chain("more", 520, true), "limit of 500 definitions") == 4);
+}
+
 TEST_CASE_METHOD(macros, "a source that reads the clock is not cached") {
   save(path / "clock.h", "#define V sizeof(__DATE__)");
   CHECK(value_of("#define V sizeof(__TIME__)", "__TIME__") == 9);

@@ -1,18 +1,22 @@
 // A process for processes.cpp to start. It compiles with the settings of its environment, and says
-// how that went. Given an argument, it is killed when it has written a part of the entry.
-#include <sys/resource.h>
+// how that went. Given an argument, it is killed before the entry that it has written is in place.
+#include <fcntl.h>
 
+#include <csignal>
 #include <cstdio>
 #include <echelon/jit.hpp>
 
+static bool dies = false;
+
+extern "C" int rename(const char* from,
+                      const char* to) noexcept {  // NOLINT(*-inconsistent-declaration-*)
+  if (dies) std::raise(SIGKILL);
+  return renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
 int main(int argc, char**) try {
   namespace jit = echelon::jit;
-  const rlimit no_core{0, 0};
-  const rlimit small_files{600, 600};
-  if (argc > 1) {
-    setrlimit(RLIMIT_CORE, &no_core);
-    setrlimit(RLIMIT_FSIZE, &small_files);
-  }
+  dies = argc > 1;
   const jit::object_code code =
       jit::program("template <class T> __global__ void k(T* x) { *x = VALUE; }")
           .compile(jit::code_type::cubin, {"k<size_t>"});

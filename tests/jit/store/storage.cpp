@@ -1,11 +1,10 @@
 // The cache's files: their format, damage to them, their bounds and a directory that fails.
 #define TEST_INTERNALS
 #include <sys/resource.h>
-
-#include <csignal>
+#include <sys/wait.h>
 
 #include "jit/store/disk_store.hpp"
-#include "jit/toolkit/installation.hpp"
+#include "jit/tools/installation.hpp"
 #include "support/jit.hpp"
 
 namespace {
@@ -113,19 +112,56 @@ TEST_CASE_METHOD(fresh_cache, "a directory that cannot be made costs one warning
   check_warns_once(says(cache.string()));
 }
 
-TEST_CASE_METHOD(fresh_cache, "a full disk costs one warning and leaves no partial entry") {
+TEST_CASE_METHOD(fresh_cache, "a limit on the size of files costs one warning, and no signal") {
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit small{600, usual.rlim_max};
   const std::string warnings = stderr_of([&] {
-    std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &small);
     compile(1);
     compile(2);
     setrlimit(RLIMIT_FSIZE, &usual);
-    std::signal(SIGXFSZ, SIG_DFL);
   });
   CHECK_THAT(warnings, says("cannot store in the cache", "too large"));
   CHECK(std::ranges::count(warnings, '\n') == 1);
-  CHECK(std::distance(fs::directory_iterator(cache / "jit"), {}) == 1);  // the usage file
+  CHECK(!fs::exists(cache));
+}
+
+TEST_CASE_METHOD(fresh_cache, "a directory that has become read-only is called so") {
+  compile();
+  const bool is_root = geteuid() == 0;
+  const uid_t user = is_root ? 65534 : geteuid();
+  fs::permissions(path, fs::perms::all);
+  for (const fs::path& own : {cache, cache / "jit", cache / "jit/usage"}) {
+    REQUIRE(chown(own.c_str(), user, static_cast<gid_t>(-1)) == 0);
+    fs::permissions(own, fs::perms::owner_write, fs::perm_options::remove);
+  }
+  const std::string warning = stderr_of([&] {
+    const disk_store disk(jit::get_cache_options());
+    CHECK(seteuid(user) == 0);
+    disk.store("key", {"field"});
+    CHECK(seteuid(getuid()) == 0);
+  });
+  CHECK_THAT(warning, says("cannot store in the cache", "Permission denied"));
+  for (const fs::path& own : {cache, cache / "jit"}) fs::permissions(own, fs::perms::owner_all);
+}
+
+TEST_CASE_METHOD(fresh_cache, "a new process sees an edit deep in the toolkit's headers") {
+  save(path / "toolkit/top.h", "#include <below/deep.h>\n");
+  const auto in_new_process = [&] {
+    const pid_t child = fork();
+    if (child == 0) {
+      const_cast<toolkit&>(loaded_toolkit()).headers.directories = {path / "toolkit"};
+      const jit::object_code code = with_value("#include <top.h>");
+      _exit(value_in(code) + (code.from_cache() ? 100 : 0));
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    return WEXITSTATUS(status);
+  };
+  for (const int value : {1, 2}) {
+    save(path / "toolkit/below/deep.h", "#define V " + std::to_string(value));
+    CHECK(in_new_process() == value);
+    CHECK(in_new_process() == 100 + value);
+  }
 }

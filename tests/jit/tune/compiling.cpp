@@ -1,7 +1,11 @@
-// How a tuning's candidates are compiled, against the model of a driver.
-#include <mutex>
+// How a tuning's candidates are recorded and compiled, against the model of a driver.
+#include <csignal>
+#include <numeric>
 
+#include "../tools/workers.hpp"
 #include "tuner.hpp"
+
+using namespace std::chrono_literals;
 
 namespace {
 
@@ -16,187 +20,208 @@ struct compiling : tuner {
 
   compiling() { jit::set_workers(2); }
 
-  void launch_kernel(int n) const {
-    ec::launch(stream, ec::grid_dims(1) & ec::block_dims(64),
+  void launch_kernel(auto& to, int n) const {
+    ec::launch(to, ec::grid_dims(1) & ec::block_dims(64),
                program.kernel("k<" + std::to_string(n) + '>'));
   }
 
   /// Notes a call's start, and its end if it gets there.
-  void noted(int n) {
+  void noted(auto& to, int n) {
     calls += '(' + std::to_string(n);
-    launch_kernel(n);
+    launch_kernel(to, n);
     calls += ')';
   }
 
-  [[gnu::noinline]] void never_throws(int n) noexcept {  // NOLINT(bugprone-exception-escape)
-    noted(n);
+  /// A negative candidate takes minutes to compile.
+  [[nodiscard]] auto with_slow_ones(const std::vector<int>& candidates,
+                                    const jit::tune_options& options) const {
+    const auto run = [&](auto& to, int n) {
+      if (n >= 0) return launch_kernel(to, n);
+      ec::launch(to, ec::grid_dims(1) & ec::block_dims(64),
+                 jit::program(endless_source(-n)).kernel("k"));
+    };
+    return jit::tune(stream, "slow", candidates, run, options);
   }
-
-  [[nodiscard]] bool began(const std::string& text) const { return calls.starts_with(text); }
 };
 
 }  // namespace
 
-TEST_CASE_METHOD(compiling, "after the first candidate, every compile is started before any wait") {
+TEST_CASE_METHOD(compiling, "a recorded tuning starts its compiles before it waits for any") {
   for (const bool is_cached : {true, false}) {
     jit::set_cache_options({.directory = cache, .enabled = is_cached});
     calls.clear();
     before = builds();
-    std::mutex held;
     std::string heard;
-    const auto run = [&](int n) {
-      const std::scoped_lock lock(held);
-      noted(n);
-      launch_kernel(n + 10);
+    const auto run = [&](ec::graph::recorder& to,
+                         int n) noexcept {  // NOLINT(bugprone-exception-escape)
+      noted(to, n);
+      launch_kernel(to, n + 10);
     };
     const auto result =
-        jit::tune(stream, "k", {1, 2, 3}, run,
+        jit::tune(stream, "k", {1, 2}, run,
                   {.progress = [&](const jit::tune_progress& step) { heard += step.candidate; }});
-    CHECK(began("(1)(2(3("));
-    CHECK(heard == "123");
-    CHECK(result.ranked.size() == 3);
-    CHECK(builds() == before + 6);
+    CHECK((calls == "(1)(2)(1)(2)" || calls == "(1)(2)(2)(1)"));
+    CHECK(heard == "12");
+    CHECK(result.ranked.at(1).milliseconds == 2);
+    CHECK(builds() == before + 4);
   }
 }
 
-TEST_CASE_METHOD(compiling, "a run that could see the exception is never left") {
-  int base = 0;
-  const auto is_serial = [&](auto run, const jit::tune_options& options = {}) {
+TEST_CASE_METHOD(compiling, "a run that takes no recorder gets to its end in every call") {
+  for (const bool is_cached : {true, false}) {
+    jit::set_cache_options({.directory = cache, .enabled = is_cached});
     calls.clear();
-    ++base;
-    CHECK(jit::tune(stream, "k", {0, base}, run, options).ranked.size() == 2);
-    return began("(0)(" + std::to_string(base) + ")(");
+    before = builds();
+    const auto result =
+        jit::tune(stream, "k", {1, 2}, [&](int n) { noted(stream, n); }, {.repeats = 1});
+    CHECK(calls.starts_with("(1)(2)("));
+    CHECK(calls.size() == 12);
+    CHECK(result.note.empty());
+    CHECK(builds() == before + 2);
+  }
+}
+
+TEST_CASE_METHOD(compiling, "a run that could take a recorder or not is given none") {
+  const auto either = [&](const auto&... given) {
+    calls += std::to_string(sizeof...(given));
+    launch(64);
   };
-  CHECK(!is_serial([&](int n) { noted(n); }));
-  CHECK(is_serial([&](int n) { noted(n); }, {.parallel = false}));
-  CHECK(is_serial([&](int n) noexcept { noted(n); }));  // NOLINT(bugprone-exception-escape)
-  CHECK(is_serial([&](int n) { never_throws(n); }));
-  CHECK(is_serial([&](int n) {
-    try {
-      noted(n);
-    } catch (...) {
-      throw ec::error("swallowed");
-    }
-  }));
-  CHECK(is_serial([&](int n) {
-    std::jthread([&] {
-      model_driver::current_context = model_driver::context_of(0);
-      noted(n);
-    });
-  }));
-  CHECK(is_serial([&](int n) {
-    CUgraph graph = reinterpret_cast<CUgraph>(&model.live_graphs.emplace_back());
-    model.captures[stream] = graph;
-    noted(n);
-    model.captures.clear();
-    model.clock += 1;
-  }));
+  CHECK(jit::tune(stream, "k", {1}, either, {.repeats = 1}).best() == 1);
+  CHECK(calls == "11");
 }
 
-TEST_CASE_METHOD(compiling, "a run is not left from a launch that another stream captures") {
-  CUstream side = model_driver::side_stream();
-  const auto h = ec::grid_dims(1) & ec::block_dims<32>();
-  for (const bool specializes : {false, true}) {
-    if (specializes) model.parameter_sizes = {sizeof h};
-    calls.clear();
-    (void)jit::tune(stream, "k", {1, 2}, [&](int n) {
-      calls += '(';
-      model.captures[side] = reinterpret_cast<CUgraph>(&model.live_graphs.emplace_back());
-      specializes ? ec::launch(side, h, program.specialize("f", n))
-                  : ec::launch(side, h, program.kernel("k<" + std::to_string(n) + '>'));
-      model.captures.clear();
-      model.clock += n;
-      calls += ')';
-    });
-    CHECK(began("()()()"));
-  }
+TEST_CASE_METHOD(compiling,
+                 "both forms rank alike, and a run that specialises anew loads its code once") {
+  model.parameter_sizes = {sizeof(ec::grid_dims(1) & ec::block_dims<32>())};
+  const auto recorded = [&](auto& to, int threads, int n) {
+    for (int step = 0; step < n; ++step)
+      ec::launch(to, ec::grid_dims(1) & ec::block_dims(threads),
+                 jit::program(picky).specialize("f", n));
+  };
+  const auto direct = [&](int threads, int n) { recorded(stream, threads, n); };
+  const auto space = jit::combinations({32, 64}, {1, 2});
+  const auto first = jit::tune(stream, "f", space, recorded);
+  CHECK(first.best() == std::tuple(64, 1));
+  CHECK(model.loaded_libraries.size() == 4);
+  CHECK(model.unloaded_libraries == 0);
+
+  const auto second = jit::tune(stream, "f", space, direct);
+  CHECK(!second.from_cache);
+  CHECK(second.table() == first.table());
+  CHECK(model.unloaded_libraries == 4);
+  CHECK(builds() == before + 4);
+  CHECK(jit::tune(stream, "f", space, recorded).from_cache);
 }
 
-TEST_CASE_METHOD(compiling, "a run that fills a table of kernels once is not left halfway") {
+TEST_CASE_METHOD(compiling,
+                 "kernels that a recording has kept serve later, and tell of their errors") {
   std::map<int, std::vector<jit::kernel<>>> table;
-  const auto run = [&](int n) {
+  const auto run = [&](auto& to, int n) {
     const auto [entry, is_new] = table.try_emplace(n);
     for (int step = 0; is_new && step < 2; ++step)
       entry->second.push_back(program.kernel("k<" + std::to_string(n + step) + '>'));
-    calls += std::to_string(n);
     for (const auto& each : entry->second)
-      ec::launch(stream, ec::grid_dims(1) & ec::block_dims(n == 1 ? 64 : 128), each);
+      ec::launch(to, ec::grid_dims(1) & ec::block_dims(n == 1 ? 64 : 128), each);
   };
   const auto result = jit::tune(stream, "k", {1, 3, 99}, run);
-  CHECK(began("1399"));
   CHECK(builds() == before + 6);
-  CHECK(result.note.empty());
   CHECK(result.ranked.at(0).milliseconds == 2);
   CHECK(result.ranked.at(1).milliseconds == 4);
   CHECK_THAT(result.failed.at(0).failure, says("the kernel k<100>", "too many"));
-  CHECK(table.at(3).at(1).native_handle() == program.kernel("k<4>").native_handle());
+  CHECK_NOTHROW(ec::launch(stream, ec::grid_dims(1) & ec::block_dims(64), table.at(3).at(1)));
+  CHECK(builds() == before + 6);
 }
 
-TEST_CASE_METHOD(compiling, "a kernel that run only asks for is ready before any timing") {
-  std::optional<jit::kernel<>> kept;
-  const auto result = jit::tune(stream, "k", {32, 64}, [&](int threads) {
-    if (threads == 64 && !kept) kept = program.kernel("k<7>");
-    launch(threads);
+TEST_CASE_METHOD(compiling, "what a recording launches at once, or captures, gets its code") {
+  CUstream side = model_driver::side_stream();
+  ec::graph setup;
+  const auto run = [&](auto& to, int n) {
+    if (calls.empty()) setup.run(side, [&](auto& own) { noted(own, 50); });
+    to.capture([&](CUstream captured) { launch_kernel(captured, n); });
+  };
+  const auto result = jit::tune(stream, "k", {1, 2}, run, {.repeats = 1});
+  CHECK(result.ranked.size() == 2);
+  CHECK(model.launches.size() == 5);
+}
+
+TEST_CASE_METHOD(compiling,
+                 "a recording that is empty, or goes to the stream, fails its candidate") {
+  const auto result = jit::tune(stream, "k", {0, 1, 2, 3}, [&](auto& to, int n) {
+    if (n == 1) ec::launch(to, ec::grid_dims(0) & ec::block_dims(64), kernel);
+    if (n == 2) launch(64);
+    if (n == 3) ec::launch(to, ec::grid_dims(1) & ec::block_dims(64), kernel);
   });
-  CHECK(builds() == before + 1);
-  CHECK(result.note.empty());
-  REQUIRE(kept);
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it is required above
-  CHECK_NOTHROW(ec::launch(stream, ec::grid_dims(1) & ec::block_dims(64), *kept));
-  CHECK(builds() == before + 1);
+  CHECK(result.best() == 3);
+  CHECK_THAT(result.failed.at(0).failure, says("recorded nothing"));
+  CHECK_THAT(result.failed.at(1).failure, says("grids was empty"));
+  CHECK_THAT(result.failed.at(2).failure, says("Use the recorder"));
 }
 
-TEST_CASE_METHOD(compiling, "a run that launches something only in its first call gets to do so") {
-  bool has_begun = false;
-  const auto result = jit::tune(stream, "k", {32, 64}, [&](int threads) {
-    if (!std::exchange(has_begun, true)) noted(5);
-    launch(threads);
-  });
-  CHECK(calls == "(5)");
-  CHECK(result.note.empty());
-}
-
-TEST_CASE_METHOD(compiling, "a run that skips the launch at which it was left is told of") {
-  for (const bool is_cold : {true, false}) {
-    bool has_begun = false;
-    const auto result = jit::tune(stream, "k", {32, 64}, [&](int threads) {
-      if (threads == 64 && !std::exchange(has_begun, true)) launch_kernel(5);
-      launch(threads);
-    });
-    CHECK(says("Set parallel to false").match(result.note) == is_cold);
-    CHECK(!result.from_cache);
-  }
-}
-
-TEST_CASE_METHOD(compiling, "a run that asks for new code at each call still ends") {
+TEST_CASE_METHOD(compiling, "a recording that asks for new code at each call is made twice") {
   int n = 0;
-  const auto run = [&](int) { launch_kernel(++n); };
-  CHECK(jit::tune(stream, "k", {1, 2}, run, {.repeats = 1}).ranked.size() == 2);
-  CHECK(n == 20);
+  CHECK(jit::tune(stream, "k", {1, 2}, [&](auto& to, int) {
+          launch_kernel(to, ++n);
+        }).ranked.size() == 2);
+  CHECK(n == 4);
 }
 
 TEST_CASE_METHOD(compiling, "a remembered tuning compiles nothing, though most candidates fail") {
+  const auto recorded = [&](auto& to, int n) { launch_kernel(to, n); };
   for (const bool is_second : {false, true}) {
     forget_memory();
-    calls.clear();
-    const auto result = jit::tune(stream, "k", {1, 200, 300, 400}, [&](int n) { noted(n); });
+    const auto result = jit::tune(stream, "k", {1, 200, 300, 400}, recorded);
     CHECK(result.from_cache == is_second);
     CHECK_THAT(result.failed.at(2).failure, says("the kernel k<400>", "too many"));
-    CHECK(builds() == before + 4);
+    CHECK(jit::tune(stream, "k", {1, 500}, [&](int n) { recorded(stream, n); }).from_cache ==
+          is_second);
+    CHECK(builds() == before + 5);
   }
-  CHECK(calls == "(1)(200(300(400");
   program = jit::program("template <int> __global__ void k() {}");
-  CHECK(jit::tune(stream, "k", {1, 200, 300, 400}, [&](int n) { noted(n); }).failed.empty());
+  CHECK(jit::tune(stream, "k", {1, 200, 300, 400}, recorded).failed.empty());
 }
 
-TEST_CASE_METHOD(compiling, "a run that specialises anew at each call loads its code once") {
-  model.parameter_sizes = {sizeof(ec::grid_dims(1) & ec::block_dims<32>())};
-  const auto result =
-      jit::tune(stream, "f", jit::combinations({32, 64}, {1, 2}), [&](int threads, int n) {
-        ec::launch(stream, ec::grid_dims(1) & ec::block_dims(threads), program.specialize("f", n));
-      });
-  CHECK(std::get<0>(result.best()) == 64);
-  CHECK(builds() == before + 4);
-  CHECK(model.loaded_libraries.size() == 4);
-  CHECK(model.unloaded_libraries == 0);
+TEST_CASE_METHOD(compiling,
+                 "a budget ends beside a slow compile, for which no later tuning waits") {
+  const auto first = with_slow_ones({-1, 1, 2}, {.budget = 1ms});
+  CHECK(first.best() > 0);
+  CHECK(first.untried.at(0).candidate == -1);
+
+  // Both workers now have a compile that nobody wants.
+  CHECK(with_slow_ones({3, -2, -1}, {.budget = 1ms}).best() == 3);
+  REQUIRE(eventually([] { return std::ranges::any_of(workers_of(), is_compiling); }));
+  CHECK(with_slow_ones({4, 5, 6}, {}).ranked.size() == 3);
+  for (const pid_t worker : workers_of()) kill(worker, SIGKILL);
+}
+
+TEST_CASE_METHOD(compiling, "a budget over many cold candidates times whatever has compiled") {
+  program = jit::program("template <int> __global__ void k() {}");
+  std::vector<int> many(5000);
+  std::iota(many.begin(), many.end(), 0);
+  const auto result = with_slow_ones(many, {.budget = 500ms});
+  CHECK(!result.complete);
+  CHECK(result.ranked.size() + result.untried.size() == many.size());
+  // No more than the workers and their queue hold.
+  CHECK(builds() - before <= result.ranked.size() + 4);
+  CHECK_THAT(result.table(), says("budget ended"));
+}
+
+TEST_CASE_METHOD(compiling, "candidates that differ only in their link get their own code") {
+  jit::set_cache_options({.enabled = false});
+  constexpr auto ir = R"(
+    target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
+    target triple = "nvptx64-nvidia-cuda"
+    define void @k() { ret void }
+    !nvvm.annotations = !{!0}
+    !0 = !{void ()* @k, !"kernel", i32 1}
+    !nvvmir.version = !{!1}
+    !1 = !{i32 2, i32 0})";
+  std::set<std::string> cubins;
+  const auto run = [&](auto& to, int registers) {
+    const auto own = jit::program::from_nvvm_ir(ir, {.max_register_count = registers});
+    ec::launch(to, ec::grid_dims(1) & ec::block_dims(64), own.kernel("k"));
+    if (calls += '.'; calls.size() > 2) cubins.emplace(own.compile_runnable({"k"}).bytes());
+  };
+  CHECK(jit::tune(stream, "k", {32, 64}, run).ranked.size() == 2);
+  CHECK(cubins.size() == 2);
+  CHECK(model.loaded_libraries.size() == 2);
 }

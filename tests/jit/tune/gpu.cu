@@ -86,7 +86,8 @@ TEST_CASE_METHOD(tuning_on_gpu, "tunings on two threads take turns", "[gpu]") {
   CHECK(overlaps == 0);
 }
 
-TEST_CASE_METHOD(tuning_on_gpu, "the host's time does not count, on any kind of stream", "[gpu]") {
+TEST_CASE_METHOD(tuning_on_gpu, "the host's time counts only if run waits, on any kind of stream",
+                 "[gpu]") {
   for (cudaStream_t on : {stream, cudaStreamLegacy, cudaStreamPerThread}) {
     for (const bool waits : {false, true}) {
       const auto run = [&](int units) {
@@ -97,7 +98,7 @@ TEST_CASE_METHOD(tuning_on_gpu, "the host's time does not count, on any kind of 
       };
       const auto result = jit::tune(on, "slow", {9, 1}, run, {.remember = false, .repeats = 3});
       CAPTURE(result.table());
-      CHECK(result.best() == 1);
+      CHECK(result.best() == (waits ? 9 : 1));
       CHECK(result.note.empty() != waits);
     }
   }
@@ -143,15 +144,33 @@ TEST_CASE_METHOD(tuning_on_gpu, "tune leaves a capture open, on its stream or an
   cudaGraphDestroy(graph);
 }
 
+TEST_CASE_METHOD(tuning_on_gpu, "a recording is timed with all its steps, on any kind of stream",
+                 "[gpu]") {
+  const device_array<int> words(1000);
+  for (cudaStream_t on : {stream, cudaStreamLegacy, cudaStreamPerThread}) {
+    const auto run = [&](ec::graph::recorder& to, int launched, int captured) {
+      to.fill(words.data(), launched, 1000);
+      ec::launch(to, one, spin, launched);
+      to.capture([&](cudaStream_t own) { spin<<<1, 1, 0, own>>>(captured); });
+    };
+    const auto result = jit::tune(on, "steps", jit::combinations({4, 1}, {2, 8}), run,
+                                  {.remember = false, .repeats = 3});
+    CAPTURE(result.table());
+    CHECK(result.best() == std::tuple(1, 2));
+    CHECK(result.ranked.at(3).candidate == std::tuple(4, 8));
+    CHECK(result.note.empty());
+  }
+}
+
 TEST_CASE_METHOD(tuning_on_gpu, "specialisations compile in workers, and are reset and checked",
                  "[gpu]") {
   const jit::program program(R"(
     template <int Step> struct count {
       __device__ void operator()(auto, int* total) const { atomicAdd(total, Step); } };)");
   const device_array<int> total(1);
-  const auto run = [&](int threads, int step) {
-    ec::launch(stream, ec::grid_dims(1) & ec::block_dims(threads),
-               program.specialize("count", step), total.data());
+  const auto run = [&](auto& to, int threads, int step) {
+    ec::launch(to, ec::grid_dims(1) & ec::block_dims(threads), program.specialize("count", step),
+               total.data());
   };
   const std::uint64_t before = builds();
   for (const bool is_second : {false, true}) {

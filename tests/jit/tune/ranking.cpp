@@ -19,6 +19,13 @@ struct with_bits {
   int more;
 };
 
+struct named {
+  const char* name;
+  int pause;
+
+  friend std::ostream& operator<<(std::ostream& out, const named& own) { return out << own.name; }
+};
+
 struct opaque {
   std::string name;
 };
@@ -43,19 +50,6 @@ TEST_CASE_METHOD(tuner, "tune ranks what ran and reports what failed") {
   CHECK_THAT(result.table(),
              says("64            1.0000     1.00    0.0%     3\n128           2.0000 ",
                   "2000       failed: "));
-}
-
-TEST_CASE_METHOD(tuner, "a result unpacks into the three members that release 0.1 had") {
-  auto [ranked, failed, from_cache] = tune({32, 2000, 64});
-  CHECK(ranked.at(0).candidate == 64);
-  CHECK(failed.at(0).candidate == 2000);
-  CHECK(!from_cache);
-
-  auto again = tune({32, 2000, 64});
-  auto& [same_ranked, same_failed, remembered] = again;
-  CHECK(&same_ranked == &again.ranked);
-  CHECK(&same_failed == &again.failed);
-  CHECK(remembered);
 }
 
 TEST_CASE_METHOD(tuner, "the first run is not timed, and the rank is by median") {
@@ -144,6 +138,38 @@ TEST_CASE_METHOD(tuner, "other counts of launches or of repeats get a new rankin
   CHECK(tuned(9, 1).best() == 32);
   CHECK(!tuned(9, 20).from_cache);
   CHECK(tuned(1, 1).from_cache);
+}
+
+TEST_CASE_METHOD(tuner, "other grids get a ranking of their own") {
+  const auto is_remembered = [&](int blocks) {
+    return jit::tune(stream, "k", {32, 64}, [&](int threads) { launch(threads, stream, blocks); })
+        .from_cache;
+  };
+  CHECK(!is_remembered(1));
+  CHECK(!is_remembered(900));
+  CHECK(is_remembered(1));
+  CHECK(is_remembered(900));
+}
+
+TEST_CASE_METHOD(tuner, "candidates that print only a part are told apart by their arguments") {
+  model.parameter_sizes = {8, 4};
+  std::array<std::byte, 16> memory{};
+  model.device_memory = {memory};
+  const auto pauses =
+      jit::program("__global__ void k(std::size_t*, int) {}", {.pre_include = {"cstddef"}})
+          .kernel("k");
+  int calls = 0;
+  const auto tuned = [&](int first, int second) {
+    void* const buffer = &memory.at(++calls % 2 == 0 ? 0 : 8);
+    const std::vector<named> both{{"rows", first}, {"tiles", second}};
+    return jit::tune(stream, "k", both, [&](const named& own) {
+      ec::launch(stream, ec::grid_dims(1) & ec::block_dims(32), pauses, buffer, own.pause);
+      model.clock += own.pause;
+    });
+  };
+  CHECK(tuned(1, 90).best().pause == 1);
+  CHECK(tuned(90, 1).best().pause == 1);
+  CHECK(tuned(90, 1).from_cache);
 }
 
 TEST_CASE_METHOD(tuner, "pointers to functions are remembered only if their launches differ") {

@@ -29,80 +29,45 @@ TEST_CASE_METHOD(tuner, "a candidate that launches nothing fails") {
   CHECK(recorded.failed.size() == 1);
 }
 
-TEST_CASE_METHOD(tuner, "a gap on the host does not count, nor when run waits for the GPU") {
-  for (const bool waits : {false, true}) {
-    const auto result = jit::tune(stream, waits ? "waits" : "slow", {64, 128}, [&](int threads) {
+TEST_CASE_METHOD(tuner, "a gap on the host does not count") {
+  const auto result = jit::tune(stream, "slow", {64, 128}, [&](int threads) {
+    launch(threads);
+    model.idle(threads == 64 ? 50 : 0);
+    launch(threads);
+  });
+  CHECK(result.best() == 64);
+  CHECK(result.ranked.at(0).milliseconds == 2);
+  CHECK(result.ranked.at(1).milliseconds == 4);
+  CHECK(result.note.empty());
+}
+
+TEST_CASE_METHOD(tuner, "a run that waits for the GPU is timed as a whole, with all of its work") {
+  for (const bool is_second : {false, true}) {
+    const auto result = jit::tune(stream, "waits", {64, 128}, [&](int threads) {
       launch(threads);
-      if (waits) model.wait();
-      model.idle(threads == 64 ? 50 : 0);
-      launch(threads);
+      if (threads == 64) model.clock += 9;  // with chevrons
+      model.wait();
     });
-    CHECK(result.best() == 64);
-    CHECK(result.ranked.at(0).milliseconds == 2);
-    CHECK(result.ranked.at(1).milliseconds == 4);
-    CHECK(says("only echelon's launches").match(result.table()) == waits);
+    CHECK(result.best() == 128);
+    CHECK(result.ranked.at(1).milliseconds == 10);
+    CHECK_THAT(result.table(), says("For 2 of 2 candidates", "include the host's"));
+    CHECK(result.from_cache == is_second);
   }
 }
 
 TEST_CASE_METHOD(tuner, "a candidate that waits for the GPU does not change how others are timed") {
-  for (const bool is_second : {false, true}) {
+  for (int round = 0; round < 2; ++round) {
     const auto result = jit::tune(stream, "mixed", {32, 64, 128}, [&](int threads) {
       launch(threads);
-      if (threads == 64) model.clock += 9;  // with chevrons
+      if (threads == 128) model.idle(50);
+      if (threads == 64) model.clock += 9;
       if (threads == 32) model.wait();
     });
     CHECK(result.best() == 128);
     CHECK(result.ranked.at(1).milliseconds == 3);
     CHECK(result.ranked.at(2).milliseconds == 10);
-    CHECK_THAT(result.note, says("For 1 of 3 candidates"));
-    CHECK(result.from_cache == is_second);
-  }
-}
-
-TEST_CASE_METHOD(tuner, "a winner whose whole call is slower than another's is put in doubt") {
-  for (int round = 0; round < 2; ++round) {
-    const auto result = jit::tune(stream, "hidden", {64, 128}, [&](int threads) {
-      launch(threads);
-      if (threads == 64) model.clock += 9;
-      model.wait();
-    });
-    CHECK_THAT(result.note, says("may be wrong", "call of 64 takes longer than one of 128"));
+    CHECK_THAT(result.note, says("For 1 of 3 candidates", "not remembered"));
     CHECK(!result.from_cache);
-  }
-}
-
-TEST_CASE_METHOD(tuner, "whole calls decide between candidates whose launches are alike") {
-  const auto result = jit::tune(stream, "alike", {9, 2, 5}, [&](int time) {
-    launch(64);
-    model.clock += time;
-    model.wait();
-  });
-  CHECK(result.best() == 2);
-  CHECK(!result.tied);
-  CHECK_THAT(result.note, says("include the host's"));
-}
-
-TEST_CASE_METHOD(tuner, "launches that overlap count once, where run waits for the GPU") {
-  model.milliseconds[256] = 8;
-  const auto result = jit::tune(stream, "forked", {256}, [&](int threads) {
-    const double start = model.clock;
-    launch(threads);
-    model.clock = start;  // as if the next were on a forked stream
-    launch(threads);
-    model.wait();
-  });
-  CHECK(result.ranked.at(0).milliseconds == 8);
-}
-
-TEST_CASE_METHOD(tuner, "times that may hold the host's are marked, and not remembered") {
-  for (int round = 0; round < 2; ++round) {
-    const auto result = jit::tune(stream, "chevrons", {2, 1}, [&](int time) {
-      model.clock += time;
-      model.wait();
-    });
-    CHECK(result.best() == 1);
-    CHECK(!result.from_cache);
-    CHECK_THAT(result.table(), says("include the host's"));
   }
 }
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <echelon/graph/graph.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+/// The graph of a tuning's candidate.
+struct trial_graph {
+  graph own;
+
+  /// `run`, with a recording that is tentative. It is dropped unless the body leaves `is_whole`
+  /// set.
+  void run(CUstream stream, borrowed_function<graph::recorder&> body, const bool& is_whole) {
+    own.run_body(stream, body, &is_whole);
+  }
+
+  /// Whether its last run has a step that is not empty.
+  [[nodiscard]] bool has_work() const;
+};
+
+}  // namespace echelon::ECHELON_DETAIL

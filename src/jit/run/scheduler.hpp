@@ -1,0 +1,34 @@
+#pragma once
+
+// The one scheduler. Equal jobs that are pending meet under their key, and run once.
+
+#include <echelon/jit/compile_owner.hpp>
+#include <functional>
+#include <future>
+
+#include "jit/plan/job.hpp"
+
+namespace echelon::ECHELON_DETAIL {
+
+using future_code = std::shared_future<built_code>;
+
+/// Is called once, with a future that is ready, and throws nothing.
+using job_receiver = std::function<void(const future_code&)>;
+
+/// Waits for the job. This thread runs it, unless another does already or this one has too small a
+/// stack. With `is_parallel` its tools run in a worker.
+future_code finish_job(const std::shared_ptr<const job>& work, bool is_parallel);
+
+/// Has a worker run it. Where none could, or `owner` has ended, `receive` is called before this
+/// returns. `asker` is for `give_up_jobs`.
+void start_job(const std::shared_ptr<const job>& work, compile_owner& owner, job_receiver receive,
+               const void* asker = nullptr);
+
+/// Fails what `asker` has started. A job that runs goes on for the cache, until another needs its
+/// worker.
+void give_up_jobs(const void* asker);
+
+/// Starts the waiting jobs that a higher limit of workers allows.
+void fit_scheduler();
+
+}  // namespace echelon::ECHELON_DETAIL
