@@ -10,6 +10,17 @@
 template std::exception_ptr std::make_exception_ptr(std::future_error) noexcept;
 
 namespace echelon::ECHELON_DETAIL {
+namespace {
+
+bool depends_on_device(const program_text& text) {
+  const std::optional<std::string> arch = options_in_force(text).arch;
+  if (arch && !architecture::parse(*arch).is_virtual) return false;
+  const std::vector<architecture> all = architecture::of_devices();
+  return std::ranges::any_of(all,
+                             [&](const architecture& any) { return any.number != all[0].number; });
+}
+
+}  // namespace
 
 sought_code specialization_state::seek_code(const shape& wanted) const {
   if (dialect_of(*text_) < 20)
@@ -32,13 +43,10 @@ specialization_state::compiled& specialization_state::slot_for(const shape& want
     throw launch_error(concat("cannot launch ", functor_, ": ", *found, '.'),
                        CUDA_ERROR_INVALID_VALUE);
   }
-  std::call_once(asked_devices_, [&] {
-    const std::optional<std::string> arch = options_in_force(*text_).arch;
-    if (arch && !architecture::parse(*arch).is_virtual) return;
-    const std::vector<architecture> all = architecture::of_devices();
-    is_by_device_ = std::ranges::any_of(
-        all, [&](const architecture& any) { return any.number != all[0].number; });
-  });
+  if (!knows_devices_) {
+    is_by_device_ = depends_on_device(*text_);
+    knows_devices_ = true;
+  }
   if (is_by_device_) key.architecture = architecture::in_use(wanted.request.stream).number;
   if (compiled* const known = forms_.find(key, hash_of(key))) return *known;
   const fork_guard guard;

@@ -64,8 +64,8 @@ class specialization_state : public std::enable_shared_from_this<specialization_
   std::string checks_;
   std::mutex mutex_;
   /// Whether the code depends on which of the machine's devices a launch is for.
-  std::once_flag asked_devices_;
-  bool is_by_device_ = false;
+  std::atomic<bool> is_by_device_{false};
+  std::atomic<bool> knows_devices_{false};
   append_only_map<specialization_key, compiled, 6> forms_;
 };
 

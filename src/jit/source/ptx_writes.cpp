@@ -28,8 +28,8 @@ class address_flow {
         escaped_.push_back(value_of(operand));
     }
     if (opcode.starts_with("st.param") && !operands.empty() && operands[0].starts_with("param")) {
-      for (const std::string_view value : std::span(operands).subspan(1))
-        passed_.emplace(operands[0], value);
+      for (const std::string_view given : std::span(operands).subspan(1))
+        passed_.emplace(operands[0], given);
     } else if (opcode.starts_with("ld.param") ||
                is_among(verb, "add and cvt cvta mad mov or selp sub")) {
       for (std::size_t result = 0; result < results; ++result) {

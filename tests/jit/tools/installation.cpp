@@ -71,6 +71,16 @@ TEST_CASE_METHOD(temporary_folder,
   CHECK(found.missing.empty());
 }
 
+TEST_CASE_METHOD(fresh_cache, "a header that the toolkit lacks names the folders and the package") {
+  // Only one toolkit can be loaded, so the test changes what is known of it.
+  auto& headers = const_cast<ec::detail::toolkit&>(ec::detail::loaded_toolkit()).headers;
+  save(path / "include/cuda_runtime_api.h", "#define CUDART_VERSION 13000\n");
+  const auto whole = std::exchange(headers, find_toolkit_headers(path / "lib/libnvrtc.so", 13, {}));
+  CHECK_THROWS_WITH(ptx_of("#include <echelon/hierarchy.hpp>"),
+                    says((path / "include").native(), "install nvidia-cuda-cccl"));
+  headers = whole;
+}
+
 TEST_CASE("the libraries that belong to NVRTC come before the loader's choice") {
   ec::detail::toolkit found = ec::detail::loaded_toolkit();
   found.nvrtc.version = {12, 9};

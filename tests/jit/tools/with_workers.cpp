@@ -1,5 +1,5 @@
-// with_workers exit | wait | barred: a program that ends with compiles pending, waits to be killed,
-// or may start no process.
+// with_workers exit | wait | barred | noexec: a program that ends with compiles pending, waits to
+// be killed, may start no process, or must ask for memory that it can run.
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -29,15 +29,29 @@ struct last_user {
   }
 } older_than_echelon;
 
-void bar_processes() {
-  sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execve, 0, 1),
-                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-  const sock_fprog filter{4, steps};
+void apply(std::vector<sock_filter> steps) {
+  const sock_fprog filter{static_cast<unsigned short>(steps.size()), steps.data()};
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
     throw std::runtime_error("there is no seccomp");
+}
+
+void bar_processes() {
+  apply({BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execve, 0, 1),
+         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)});
+}
+
+/// Refuses `MFD_EXEC` with `EACCES`, as `vm.memfd_noexec=2` does. Only a program that asks for it,
+/// and so has workers under `vm.memfd_noexec=1`, notices.
+void refuse_executable_memory() {
+  apply({BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_memfd_create, 0, 3),
+         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[1])),
+         BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, 0x10, 0, 1),
+         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)});
 }
 
 void compile_without_processes() {
@@ -58,6 +72,11 @@ int main(int argc, char** argv) try {
   jit::set_default_options({.arch = "sm_90"});
   jit::set_workers(2);
   if (what == "barred") compile_without_processes();
+  if (what == "noexec") {
+    refuse_executable_memory();
+    jit::program("__global__ void k() {}").kernel_async("k").get();
+    return 0;
+  }
 
   const auto endless = jit::program(endless_source()).specialize("f");
   for (int threads = 1; threads <= 8; ++threads)

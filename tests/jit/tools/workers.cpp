@@ -190,6 +190,12 @@ TEST_CASE_METHOD(with_workers, "where no process can start, the program compiles
   CHECK(printed.find("warning") == printed.rfind("warning"));
 }
 
+TEST_CASE_METHOD(with_workers, "a worker's memory is asked for as executable") {
+  const std::string printed = output_of("noexec");
+  if (printed == "there is no seccomp") SKIP(printed);
+  CHECK_THAT(printed, says("its program in memory: Permission denied"));
+}
+
 TEST_CASE_METHOD(with_workers, "a worker leaves the program's signals, children and files alone") {
   static std::atomic<int> heard;
   const auto before = std::signal(SIGCHLD, [](int) { ++heard; });
