@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 #include <set>
 #include <span>
@@ -11,23 +12,19 @@
 #include "jit/source/standard_headers.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/support/files.hpp"
-#include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
 std::string stamps_of(const std::string& files) {
-  // They are hundreds, in a few folders, and a name is found faster than a whole path.
   std::vector<std::int64_t> stamps;
-  std::optional<descriptor> folder;
-  std::string_view open_folder;
-  for (const std::string_view path : split(files, "\n")) {
-    const std::size_t name = path.rfind('/') + 1;
-    if (!folder || path.substr(0, name) != open_folder) {
-      open_folder = path.substr(0, name);
-      folder.emplace(open(std::string(open_folder).c_str(), O_PATH | O_CLOEXEC));
-    }
+  std::optional<descriptor> folder(-1);
+  for (const char* name = files.c_str(); name < files.c_str() + files.size();
+       name += std::strlen(name) + 1) {
     struct stat facts{};
-    fstatat(folder->get(), std::string(path.substr(name)).c_str(), &facts, 0);
+    if (*name == '/')
+      folder.emplace(open(name, O_PATH | O_CLOEXEC));
+    else
+      fstatat(folder->get(), name, &facts, 0);
     stamps.push_back(file_stamp::of(facts).changed);
   }
   return digest({reinterpret_cast<const char*>(stamps.data()), std::span(stamps).size_bytes()});
@@ -41,7 +38,7 @@ toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
   std::set<std::string> beside;
   std::set<ino_t> seen;
   std::deque<std::string> unread;
-  std::set<std::pair<std::string, std::string>> by_folder;
+  std::map<std::string, std::string> by_folder;
   const auto exists = [&](const std::string& path) {
     const ino_t inode = file_stamp::of(path).inode;
     if (inode != 0 && seen.insert(inode).second) unread.push_back(path);
@@ -63,7 +60,8 @@ toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
     // libcu++ names most of the host's headers, and includes none of them under NVRTC.
     const bool is_own_library = folder.find("/cuda/std/") != std::string::npos;
     contents.add(text);
-    if (!path.starts_with(standard_folder)) by_folder.emplace(folder, path);
+    if (!path.starts_with(standard_folder))
+      by_folder[folder].append(path, folder.size()).push_back('\0');
     for (const auto& [how, name, begin, end, skips, is_test] : find_references(text)) {
       if (how != form::quoted && how != form::angled) continue;
       if (name.starts_with(standard_folder) && embedded_headers().contains(name)) {
@@ -81,7 +79,7 @@ toolkit_reach scan_toolkit(const std::vector<std::string>& entries,
     }
   }
   std::string files;
-  for (const auto& [folder, path] : by_folder) files.append(path).push_back('\n');
+  for (const auto& [folder, names] : by_folder) files.append(folder).append(1, '\0').append(names);
   return {contents.finish(),
           {searched.begin(), searched.end()},
           {beside.begin(), beside.end()},

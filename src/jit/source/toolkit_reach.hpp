@@ -15,7 +15,8 @@ struct toolkit_reach {
   std::vector<std::string> searched;
   /// Those that they find beside themselves.
   std::vector<std::string> beside;
-  /// The files that were read, a line each, and their `stamps_of`.
+  /// The hundreds of files that were read, and their `stamps_of`. Each folder is followed by the
+  /// names in it, which are found faster than whole paths, and each of those by a NUL.
   std::string files{};
   std::string stamps{};
 };
