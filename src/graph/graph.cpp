@@ -5,6 +5,7 @@
 #include "graph/recording.hpp"
 #include "graph/trial_graph.hpp"
 #include "launch/launch_timer.hpp"
+#include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -71,11 +72,7 @@ class graph_state {
 
   [[nodiscard]] graph_statistics statistics() const { return executable_.statistics(); }
 
-  [[nodiscard]] bool has_work() const {
-    return last_ != nullptr && std::ranges::any_of(last_->steps, [](const graph_step& step) {
-             return step.kind != step_kind::empty;
-           });
-  }
+  [[nodiscard]] const plan* last() const { return last_; }
 
   [[noreturn]] static void refuse_before_run() {
     refuse_in_graph("cannot launch the graph: launch repeats the last run. Call run first");
@@ -149,7 +146,21 @@ class graph_state {
   owned_graph shown_;
 };
 
-bool trial_graph::has_work() const { return own.state_ != nullptr && own.state_->has_work(); }
+std::string trial_graph::outline() const {
+  const plan* const run = own.state_ != nullptr ? own.state_->last() : nullptr;
+  std::string text;
+  if (run == nullptr) return text;
+  for (const graph_step& step : run->steps) {
+    if (step.kind != step_kind::empty)
+      text += concat(static_cast<int>(step.kind), ':',
+                     join(step.dependencies.of(run->dependencies), ","), ' ');
+  }
+  for (const transfer& each : run->transfers)
+    text += concat(each.width, 'x', each.unit, 'x', each.rows, ' ');
+  for (const captured_node& each : run->captured_nodes)
+    text += concat(each.type, ':', by(each.grid), ' ');
+  return text;
+}
 
 }  // namespace echelon::ECHELON_DETAIL
 

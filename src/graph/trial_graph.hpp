@@ -1,6 +1,7 @@
 #pragma once
 
 #include <echelon/graph/graph.hpp>
+#include <string>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -14,8 +15,8 @@ struct trial_graph {
     own.run_body(stream, body, &is_whole);
   }
 
-  /// Whether its last run has a step that is not empty.
-  [[nodiscard]] bool has_work() const;
+  /// The kinds and sizes of its last run's steps, and their order. Empty if they do nothing.
+  [[nodiscard]] std::string outline() const;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

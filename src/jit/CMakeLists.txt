@@ -62,10 +62,12 @@ add_library(echelon_jit STATIC
   source/search_path.cpp
   source/snapshot.cpp
   source/standard_headers.cpp
+  source/symbols.cpp
   source/text.cpp
   source/toolkit_reach.cpp
   source/type_names.cpp
   source/type_text.cpp
+  tools/constants.cpp
   tools/cpp_compiler.cpp
   tools/driver_linker.cpp
   tools/installation.cpp
@@ -106,7 +108,6 @@ add_library(echelon_jit STATIC
   load/loaded_variable.cpp
   load/object_code.cpp
   load/program_code.cpp
-  load/symbols.cpp
   load/tuning_code.cpp
   tune/combinations.cpp
   tune/first_runs.cpp

@@ -3,10 +3,10 @@
 #include <iomanip>
 
 #include "jit/load/loaded_kernel.hpp"
-#include "jit/load/symbols.hpp"
 #include "jit/options/parse.hpp"
 #include "jit/source/entry_point.hpp"
 #include "jit/source/nvvm_ir.hpp"
+#include "jit/source/symbols.hpp"
 #include "jit/source/text.hpp"
 #include "jit/source/type_names.hpp"
 #include "jit/specialization.hpp"

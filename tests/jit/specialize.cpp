@@ -112,7 +112,8 @@ TEST_CASE_METHOD(fresh_cache, "the host's int64_t and uint64_t are the source's"
     template <class T> __global__ void k(T*) { static_assert(is_fixed<T>); }
     template <class T> struct named { __device__ void operator()(auto, const T*) const { static_assert(is_fixed<T>); } };
     struct deduced { template <class T> __device__ void operator()(auto, T*, T) const { static_assert(is_fixed<T>); } };
-    struct sized { __device__ void operator()(auto, size_t*, long*) const {} };)");
+    struct sized { __device__ void operator()(auto, size_t*, long*) const {} };
+    struct mixed { __device__ void operator()(auto, int64_t*, size_t*, uint64_t*, auto) const {} };)");
   const auto each = [&]<class T>(T* none) {
     CHECK_NOTHROW(program.kernel<void(T*)>("k<" + jit::type_name<T>() + '>'));
     CHECK_NOTHROW(program.specialize("named", jit::type<T>).compile(ec::block_dims(1), none));
@@ -122,6 +123,9 @@ TEST_CASE_METHOD(fresh_cache, "the host's int64_t and uint64_t are the source's"
   each(static_cast<std::uint64_t*>(nullptr));
   CHECK_NOTHROW(program.specialize("sized").compile(
       ec::block_dims(1), static_cast<std::size_t*>(nullptr), static_cast<long*>(nullptr)));
+  std::size_t* const sizes = nullptr;
+  CHECK_NOTHROW(program.specialize("mixed").compile(
+      ec::block_dims(1), static_cast<std::int64_t*>(nullptr), sizes, sizes, 1L));
   CHECK(jit::type_name<std::pair<long, long double>>() == "std::pair<long long, long double>");
 }
 

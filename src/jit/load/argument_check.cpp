@@ -44,7 +44,7 @@ bool is_misread(const std::string& parameter, const std::string& argument, type_
 /// for bytes, `void` and structs, which may stand for anything.
 std::string numbers_behind(std::string_view pointer) {
   std::string words;
-  for (const std::string_view word : split(pointer, " *&")) {
+  for (const std::string_view word : split(pointer.substr(0, pointer.find('[')), " *&()")) {
     if (!is_among(word, "const volatile unsigned signed")) words += word;
   }
   std::string_view name = words;

@@ -4,7 +4,7 @@
 
 #include "jit/load/dropped_libraries.hpp"
 #include "jit/load/loaded_kernel.hpp"
-#include "jit/load/symbols.hpp"
+#include "jit/source/symbols.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {

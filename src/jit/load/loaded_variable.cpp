@@ -7,7 +7,7 @@
 #include "driver/captures.hpp"
 #include "driver/stream_scope.hpp"
 #include "jit/load/program_code.hpp"
-#include "jit/load/symbols.hpp"
+#include "jit/source/symbols.hpp"
 #include "launch/kernel_state.hpp"
 #include "support/text.hpp"
 

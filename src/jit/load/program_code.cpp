@@ -1,9 +1,8 @@
 #include "jit/load/program_code.hpp"
 
 #include <algorithm>
-#include <echelon/error.hpp>
 
-#include "jit/load/symbols.hpp"
+#include "jit/source/symbols.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/support/fork_guard.hpp"
 #include "support/text.hpp"
@@ -18,14 +17,50 @@ bool are_alike(const built_code& one, const built_code& other) {
 }
 
 /// By name, since a symbol may differ between compiles.
-std::set<std::string> written_names(const built_code& code) {
+bool may_write(const built_code& code, const std::string& name) {
+  const variable_facts* const variable = find_variable(code.facts, name);
+  if (variable == nullptr || variable->is_constant) return false;
+  const auto& written = code.surveyed->written_variables;
+  return !written || std::ranges::count(*written, name, variable_name) > 0;
+}
+
+/// All of its variables, for a kernel of which that is not known.
+std::set<std::string> reached_by(const built_code& code, std::span<const std::string> kernels) {
+  const text_map& known = code.surveyed->reached_variables;
   std::set<std::string> names;
-  for (const std::string& symbol : code.written.value_or(std::vector<std::string>()))
-    names.insert(variable_name(symbol));
-  for (const variable_facts& variable : code.facts.variables) {
-    if (!code.written && !variable.is_constant) names.insert(variable_name(variable.symbol));
+  for (const std::string& kernel : kernels) {
+    if (const auto found = known.find(kernel); found != known.end()) {
+      for (const std::string_view symbol : split(found->second, " "))
+        names.insert(variable_name(std::string(symbol)));
+    } else {
+      for (const variable_facts& variable : code.facts.variables)
+        names.insert(variable_name(variable.symbol));
+    }
   }
   return names;
+}
+
+std::string describe_split(const std::string& name, const built_code& one, const built_code& other,
+                           bool by_host) {
+  const std::string start = concat("the variable ", name, ", which ",
+                                   by_host ? "the host has asked for" : "device code may write",
+                                   ", would have two copies, since ");
+  if (one.origin.sources != other.origin.sources) {
+    return start +
+           "a header or the default options have changed while the program's old code is in use. " +
+           (by_host ? "Make a new program" : "Drop the old kernels first, or make a new program");
+  }
+  const bool is_shape = !one.origin.shape.empty() || !other.origin.shape.empty();
+  return concat(
+      start,
+      is_shape
+          ? "each shape of a specialisation is compiled by itself. To share it, pass its memory as "
+            "an argument"
+          : "this program was compiled twice. To share it, first give all the names to one "
+            "compile, as in "
+            "program.compile_runnable({\"f<int>\", \"f<float>\"}), and take variables from that",
+      ". For separate copies, make a program for each",
+      by_host ? "" : ". If it is only read, declare it const outside any function");
 }
 
 }  // namespace
@@ -46,12 +81,34 @@ program_code::member program_code::use(const member& own, std::span<const std::s
   const fork_guard guard;
   const std::scoped_lock lock(mutex_);
   let_go_of_older(own->code);
-  std::erase_if(in_use_, [](const auto& any) { return any.expired(); });
-  std::vector<member> used;
-  for (const auto& any : in_use_) {
-    if (member code = any.lock()) used.push_back(std::move(code));
+  std::erase_if(in_use_, [](const used_code& any) { return any.code.expired(); });
+  const bool by_host = !variable.empty();
+  std::string refusal;
+  for (const member& home : homes_for(own, kernels, variable)) {
+    // The driver finds no variable in a relocatable cubin, which the caller says.
+    if (by_host && home->code.type == jit::code_type::cubin && !home->code.facts.is_finished)
+      return home;
+    const name_set reached = by_host ? name_set{variable} : reached_by(home->code, kernels);
+    if (const std::string split = find_split(home, reached, by_host); !split.empty()) {
+      if (refusal.empty()) refusal = split;
+      continue;
+    }
+    const auto found =
+        std::ranges::find(in_use_, home, [](const used_code& any) { return any.code.lock(); });
+    used_code& used = found != in_use_.end() ? *found : in_use_.emplace_back(used_code{home});
+    used.reached.insert(reached.begin(), reached.end());
+    if (by_host) accessed_.insert(variable);
+    if (by_host ||
+        std::ranges::any_of(reached, [&](const auto& name) { return may_write(home->code, name); }))
+      used.kept = home;
+    return home;
   }
+  throw split_variable(refusal);
+}
 
+std::vector<program_code::member> program_code::homes_for(const member& own,
+                                                          std::span<const std::string> kernels,
+                                                          const std::string& variable) {
   // PTX lacks the assembler's options, which only kernels care about. What is not in use yet may
   // need a link.
   const auto serves = [&](const built_code& other, bool is_used) {
@@ -64,58 +121,45 @@ program_code::member program_code::use(const member& own, std::span<const std::s
            std::ranges::all_of(kernels, has) &&
            (variable.empty() || find_variable(other.facts, variable) != nullptr);
   };
-  const auto found =
-      std::ranges::find_if(used, [&](const member& any) { return serves(any->code, true); });
-  member home = found != used.end() ? *found : own;
-  for (const member& any : found != used.end() ? std::vector<member>() : recent_.all()) {
-    if (any->code.kernels().size() > home->code.kernels().size() && serves(any->code, false))
-      home = any;
+  std::vector<member> homes;
+  for (const used_code& any : in_use_) {
+    if (member code = any.code.lock(); code && serves(code->code, true))
+      homes.push_back(std::move(code));
   }
+  member widest = own;
+  for (const member& any : recent_.all()) {
+    if (any->code.kernels().size() > widest->code.kernels().size() && serves(any->code, false))
+      widest = any;
+  }
+  homes.push_back(widest);
+  return homes;
+}
 
-  // The driver finds no variable in a relocatable cubin, which the caller says.
-  if (!variable.empty() && home->code.type == jit::code_type::cubin &&
-      !home->code.facts.is_finished)
-    return home;
-  if (found != used.end() && variable.empty()) return home;
-  for (const member& other : used) {
+std::string program_code::find_split(const member& home, const name_set& reached,
+                                     bool by_host) const {
+  for (const used_code& any : in_use_) {
+    const member other = any.code.lock();
     // Code for two architectures runs on two devices, each of which has its own variables anyway.
-    if (other != home && other->code.compiled_for == home->code.compiled_for)
-      require_one_copy(home->code, other->code, variable);
+    if (!other || other == home || other->code.compiled_for != home->code.compiled_for) continue;
+    for (const std::string& name : reached) {
+      const bool is_hosts = by_host || accessed_.contains(name);
+      if (any.reached.contains(name) &&
+          (is_hosts || may_write(home->code, name) || may_write(other->code, name)))
+        return describe_split(name, home->code, other->code, is_hosts);
+    }
   }
-  if (found == used.end()) in_use_.push_back(home);
-  if (!variable.empty()) accessed_.insert(variable);
-  if (!variable.empty() || !written_names(home->code).empty()) lasting_.insert(home);
-  return home;
+  return "";
 }
 
 void program_code::let_go_of_older(const built_code& code) {
   if (!accessed_.empty() || code.origin.sources.empty()) return;
-  const auto is_older = [&](const member& any) {
-    return any->code.origin.sources != code.origin.sources &&
-           any->code.compiled_for == code.compiled_for && any->code.made->bytes != code.made->bytes;
-  };
-  recent_.erase_if([&](const member& any) { return lasting_.contains(any) && is_older(any); });
-  std::erase_if(lasting_, is_older);
-}
-
-void program_code::require_one_copy(const built_code& code, const built_code& other,
-                                    const std::string& asked) const {
-  std::set<std::string> changing = accessed_;
-  changing.merge(written_names(code));
-  changing.merge(written_names(other));
-  if (!asked.empty()) changing.insert(asked);
-  for (const std::string& name : changing) {
-    if (find_variable(code.facts, name) == nullptr || find_variable(other.facts, name) == nullptr)
+  for (used_code& any : in_use_) {
+    if (!any.kept || any.kept->code.origin.sources == code.origin.sources ||
+        any.kept->code.compiled_for != code.compiled_for ||
+        any.kept->code.made->bytes == code.made->bytes)
       continue;
-    throw error(concat("the variable ", name,
-                       " would have two copies, since this program was compiled twice: for "
-                       "templates that were asked "
-                       "for one at a time, for two shapes of a specialisation, in two forms such "
-                       "as PTX and a cubin, or after a header or "
-                       "the default options changed while the old code is in use. To share it, "
-                       "first give all the names to one compile, as in "
-                       "program.compile_runnable({\"f<int>\", \"f<float>\"}), or pass its address "
-                       "as an argument. For separate copies, make a program for each"));
+    recent_.erase(any.kept);
+    any.kept = nullptr;
   }
 }
 

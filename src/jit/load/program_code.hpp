@@ -1,5 +1,7 @@
 #pragma once
 
+#include <echelon/error.hpp>
+#include <list>
 #include <set>
 #include <span>
 
@@ -8,9 +10,15 @@
 
 namespace echelon::ECHELON_DETAIL {
 
+/// A fault of the program, which a tuning does not put down to one candidate.
+class split_variable : public error {
+ public:
+  using error::error;
+};
+
 /// The code that a program has made. Variables belong to compiled code, so each compile has its
 /// own. The program therefore takes a kernel from code that is in use already if it can, and
-/// refuses code that would split a variable which is written.
+/// refuses one that would use a second copy of a variable which changes.
 class program_code : public std::enable_shared_from_this<program_code> {
  public:
   using member = std::shared_ptr<loaded_code>;
@@ -21,24 +29,37 @@ class program_code : public std::enable_shared_from_this<program_code> {
   jit::object_code keep(const built_code& code);
 
   /// The code to take these kernels of `own` from, or the variable with that `variable_name`.
+  /// Throws `split_variable`.
   member use(const member& own, std::span<const std::string> kernels,
              const std::string& variable = "");
 
  private:
+  using name_set = std::set<std::string>;
+
+  /// Code with variables from which something was taken.
+  struct used_code {
+    std::weak_ptr<loaded_code> code;
+    /// The variables that the host or those kernels reach.
+    name_set reached{};
+    /// Set once one of them may have changed.
+    member kept{};
+  };
+
   /// Once a header or an option has changed, the program starts afresh, unless the host has asked
   /// for a variable or still holds the old code.
   void let_go_of_older(const built_code& code);
-  void require_one_copy(const built_code& code, const built_code& other,
-                        const std::string& asked) const;
+  /// The code in use that could stand in for `own`, and then the compile with the most kernels.
+  std::vector<member> homes_for(const member& own, std::span<const std::string> kernels,
+                                const std::string& variable);
+  /// Why `home` cannot be used to reach these variables. Else empty.
+  [[nodiscard]] std::string find_split(const member& home, const name_set& reached,
+                                       bool by_host) const;
 
   recent<loaded_code> recent_;
   std::mutex mutex_;
-  /// Code with variables from which something was taken.
-  std::vector<std::weak_ptr<loaded_code>> in_use_;
-  /// Those of it whose variables may have changed.
-  std::set<member> lasting_;
+  std::list<used_code> in_use_;
   /// The variables that the host has asked for.
-  std::set<std::string> accessed_;
+  name_set accessed_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

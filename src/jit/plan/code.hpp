@@ -43,7 +43,7 @@ struct built_code : served {
         type(form),
         facts(inspect_image(form, made->bytes)),
         settings(how),
-        written(made->written_variables) {
+        surveyed(made) {
     if (target) facts.target = std::move(target);
   }
 
@@ -59,8 +59,9 @@ struct built_code : served {
   jit::code_type type;
   image_facts facts;
   code_settings settings;
-  /// See `artifact::written_variables`.
-  std::optional<std::vector<std::string>> written;
+  /// Tells what its kernels do with its variables. It is `made`, or another form of the same
+  /// compile.
+  std::shared_ptr<const artifact> surveyed;
   code_origin origin;
   /// The architecture that a program's source was compiled for, which a link may have raised.
   int compiled_for = 0;

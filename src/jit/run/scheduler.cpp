@@ -30,19 +30,21 @@ class scheduler {
 
   static scheduler& instance();
 
-  /// Runs it now, unless an equal one runs, or `would_queue` and a thread can take it.
-  void finish(request asked, bool would_queue, bool is_parallel) {
+  /// Runs it on this thread, unless an equal one runs.
+  void finish(request asked, bool is_parallel) {
+    const fork_guard guard;
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const job> work = asked.work;
-    const bool queues = would_queue && has_thread();
-    const task_map::iterator own = add(std::move(asked), queues);
-    if (!queues && !own->second.site) run(lock, own, work, nullptr, is_parallel);
+    const auto own = add(std::move(asked), false);
+    if (!own->second.site) run(lock, own, work, nullptr, is_parallel);
   }
 
   /// False, with the request left as it was, if no thread will take it.
   bool start(request& asked) {
     const std::scoped_lock lock(mutex_);
-    if (asked.owner->has_ended || !has_thread()) return false;
+    if (asked.owner->has_ended || has_ended_) return false;
+    add_threads(1);
+    if (threads_.empty()) return false;
     add(std::move(asked), true);
     return true;
   }
@@ -204,11 +206,6 @@ class scheduler {
     return false;
   }
 
-  bool has_thread() {
-    add_threads(1);
-    return !has_ended_ && !threads_.empty();
-  }
-
   void add_threads(std::size_t wanted) {
     if (has_ended_) return;
     for (const pthread_t thread : std::exchange(ended_, {})) pthread_join(thread, nullptr);
@@ -264,14 +261,15 @@ compile_owner::~compile_owner() { scheduler::instance().end_requests_of(*this); 
 future_code finish_job(const std::shared_ptr<const job>& work, bool is_parallel) {
   const auto done = std::make_shared<std::promise<future_code>>();
   std::future<future_code> result = done->get_future();
-  // A link needs little stack, and the driver's is made in this thread's context.
-  const bool would_queue =
-      !std::holds_alternative<link_job>(work->first.work) && !has_room_to_compile();
-  {
-    const fork_guard guard;
+  const auto finish = [&](bool in_worker) {
     scheduler::instance().finish({work, [done](const future_code& code) { done->set_value(code); }},
-                                 would_queue, is_parallel);
-  }
+                                 in_worker);
+  };
+  // A link needs little stack, and the driver's is made in this thread's context. Another thread
+  // uses a worker, since NVRTC takes the loader's lock, which this one may hold.
+  if (std::holds_alternative<link_job>(work->first.work) || has_room_to_compile() ||
+      !run_with_room([&] { finish(true); }))
+    finish(is_parallel);
   return result.get();
 }
 

@@ -15,8 +15,8 @@ using future_code = std::shared_future<built_code>;
 /// Is called once, with a future that is ready, and throws nothing.
 using job_receiver = std::function<void(const future_code&)>;
 
-/// Waits for the job. This thread runs it, unless another does already or this one has too small a
-/// stack. With `is_parallel` its tools run in a worker.
+/// Waits for the job. This thread runs it, unless another does already. One with too small a stack
+/// starts another for that. With `is_parallel` its tools run in a worker.
 future_code finish_job(const std::shared_ptr<const job>& work, bool is_parallel);
 
 /// Has a worker run it. Where none could, or `owner` has ended, `receive` is called before this

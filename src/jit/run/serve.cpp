@@ -82,7 +82,7 @@ built_code as_compiled(built_code linked, const built_code& compiled) {
   const auto both = std::make_shared<artifact>(*linked.made);
   both->log = compiled.made->log + both->log;
   linked.made = both;
-  linked.written = compiled.written;
+  linked.surveyed = compiled.surveyed;
   linked.origin = compiled.origin;
   linked.compiled_for = compiled.compiled_for;
   linked.from_cache = linked.from_cache && compiled.from_cache;
@@ -92,8 +92,9 @@ built_code as_compiled(built_code linked, const built_code& compiled) {
 
 /// LTO-IR shows no writes, and code that is not optimised stores the address of all that it reads.
 bool hides_writes(const built_code& code, const job& work) {
+  const auto& written = code.surveyed->written_variables;
   return !std::ranges::all_of(code.facts.variables, &variable_facts::is_constant) &&
-         (!code.written || (!work.how.optimized && !code.written->empty()));
+         (!written || (!work.how.optimized && !written->empty()));
 }
 
 std::optional<built_code> follow(const job& work, const step_server& steps) {
@@ -115,7 +116,7 @@ std::optional<built_code> follow(const job& work, const step_server& steps) {
   if (work.is_runnable && hides_writes(code, work)) {
     const std::optional<served> plain = steps.serve(plain_step(work));
     if (!plain) return {};
-    code.written = plain->made->written_variables;
+    code.surveyed = plain->made;
   }
   return code;
 }

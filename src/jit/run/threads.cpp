@@ -34,4 +34,13 @@ std::optional<pthread_t> start_compiling_thread(void* (*body)(void*), void* argu
   return has_started ? std::optional(thread) : std::nullopt;
 }
 
+bool run_with_room(std::function<void()> work) {
+  const auto body = [](void* own) -> void* {
+    (*static_cast<std::function<void()>*>(own))();
+    return nullptr;
+  };
+  const std::optional<pthread_t> thread = start_compiling_thread(body, &work);
+  return thread && pthread_join(*thread, nullptr) == 0;
+}
+
 }  // namespace echelon::ECHELON_DETAIL

@@ -26,17 +26,31 @@ std::string parameter_alignment(const type_description& type) {
   return is_table && type.layout.alignment < 16 ? " __attribute__((aligned(16)))" : "";
 }
 
-/// The host's `long` is its `int64_t` and its `ptrdiff_t`, which under NVRTC are two types. The
-/// arguments have the first if the functor takes them so. Gives code that `names` then refer to.
+/// The host's `long` is its `int64_t` and its `ptrdiff_t`, which under NVRTC are two types. An
+/// argument has the first if the functor takes all so, or this one so beside any other such
+/// pointers. Gives code that `names` then refer to.
 std::string choose_integers(std::vector<std::string>& names) {
-  std::vector<std::string> fixed_width = names;
-  std::transform(names.begin() + 1, names.end(), fixed_width.begin() + 1, with_source_integers);
-  if (fixed_width == names) return "";
-  for (size_t at = 1; at < names.size(); ++at)
-    names[at] = concat("::cuda::std::conditional_t<echelon_fixed_width, ", fixed_width[at], ", ",
-                       names[at], '>');
-  return concat("constexpr bool echelon_fixed_width = echelon::detail::call_of<echelon_functor, ",
-                join(fixed_width, ", "), ">::is_possible();\n");
+  const std::vector<std::string> given = names;
+  std::vector<std::string> fixed = names;
+  std::transform(given.begin() + 1, given.end(), fixed.begin() + 1, with_source_integers);
+  const auto takes = [](const std::vector<std::string>& types) {
+    return concat("echelon::detail::call_of<F, ", join(types, ", "), ">::is_possible()");
+  };
+  std::string code;
+  for (size_t at = 1; at < names.size(); ++at) {
+    if (fixed[at] == given[at]) continue;
+    std::vector<std::string> alone = given;
+    for (size_t other = 1; other < names.size(); ++other) {
+      if (fixed[other] != given[other] && given[other].ends_with('*'))
+        alone[other] = "echelon::detail::any_argument";
+    }
+    alone[at] = fixed[at];
+    code += concat("template <class F> concept echelon_fixed_", at, " = ", takes(fixed), " || ",
+                   takes(alone), ";\n");
+    names[at] = concat("::cuda::std::conditional_t<echelon_fixed_", at, "<echelon_functor>, ",
+                       fixed[at], ", ", given[at], '>');
+  }
+  return code;
 }
 
 }  // namespace

@@ -26,8 +26,8 @@ std::string_view defined_name(std::string_view text) {
 /// The variable that `text` declares after its state space, as in `.align 4 .b8 name[2][8] = ...;`.
 variable_facts declared_variable(std::string_view text, bool is_constant) {
   variable_facts variable{"", 1, is_constant};
-  for (std::string_view token = next_ptx_token(text);
-       !token.empty() && token != "=" && token != ";" && token != ",";
+  std::string_view token = next_ptx_token(text);
+  for (; !token.empty() && token != "=" && token != ";" && token != ",";
        token = next_ptx_token(text)) {
     if (token == "[") {
       variable.size *= read_number<std::size_t>(next_ptx_token(text)).value_or(0);
@@ -38,6 +38,7 @@ variable_facts declared_variable(std::string_view text, bool is_constant) {
       variable.symbol = token;
     }
   }
+  variable.has_initializer = token == "=";
   return variable;
 }
 
@@ -74,7 +75,7 @@ bool is_library_variable(std::string_view symbol) {
   };
   // An instance of a user's template may name those libraries too, in its arguments.
   const bool is_inside = symbol.starts_with("_ZN") && has("_INTERNAL_");
-  return symbol.empty() || symbol[0] == '$' || symbol[0] == '.' ||
+  return symbol.empty() || symbol[0] == '$' || symbol[0] == '.' || symbol.starts_with("_ZT") ||
          symbol.starts_with("__unnamed_") || symbol.starts_with("__nv_") ||
          symbol.starts_with("_ZN4cuda") || symbol.starts_with("_ZN7echelon") ||
          (is_inside && (has("4cuda3std") || has("7echelon")));

@@ -12,9 +12,12 @@ struct variable_facts {
   std::size_t size;
   /// Device code cannot write it.
   bool is_constant;
+  /// Only PTX tells.
+  bool has_initializer = false;
 };
 
-/// Whether the compiler made it up, or it is a constant of CCCL's or echelon's. Those are hundreds.
+/// Whether the compiler made it up, as it does a vtable, or it is a constant of CCCL's or
+/// echelon's. Those are hundreds.
 bool is_library_variable(std::string_view symbol);
 
 /// What the directives of PTX say. A part that they lack is empty.

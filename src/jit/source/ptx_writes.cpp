@@ -96,12 +96,33 @@ class address_flow {
   std::vector<std::pair<std::string, value>> arguments_;
 };
 
+/// Of each function and initialiser.
+using mention_map = std::map<std::string_view, std::set<std::string_view>>;
+
+std::string variables_reached(std::string_view kernel, mention_map& mentions,
+                              const ptx_facts& facts) {
+  std::set<std::string_view> seen;
+  for (name_list next{kernel}; !next.empty();) {
+    const std::string_view name = next.back();
+    next.pop_back();
+    if (seen.insert(name).second) std::ranges::copy(mentions[name], std::back_inserter(next));
+  }
+  std::string symbols;
+  for (const variable_facts& variable : facts.variables) {
+    if (seen.contains(variable.symbol)) symbols += variable.symbol + ' ';
+  }
+  return symbols;
+}
+
 }  // namespace
 
-std::vector<std::string> written_variables(std::string_view ptx,
-                                           const std::vector<variable_facts>& variables) {
-  if (std::ranges::all_of(variables, &variable_facts::is_constant)) return {};
+void survey_variables(std::string_view ptx, const ptx_facts& facts, artifact& made) {
+  std::vector<std::string>& written = made.written_variables.emplace();
+  if (facts.variables.empty()) return;
   address_flow flow;
+  mention_map mentions;
+  std::string_view function;
+  std::string_view owner;
   std::string_view opcode;
   name_list operands;
   std::size_t results = 0;
@@ -114,13 +135,23 @@ std::vector<std::string> written_variables(std::string_view ptx,
       break;  // debug information, which names every variable
     } else if (token == "=") {
       opcode = "initialiser";
+      if (!operands.empty()) owner = operands.back();
       operands.clear();
     } else if (token == ";" || (token == "{" && opcode.starts_with('.')) ||
                (token == ":" && operands.empty() && opcode.starts_with('$'))) {
-      if (token == ";" && !opcode.empty() && opcode[0] != '.') flow.add(opcode, operands, results);
-      if (token == "{") {
+      if (token == ";" && !opcode.empty() && opcode[0] != '.') {
+        flow.add(opcode, operands, results);
+        for (const std::string_view name : operands) {
+          if (name[0] != '%') mentions[owner].insert(name);
+        }
+      } else if (token == "{") {
         for (const std::string_view name : operands) flow.declare_parameter(name);
+        // Its result stands before its name.
+        const auto name = std::ranges::find_if_not(
+            operands, [](std::string_view any) { return any.starts_with("func_retval"); });
+        if (name != operands.end()) function = *name;
       }
+      owner = function;
       opcode = {};
       operands.clear();
       results = 0;
@@ -135,12 +166,12 @@ std::vector<std::string> written_variables(std::string_view ptx,
     }
   }
   const std::set<std::string> escaped = flow.finish();
-  std::vector<std::string> written;
-  for (const variable_facts& variable : variables) {
+  for (const variable_facts& variable : facts.variables) {
     if (!variable.is_constant && escaped.contains(variable.symbol))
       written.push_back(variable.symbol);
   }
-  return written;
+  for (const std::string& kernel : facts.kernels)
+    made.reached_variables[kernel] = variables_reached(kernel, mentions, facts);
 }
 
 }  // namespace echelon::ECHELON_DETAIL

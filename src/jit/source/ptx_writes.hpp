@@ -4,10 +4,9 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// The symbols of the `variables` that the code of `ptx` may write. No compiler or linker says, and
-/// neither PTX nor a cubin tells a `const` table from a counter, so this follows each address, also
-/// into calls. One that reaches anything but a load counts as written.
-std::vector<std::string> written_variables(std::string_view ptx,
-                                           const std::vector<variable_facts>& variables);
+/// Sets the `written_variables` and `reached_variables` of `made`. No compiler or linker says what
+/// is written, so this follows each address through `ptx`, also into calls. One that reaches
+/// anything but a load counts as written.
+void survey_variables(std::string_view ptx, const ptx_facts& facts, artifact& made);
 
 }  // namespace echelon::ECHELON_DETAIL

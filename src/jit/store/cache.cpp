@@ -98,7 +98,7 @@ void count_one(std::uint64_t jit::cache_statistics::* which) {
 
 }  // namespace ECHELON_DETAIL
 
-void jit::set_cache_options(const cache_options& options) {
+ECHELON_JOINED void jit::set_cache_options(const cache_options& options) {
   cache_options fixed = options;
   if (!fixed.directory.empty()) fixed.directory = std::filesystem::absolute(fixed.directory);
   for (std::filesystem::path& directory : fixed.read_only_directories) {
@@ -110,7 +110,7 @@ void jit::set_cache_options(const cache_options& options) {
   detail::the_cache().memory.end();
 }
 
-jit::cache_options jit::get_cache_options() {
+ECHELON_JOINED jit::cache_options jit::get_cache_options() {
   const std::scoped_lock lock(detail::the_cache().mutex);
   const std::optional<cache_options>& chosen = detail::the_cache().chosen;
   cache_options options = chosen.value_or(cache_options());

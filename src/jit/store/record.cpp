@@ -41,6 +41,8 @@ record to_record(const artifact& made) {
   for (const auto& [symbol, forms] : made.parameter_forms)
     fields.insert(fields.end(), {symbol, forms});
   if (made.written_variables) fields.insert(fields.end(), {"", join(*made.written_variables, " ")});
+  for (const auto& [kernel, symbols] : made.reached_variables)
+    fields.insert(fields.end(), {' ' + kernel, symbols});
   return fields;
 }
 
@@ -60,6 +62,8 @@ std::optional<artifact> to_artifact(record fields, record* dependencies) {
       if (at[0].empty()) {
         const std::vector<std::string_view> symbols = split(at[1], " ");
         made.written_variables.emplace(symbols.begin(), symbols.end());
+      } else if (at[0].starts_with(' ')) {
+        made.reached_variables[at[0].substr(1)] = at[1];
       } else {
         made.parameter_forms[at[0]] = at[1];
       }

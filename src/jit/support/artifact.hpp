@@ -20,6 +20,9 @@ struct artifact {
   text_map parameter_forms{};
   /// The symbols of the variables that device code may write, if its PTX was seen.
   std::optional<std::vector<std::string>> written_variables{};
+  /// For each kernel whose PTX was seen, the symbols of the variables that it can reach, with
+  /// spaces between. Empty if there are no variables.
+  text_map reached_variables{};
 };
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -37,9 +37,9 @@ class recent {
     return values;
   }
 
-  void erase_if(auto is_unwanted) {
+  void erase(const std::shared_ptr<T>& value) {
     const std::scoped_lock lock(mutex_);
-    entries_.remove_if([&](const entry& any) { return is_unwanted(any.second); });
+    entries_.remove_if([&](const entry& any) { return any.second == value; });
   }
 
   /// Forgets all, and stays usable.

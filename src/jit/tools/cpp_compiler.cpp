@@ -5,6 +5,7 @@
 
 #include "jit/options/fields.hpp"
 #include "jit/source/text.hpp"
+#include "jit/tools/constants.hpp"
 #include "jit/tools/installation.hpp"
 #include "jit/tools/logs.hpp"
 #include "jit/tools/nvrtc_failure.hpp"
@@ -58,6 +59,19 @@ nvrtc_call call_for(const cpp_compile& wanted) {
   return call;
 }
 
+/// A constant's address may go anywhere, and a constant has an initialiser.
+void clear_constants(compile_outcome& outcome, nvrtc_call call, const run_site& site) {
+  if (!outcome.made.written_variables) return;
+  std::vector<std::string>& written = *outcome.made.written_variables;
+  std::vector<std::string> doubtful;
+  for (const variable_facts& variable : outcome.variables) {
+    if (variable.has_initializer && std::ranges::count(written, variable.symbol) > 0)
+      doubtful.push_back(variable.symbol);
+  }
+  for (const std::string& symbol : find_constants(std::move(call), doubtful, site))
+    std::erase(written, symbol);
+}
+
 void prepare_trace(const fs::path& file) {
   // NVRTC would abort the process.
   if (access((fs::exists(file) ? file : file.parent_path()).c_str(), W_OK) != 0) {
@@ -85,6 +99,7 @@ artifact run_tool(const cpp_compile& wanted, const run_site& site) try {
     outcome = call_with_header(call, site);
   }
   require_code(outcome, wanted);
+  clear_constants(outcome, std::move(call), site);
   return std::move(outcome.made);
 } catch (const worker_lost& loss) {
   throw jit::compile_error(concat("cannot compile ", wanted.subject, ": ", loss.what()), "");

@@ -132,7 +132,8 @@ compile_outcome call_nvrtc(const library& nvrtc, const nvrtc_call& call,
   if (call.type == jit::code_type::cubin || call.type == jit::code_type::ptx) {
     const std::string ptx = program.output(jit::code_type::ptx);
     ptx_facts facts = read_ptx(ptx);
-    made.written_variables = written_variables(ptx, facts.variables);
+    survey_variables(ptx, facts, made);
+    outcome.variables = facts.variables;
     if (call.type == jit::code_type::cubin) made.parameter_forms = std::move(facts.parameter_forms);
   }
   return outcome;

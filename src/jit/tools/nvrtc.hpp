@@ -5,6 +5,7 @@
 #include <echelon/jit/object_code.hpp>
 #include <echelon/jit/options.hpp>
 
+#include "jit/source/ptx.hpp"
 #include "jit/source/sealed.hpp"
 #include "jit/tools/library.hpp"
 
@@ -31,6 +32,8 @@ struct compile_outcome {
     prevented,
     outgrew_heap
   } precompiled = header::unknown;
+  /// Those of its PTX.
+  std::vector<variable_facts> variables{};
 };
 
 /// Whether the options need the program's own NVRTC: a precompiled header suits only the instance

@@ -126,7 +126,7 @@ artifact run_tool(const nvvm_job& job, const run_site& site) try {
   if (is_bitcode(job.ir)) verify();
   artifact made{program.code(), program.log()};
   if (job.options.link_time_optimization != true)
-    made.written_variables = written_variables(made.bytes, read_ptx(made.bytes).variables);
+    survey_variables(made.bytes, read_ptx(made.bytes), made);
   return made;
 } catch (const worker_lost& loss) {
   throw jit::compile_error(concat("cannot compile ", job.name, ": ", loss.what()), "");

@@ -86,7 +86,9 @@ class header_sharing {
     if (outcome.status == NVRTC_SUCCESS) return outcome;
     // An empty source tells in a moment whether the fault is the source's.
     options.pre_include.clear();
-    const nvrtc_call empty{{"empty", "", {}, {}}, {}, {}, call_.type, ""};
+    nvrtc_call empty = call_;
+    empty.text = {"empty", "", {}, {}};
+    empty.expressions.clear();
     const bool is_usable = call_nvrtc(nvrtc_, empty, options).status == NVRTC_SUCCESS;
     return is_usable ? std::optional(std::move(outcome)) : std::nullopt;
   }

@@ -127,6 +127,8 @@ void trials::run_first(contender& one, bool may_skip) {
       throw error(refusal);
     if (!code_.is_whole()) return;
     one.first = std::move(seen);
+  } catch (const split_variable& failure) {
+    throw error(cannot_tune(request_) + failure.what());
   } catch (const error& failure) {
     // Left in the runtime, the error would hide the same one of a later candidate.
     (void)unchecked_refusal(earlier_error);
@@ -136,7 +138,7 @@ void trials::run_first(contender& one, bool may_skip) {
 
   if (one.first->kernels.empty() && one.first->empty_launches > 0) {
     one.failure = "it launched nothing: each of its grids was empty";
-  } else if (request_.is_recorded && !one.recorded.has_work()) {
+  } else if (request_.is_recorded && one.recorded.outline().empty()) {
     one.failure = "it recorded nothing to do";
   } else if (request_.options.check) {
     std::string cause;

@@ -57,7 +57,7 @@ tuning_identity identity_of(const tune_request& request, const std::vector<conte
     kernels.add(kernels_of(one));
     counts.add(concat(one.first ? one.first->launches : 0));
     if (!one.first || !one.is_running()) continue;
-    launches.add_all(one.first->whole_launches);
+    launches.add_all(one.first->whole_launches).add(one.recorded.outline());
     is_spread = is_spread || one.first->uses_other_streams;
   }
   const device_facts device = inspect_device(stream_scope(request.stream).device());

@@ -52,7 +52,8 @@ TEST_CASE_METHOD(with_model, "a pointer to other numbers is refused wherever the
   std::int_fast32_t fast = 0;
   std::uint16_t bits = 0;
   char byte = 0;
-  for (const char* other : {"float*", "const long*", "float4*", "__half*", "double**"})
+  for (const char* other :
+       {"float*", "const long*", "float4*", "__half*", "double**", "float (*)[16]"})
     CHECK(!takes(other, &real));
   for (const char* same : {"const double*", "double2*", "void*", "unsigned char*", "own*"})
     CHECK(takes(same, &real));

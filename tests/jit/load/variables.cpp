@@ -180,6 +180,25 @@ TEST_CASE_METHOD(with_libraries,
   CHECK_NOTHROW(ec::launch(nullptr, one_thread, program.specialize("functor")));
 }
 
+TEST_CASE_METHOD(with_libraries, "a variable is split only by kernels that reach it") {
+  for (const bool optimizes_link : {false, true}) {
+    for (int pass = 0; pass < 2; ++pass) {
+      forget_memory();
+      const jit::program own(R"(__device__ int count;
+        __device__ int* far = &count;
+        __device__ __noinline__ int add() { return ++*far; }
+        __global__ void plain() { add(); }
+        template <int N> __global__ void k() { if (N > 2) ++count; })",
+                             {.link_time_optimization = optimizes_link});
+      const auto first = own.kernel("k<1>");
+      CHECK(library_of(own.kernel("k<2>")) != library_of(first));
+      CUlibrary counting = library_of(own.kernel("k<3>"));
+      CHECK(library_of(own.kernel("plain")) == counting);
+      CHECK_THROWS_WITH(own.kernel("k<4>"), says("count", "two copies"));
+    }
+  }
+}
+
 TEST_CASE_METHOD(with_libraries, "headers that change places give no old kernel") {
   const auto library = [&](const jit::program& own, const char* a, const char* b) {
     save(path / "a.h", a);
@@ -198,8 +217,7 @@ TEST_CASE_METHOD(with_libraries, "headers that change places give no old kernel"
   }
   const jit::program held = with("++runs");
   const auto old = held.kernel("k");
-  CHECK_THROWS_WITH(library(held, "7", "2"),
-                    says("runs would have two copies", "old code is in use"));
+  CHECK_THROWS_WITH(library(held, "7", "2"), says("runs", "two copies", "Drop the old kernels"));
 }
 
 TEST_CASE_METHOD(with_libraries,
@@ -224,11 +242,11 @@ TEST_CASE_METHOD(with_libraries,
 TEST_CASE_METHOD(with_libraries, "a kernel that would miss what the host sets is refused") {
   program = jit::program(R"(__constant__ float weights[4];
     __global__ void step() {}
-    template <int N> __global__ void skip() {}
-    struct functor { __device__ void operator()(auto) const {} };)");
+    template <int N> __global__ void skip() { __nanosleep(weights[N]); }
+    struct functor { __device__ void operator()(auto) const { __nanosleep(weights[0]); } };)");
   std::ignore = program.compile(code_type::cubin).variable<table>("weights");
   for (int twice = 0; twice < 2; ++twice) {
-    CHECK_THROWS_WITH(program.kernel("skip<1>"), says("weights would have two copies"));
+    CHECK_THROWS_WITH(program.kernel("skip<1>"), says("weights, which the host", "two copies"));
     CHECK_THROWS_WITH(ec::launch(nullptr, one_thread, program.specialize("functor")),
                       says("would have two copies"));
   }
@@ -279,6 +297,25 @@ TEST_CASE_METHOD(fresh_cache, "only a variable that device code may write counts
   }
   for (const char* use : {"*next(state) = 1", "pick({x, state}, i)"})
     CHECK_THAT(refusal(calls, use), says("variable state"));
+
+  const std::string constants = R"(
+    namespace n { __device__ const float a[2][2]{{1, 2}}, b[2]{3, 4}; }
+    struct point { float x, y; };
+    struct tally { mutable int n; };
+    __device__ const point points[2]{{1, 2}};
+    __device__ const tally count{1};
+    __device__ const float* const both[2]{n::a[0], n::b};
+    __device__ float start[2]{1, 2};
+    struct base { __device__ virtual int f() { return 1; } };
+    struct derived : base { __device__ int f() override { return 2; } };)";
+  for (const jit::program_options& options :
+       {jit::program_options{}, {.standard = "c++11"}, {.link_time_optimization = true}}) {
+    CHECK(refusal(constants, "x[both[i] - n::b] = 1; *(const point**)x = points", options).empty());
+    CHECK_THAT(refusal(constants, "++count.n", options), says("variable count"));
+  }
+  CHECK(refusal(constants, "base b; derived d; *x = (i ? &b : &d)->f()").empty());
+  CHECK_THAT(refusal(constants, "*(const float**)x = start"),
+             says("variable start", "declare it const"));
 }
 
 TEST_CASE_METHOD(on_gpu, "variables of each kind are set and read in stream order", "[gpu]") {

@@ -157,6 +157,31 @@ TEST_CASE_METHOD(compiling,
   CHECK_THAT(result.failed.at(2).failure, says("Use the recorder"));
 }
 
+TEST_CASE_METHOD(compiling, "a variable that the candidates would split ends the tuning") {
+  program = jit::program("__device__ int count; template <int> __global__ void k() { ++count; }");
+  const auto run = [&](auto& to, int n) { launch_kernel(to, n); };
+  CHECK_THROWS_WITH(jit::tune(stream, "k", {1, 2}, run),
+                    says("cannot tune \"k\": the variable count"));
+  program = jit::program("__device__ int count; template <int> __global__ void k() { ++count; }");
+  program.compile_runnable({"k<1>", "k<2>"});
+  CHECK(jit::tune(stream, "k", {1, 2}, run).ranked.size() == 2);
+}
+
+TEST_CASE_METHOD(compiling, "other sizes of a recording's copies get a ranking of their own") {
+  std::array<std::byte, 64> memory{};
+  model.device_memory = {memory};
+  const auto is_remembered = [&](int count) {
+    const auto run = [&](auto& to, int) {
+      to.copy(memory.data(), &memory[32], count);
+      ec::launch(to, ec::grid_dims(1) & ec::block_dims(64), kernel);
+    };
+    return jit::tune(stream, "k", {1}, run).from_cache;
+  };
+  CHECK(!is_remembered(8));
+  CHECK(!is_remembered(16));
+  CHECK(is_remembered(8));
+}
+
 TEST_CASE_METHOD(compiling, "a recording that asks for new code at each call is made twice") {
   int n = 0;
   CHECK(jit::tune(stream, "k", {1, 2}, [&](auto& to, int) {

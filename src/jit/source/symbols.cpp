@@ -1,4 +1,4 @@
-#include "jit/load/symbols.hpp"
+#include "jit/source/symbols.hpp"
 
 #include <algorithm>
 
