@@ -68,6 +68,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   store/shipped.cpp
   store/storage.cpp
   run/background.cpp
+  run/jobs.cpp
   run/link.cpp
   run/linkers.cpp
   run/model.cpp

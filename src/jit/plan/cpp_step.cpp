@@ -40,6 +40,15 @@ std::string name_for_profilers(const source_file& file, const program_text& text
   return replace_all(file.name, "\"", "%22");
 }
 
+bool are_same(const cpp_sources& one, const cpp_sources& other) {
+  const auto whole = [](const cpp_sources& any) {
+    return std::tie(any.text, any.taken.key, any.taken.toolkit_key, any.taken.why_incomplete,
+                    any.taken.replaced, any.names, any.scans, any.is_borrowed);
+  };
+  return whole(one) == whole(other) && std::ranges::equal(one.taken.files, other.taken.files, {},
+                                                          &source_file::stamp, &source_file::stamp);
+}
+
 }  // namespace
 
 std::shared_ptr<const cpp_sources> take_sources(const std::shared_ptr<const program_text>& text,
@@ -61,6 +70,9 @@ std::shared_ptr<const cpp_sources> take_sources(const std::shared_ptr<const prog
             ? sources->other_names.emplace_back(name_for_profilers(file, *text, settings.cache))
             : file.name);
   }
+  const std::scoped_lock lock(text->latest->mutex);
+  if (auto last = text->latest->sources.lock(); last && are_same(*last, *sources)) return last;
+  text->latest->sources = sources;
   return sources;
 }
 

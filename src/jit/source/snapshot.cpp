@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "jit/source/expansion.hpp"
 #include "jit/source/header_finder.hpp"

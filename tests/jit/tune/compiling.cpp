@@ -232,7 +232,7 @@ TEST_CASE_METHOD(compiling, "a budget over many cold candidates times whatever h
 
 TEST_CASE_METHOD(compiling, "candidates that differ only in their link get their own code") {
   jit::set_cache_options({.enabled = false});
-  constexpr auto ir = R"(
+  static constexpr auto ir = R"(
     target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
     target triple = "nvptx64-nvidia-cuda"
     define void @k() { ret void }
