@@ -13,6 +13,15 @@ constexpr auto picky = R"(
   template <int N> __global__ void k() { static_assert(N < 100, "too many"); }
   template <int N> struct f { __device__ void operator()(auto) const { __nanosleep(N); } };)";
 
+constexpr auto empty_ir = R"(
+  target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
+  target triple = "nvptx64-nvidia-cuda"
+  define void @k() { ret void }
+  !nvvm.annotations = !{!0}
+  !0 = !{void ()* @k, !"kernel", i32 1}
+  !nvvmir.version = !{!1}
+  !1 = !{i32 2, i32 0})";
+
 struct compiling : tuner {
   jit::program program{picky};
   std::uint64_t before = builds();
@@ -232,17 +241,9 @@ TEST_CASE_METHOD(compiling, "a budget over many cold candidates times whatever h
 
 TEST_CASE_METHOD(compiling, "candidates that differ only in their link get their own code") {
   jit::set_cache_options({.enabled = false});
-  static constexpr auto ir = R"(
-    target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
-    target triple = "nvptx64-nvidia-cuda"
-    define void @k() { ret void }
-    !nvvm.annotations = !{!0}
-    !0 = !{void ()* @k, !"kernel", i32 1}
-    !nvvmir.version = !{!1}
-    !1 = !{i32 2, i32 0})";
   std::set<std::string> cubins;
   const auto run = [&](auto& to, int registers) {
-    const auto own = jit::program::from_nvvm_ir(ir, {.max_register_count = registers});
+    const auto own = jit::program::from_nvvm_ir(empty_ir, {.max_register_count = registers});
     ec::launch(to, ec::grid_dims(1) & ec::block_dims(64), own.kernel("k"));
     if (calls += '.'; calls.size() > 2) cubins.emplace(own.compile_runnable({"k"}).bytes());
   };
