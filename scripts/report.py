@@ -107,7 +107,7 @@ TARGETS = [
     ("shape/next", "shape/first", 1 / 8),
     ("worker/cold", "worker/program", 1.1),
     ("cub/async_24", "cub/one", 3),
-    ("tuning/workers", "tuning/one_worker", 0.3),
+    ("tuning/workers", "tuning/one_worker", 0.2),
     ("winner/tuned", "winner/best", 1.02),
     ("clang.check", "clang.empty", 1.15),
     ("nvcc.check", "nvcc.empty", 1.15),
