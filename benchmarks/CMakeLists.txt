@@ -39,6 +39,13 @@ foreach(name kernels workers)
   echelon_embed_source(bench_${name} box_filter_source ../examples/kernels/box_filter.cuh)
 endforeach()
 
+add_executable(bench_search EXCLUDE_FROM_ALL search.cpp ../tests/support/model_driver.cpp)
+target_include_directories(bench_search PRIVATE ../src ../tests)
+target_link_libraries(bench_search PRIVATE echelon::jit)
+echelon_warnings(bench_search)
+set_target_properties(bench_search PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(benchmarks bench_search)
+
 if(ECHELON_HAS_THRUST)
   add_benchmark(tiles tiles/activations.cu tiles/contest.cu tiles/elementwise.cu tiles/extremes.cu
     tiles/norms.cu tiles/untuned.cu)

@@ -64,6 +64,8 @@ using echelon::jit::set_cache_options;
 // Specialising and tuning
 using echelon::jit::combinations;
 using echelon::jit::named_type;
+using echelon::jit::problem_size;
+using echelon::jit::search;
 using echelon::jit::specialization;
 using echelon::jit::terminal_progress;
 using echelon::jit::timing;
@@ -75,6 +77,7 @@ using echelon::jit::tuning;
 using echelon::jit::type;
 using echelon::jit::type_named;
 using echelon::jit::type_tag;
+using echelon::jit::winners;
 
 }  // namespace ECHELON_RELEASE
 }  // namespace jit

@@ -96,6 +96,13 @@ bench() {
   "$(packages python python=3)/bin/python" scripts/report.py "$results"
 }
 
+search() {
+  use_pinned_toolchain
+  configure build/nvcc nvcc -DECHELON_BUILD_BENCHMARKS=ON
+  build build/nvcc --target bench_search
+  env --chdir="$caller" "$PWD/build/nvcc/bin/bench_search" "$@"
+}
+
 # The other machine needs only a CUDA toolkit of the same major version on its library path.
 pack() {
   (($# == 1)) || fail "usage: ./dev pack FOLDER"

@@ -6,7 +6,8 @@ cmake_minimum_required(VERSION 3.25...4.0)
 
 set(layers linkage version module support error check status hierarchy local_accessor tiles collectives
   driver launch graph echelon
-  jit/support jit/options jit/source jit/tools jit/store jit/plan jit/run jit/load jit/tune jit)
+  jit/support jit/options jit/source jit/tools jit/store jit/plan jit/run jit/load jit/search
+  jit/tune jit)
 
 # `path` starts below include/echelon or src.
 function(layer_of path result)

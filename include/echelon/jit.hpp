@@ -8,5 +8,7 @@
 #include <echelon/jit/error.hpp>
 #include <echelon/jit/link.hpp>
 #include <echelon/jit/program.hpp>
+#include <echelon/jit/search.hpp>
 #include <echelon/jit/tune.hpp>
+#include <echelon/jit/winners.hpp>
 #include <echelon/jit/workers.hpp>

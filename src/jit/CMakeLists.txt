@@ -86,9 +86,9 @@ add_library(echelon_jit STATIC
   tools/worker/worker.cpp
   store/cache.cpp
   store/disk_store.cpp
-  store/ranking.cpp
   store/record.cpp
   store/released.cpp
+  store/tunings.cpp
   plan/cpp_step.cpp
   plan/link_plan.cpp
   plan/link_step.cpp
@@ -109,17 +109,23 @@ add_library(echelon_jit STATIC
   load/object_code.cpp
   load/program_code.cpp
   load/tuning_code.cpp
+  search/forecast.cpp
+  search/landscape.cpp
+  search/search.cpp
+  tune/agenda.cpp
   tune/combinations.cpp
   tune/first_runs.cpp
   tune/gpu_turn.cpp
+  tune/problems.cpp
+  tune/progress.cpp
   tune/race.cpp
   tune/ranking_table.cpp
   tune/stopwatch.cpp
   tune/stream_hold.cpp
-  tune/terminal_progress.cpp
   tune/timed_runs.cpp
   tune/trials.cpp
   tune/tune.cpp
+  tune/tuning_memory.cpp
   link.cpp
   program.cpp
   specialization.cpp

@@ -37,6 +37,11 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return result.append(text, start);
 }
 
+std::string exact_text(double number) {
+  char text[32];
+  return {text, std::to_chars(text, text + sizeof text, number).ptr};
+}
+
 bool is_identifier(std::string_view text) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, [&](char c) {

@@ -49,6 +49,9 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 bool is_identifier(std::string_view text);
 
+/// The shortest text from which `read_number` gets the same number.
+std::string exact_text(double number);
+
 /// Nothing unless all of `text` is a number that fits.
 template <class T>
 std::optional<T> read_number(std::string_view text) {

@@ -67,6 +67,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   store/processes.cpp
   store/shipped.cpp
   store/storage.cpp
+  store/tunings.cpp
   run/background.cpp
   run/jobs.cpp
   run/link.cpp
@@ -80,10 +81,14 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   load/graph.cpp
   load/lists.cpp
   load/variables.cpp
+  search/search.cpp
   tune/compiling.cpp
   tune/ranking.cpp
+  tune/reports.cpp
+  tune/searching.cpp
   tune/timing.cpp
   tune/turns.cpp
+  tune/winners.cpp
   program.cpp
   specialize.cpp)
 add_dependencies(jit_tests compile_once link_inputs with_workers)

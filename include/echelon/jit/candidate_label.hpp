@@ -8,6 +8,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -156,9 +157,24 @@ struct is_known_by_label<T> : std::bool_constant < !requires {
 
 struct candidate_text {
   std::string label;
+  /// Its label as the first of a list, if it has a part that is named by its place. Else empty.
+  std::string placeless;
   std::optional<std::string> identity;
   /// What release 0.1 had in its place.
   std::string plain_bytes;
 };
+
+template <class T>
+std::vector<candidate_text> texts_of(const std::vector<T>& values) {
+  std::vector<candidate_text> all;
+  all.reserve(values.size());
+  for (const T& value : values) {
+    std::string label = detail::candidate_label(value, all.size());
+    const bool has_place = label.find(unnamed_candidate) != std::string::npos;
+    all.push_back({std::move(label), has_place ? detail::candidate_label(value, 0) : "",
+                   detail::candidate_identity(value), detail::plain_bytes(value)});
+  }
+  return all;
+}
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -143,6 +143,26 @@ std::optional<record> disk_store::load(const std::string& key) const {
   return fields ? fields : load_shipped(key);
 }
 
+std::vector<record> disk_store::load_all(const std::string& key) const {
+  std::vector<record> all{load_own(key).value_or(record())};
+  for (const fs::path& directory : shipped_)
+    all.push_back(read_record(directory, key).value_or(record()));
+  return all;
+}
+
+void disk_store::include(const std::string& key, const std::string& kind,
+                         const std::string& field) const {
+  if (!is_private()) return;
+  const descriptor lock(
+      open((directory_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  // Where this fails so does the store, which says why.
+  flock(lock.get(), LOCK_EX);
+  record fields = load_own(key).value_or(record{kind});
+  if (std::ranges::find(fields, field) != fields.end()) return;
+  fields.push_back(field);
+  store(key, fields);
+}
+
 void disk_store::store_alias(const std::string& alias, const std::string& key) const {
   if (alias != key) store(alias, {"alias", key});
 }

@@ -18,8 +18,12 @@ class disk_store {
   [[nodiscard]] std::optional<record> load_shipped(const std::string& key) const;
   /// The first of those two.
   [[nodiscard]] std::optional<record> load(const std::string& key) const;
+  /// From its own directory and from each read-only one.
+  [[nodiscard]] std::vector<record> load_all(const std::string& key) const;
 
   void store(const std::string& key, const record& fields) const;
+  /// Adds `field` to a record of that `kind` that lacks it, whoever else adds to it meanwhile.
+  void include(const std::string& key, const std::string& kind, const std::string& field) const;
   /// Makes `alias` find the record of `key` once this directory is shipped.
   void store_alias(const std::string& alias, const std::string& key) const;
 

@@ -1,6 +1,7 @@
 #include "jit/store/released.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "jit/options/fields.hpp"
 #include "jit/source/standard_headers.hpp"
@@ -62,15 +63,53 @@ bool could_find_wrong_header(const snapshot& taken, const fs::path& beside) {
 std::string first_tuning_key(const tuning_identity& tuning) {
   if (tuning.request.options.cold_cache || tuning.uses_other_streams) return "";
   std::vector<std::string> candidates;
-  for (const auto& [label, identity, plain_bytes] : tuning.request.candidates) {
-    if (plain_bytes.empty() && identity != "" && label.find(unnamed_candidate) != std::string::npos)
-      return "";
+  for (const auto& [label, placeless, identity, plain_bytes] : tuning.request.candidates) {
+    if (plain_bytes.empty() && identity != "" && !placeless.empty()) return "";
     candidates.push_back(label + plain_bytes);
   }
   return digest_builder()
       .add("tuning", tuning.device_name, concat(tuning.multiprocessors), tuning.request.name)
       .add_all(candidates)
       .finish();
+}
+
+/// Release 0.2's.
+std::string second_tuning_key(const tuning_identity& tuning) {
+  const tune_request& request = tuning.request;
+  std::vector<std::string> candidates;
+  candidates.reserve(request.candidates.size());
+  for (const candidate_text& one : request.candidates)
+    candidates.push_back(digest_builder().add(one.label, one.identity.value_or("")).finish());
+  return digest_builder()
+      .add("tuning", tuning.device_name, concat(tuning.multiprocessors), request.name, "held",
+           request.options.cold_cache ? "cold" : "warm", concat(request.options.repeats),
+           tuning.counts)
+      .add_all(candidates)
+      .finish();
+}
+
+/// Nothing unless these are a record of that `kind`, for the same kernels.
+std::optional<released_ranking> read_ranking(const record& fields, std::string_view kind,
+                                             const tuning_identity& tuning) {
+  const bool has_note = kind == "ranking";
+  const std::size_t fixed = has_note ? 4 : 2;
+  if (fields.size() != fixed + tuning.request.candidates.size() || fields[0] != kind ||
+      fields[1] != tuning.kernels)
+    return {};
+  released_ranking times{{}, {}, has_note && fields[2] == "tied", has_note ? fields[3] : ""};
+  // Each candidate has a time, which may be followed by a spread and a number of runs.
+  for (const std::string& field : std::span(fields).subspan(fixed)) {
+    std::vector<std::string_view> words = split(field, " ");
+    if (words.size() == 1) words.resize(3, "0");
+    if (words.size() != 3) return {};
+    const double milliseconds = read_number<double>(words[0]).value_or(-1);
+    const jit::timing timing{read_number<double>(words[1]).value_or(-1),
+                             read_number<int>(words[2]).value_or(-1)};
+    if (!(milliseconds >= 0 && timing.spread >= 0 && timing.runs >= 0)) return {};
+    times.milliseconds.push_back(milliseconds);
+    times.timings.push_back(timing);
+  }
+  return times;
 }
 
 }  // namespace
@@ -148,23 +187,25 @@ std::optional<artifact> find_released_code(const disk_store& disk, const cpp_com
                 .finish());
 }
 
-std::optional<tuning_times> adopt_released_ranking(const disk_store& disk,
-                                                   const tuning_identity& tuning) {
-  const std::string key = tuning.key();
-  const std::string adopted = digest_builder().add("adopted", key, tuning.kernels).finish();
-  if (tuning.request.is_recorded || tuning.request.is_known_by_label || disk.load_own(adopted))
+std::optional<released_ranking> adopt_released_ranking(const disk_store& disk,
+                                                       const tuning_identity& tuning) {
+  const tune_request& request = tuning.request;
+  if (request.is_recorded || request.is_known_by_label || !request.options.problem.numbers.empty())
     return {};
   const auto read = [&](const std::string& own, const char* kind) {
     return own.empty() ? std::nullopt
                        : read_ranking(disk.load(own).value_or(record()), kind, tuning);
   };
-  std::optional<tuning_times> times = read(key, "ranking");
-  if (!times) times = read(first_tuning_key(tuning), "tuning");
-  if (times) {
-    keep_ranking(disk, tuning, *times);
-    disk.store(adopted, {"adopted"});
-  }
-  return times;
+  const std::string key = second_tuning_key(tuning);
+  std::optional<released_ranking> found = read(key, "ranking");
+  if (!found) found = read(first_tuning_key(tuning), "tuning");
+  if (!found) return {};
+
+  const std::string owner_key = digest_builder().add("adopted", key, tuning.kernels).finish();
+  const record own{"adopted", tuning.launches};
+  const std::optional<record> owner = disk.load(owner_key);
+  if (!owner) disk.store(owner_key, own);
+  return owner.value_or(own) == own ? found : std::nullopt;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

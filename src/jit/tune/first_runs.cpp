@@ -4,52 +4,67 @@
 #include <list>
 
 #include "jit/tools/worker/pool.hpp"
+#include "jit/tune/progress.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
-void give_first_runs(const tune_request& request, trials& runs, std::vector<contender>& all) {
+contenders give_first_runs(const tune_request& request, trials& runs, tuning_memory& memory,
+                           timed_runs& timer) {
   using seconds = tuning_code::seconds;
-  const jit::tune_options& options = request.options;
   const tuning_code& code = runs.code();
+  contenders all;
+  agenda plan(request, memory);
+  progress_teller progress(request, runs, plan, all);
 
-  // Tells of each candidate once, in their order.
-  auto report = [&, told = std::size_t{0}](bool is_over) mutable {
-    while (options.progress && told < all.size() && (is_over || all[told].is_tried())) {
-      const contender& one = all[told++];
-      options.progress({told, all.size(), one.label,
-                        one.is_tried() ? one.failure : "not tried: the budget ended"});
-    }
-  };
-
-  // Enough are started to keep the workers busy, and no more, since the budget may end.
-  const auto most_pending = static_cast<std::size_t>(2 * std::max(worker_limit(), 1));
+  // Enough are started to keep the workers busy. More would be chosen with less known.
+  const auto workers = static_cast<std::size_t>(std::max(worker_limit(), 1));
+  const std::size_t most_waiting = plan.searches() ? workers + workers / 2 + 1 : 4 * workers;
   std::list<std::pair<contender*, std::vector<std::string>>> waiting;
-  std::optional<seconds> reserved;
+  bool has_runner = false;
+  std::size_t unsaved = 0;
   const auto try_one = [&](contender& one, bool may_skip) {
     runs.run_first(one, may_skip);
-    if (!one.is_tried()) waiting.emplace_back(&one, code.skipped());
-    if (one.is_running()) reserved = reserved.value_or(seconds()) + 3 * one.cost;
-    report(false);
+    if (!one.is_tried()) {
+      waiting.emplace_back(&one, code.skipped());
+      return;
+    }
+    // A search needs a time that it can trust now. Else the race's rounds are the fairer way.
+    timer.screen(one, plan.searches() ? 3 : 1);
+    has_runner = has_runner || one.is_running();
+    plan.settle(one);
+    // Each save writes all the standings, so with thousands it waits for a few.
+    if (plan.searches() && !one.is_inherited && ++unsaved > all.size() / 512) {
+      memory.keep_standings(all);
+      unsaved = 0;
+    }
+    progress.settle(one);
   };
 
-  for (auto next = all.begin();;) {
+  for (;;) {
     const std::size_t pending = code.pending();
-    const seconds to_spend = reserved ? runs.time_left() - *reserved : seconds(60);
+    const seconds to_spend = has_runner ? runs.time_left() - timer.time_to_race() : seconds(1);
     const auto ready =
         std::ranges::find_if(waiting, [&](const auto& any) { return code.are_done(any.second); });
-    if (to_spend.count() > 0 && next != all.end() && pending < most_pending &&
-        waiting.size() < 2 * most_pending) {
-      try_one(*next++, true);
+    const bool has_room =
+        to_spend.count() > 0 && pending < 2 * workers && waiting.size() < most_waiting;
+    // However much is remembered, half of a budget goes to new candidates.
+    const std::optional<std::size_t> next =
+        has_room ? plan.next(has_runner && runs.time_left() < runs.time_spent()) : std::nullopt;
+    if (next) {
+      try_one(
+          all.try_emplace(*next, contender{*next, request.candidates[*next].label}).first->second,
+          true);
     } else if (ready != waiting.end()) {
       try_one(*ready->first, false);
       waiting.erase(ready);
-    } else if (to_spend.count() <= 0 || (next == all.end() && waiting.empty())) {
+    } else if (to_spend.count() <= 0 || (has_room && waiting.empty())) {
       break;
     } else if (pending > 0) {
-      code.await_fewer(pending, std::min(to_spend, seconds(60)));
+      code.await_fewer(pending, std::min(to_spend, seconds(0.1)));
     }
   }
-  report(true);
+  progress.finish();
+  return all;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -2,123 +2,93 @@
 
 #include <algorithm>
 #include <random>
-
-#include "jit/tune/race.hpp"
-#include "support/text.hpp"
+#include <utility>
 
 namespace echelon::ECHELON_DETAIL {
-namespace {
 
-class timed_rounds {
- public:
-  timed_rounds(trials& runs, std::vector<contender>& all, int repeats)
-      : runs_(runs), repeats_(repeats), all_count_(all.size()) {
-    for (contender& one : all) {
-      if (one.is_running()) runners_.push_back({&one});
-    }
+void timed_runs::screen(contender& one, int count) {
+  if (!one.is_running()) return;
+  memory_.recall(one);
+  const std::vector<double>& times = one.times.milliseconds;
+  tuning_code::seconds each = one.cost;
+  bool has_run = false;
+  while (one.is_running() && std::ssize(times) < std::min(count, options_.repeats) &&
+         may_run(one)) {
+    const tuning_code::seconds start = runs_.time_spent();
+    run_once(one);
+    each = runs_.time_spent() - start;
+    has_run = true;
   }
+  if (has_run) memory_.keep(one);
 
-  measurement run() {
-    const std::size_t started = runners_.size();
-    race();
-    measurement result{summary(), is_complete_, runners_.size() == started};
-    const auto waiting = std::ranges::count_if(runners_, &runner::waits);
-    if (waiting == 0) return result;
+  const std::optional<double> median = one.median();
+  if (!median || !options_.budget) return;
+  rivals_.push_back(
+      {*median, each * std::max<std::ptrdiff_t>(options_.repeats - std::ssize(times), 0)});
+  const double best = std::ranges::min(rivals_, {}, &rival::median).median;
+  std::erase_if(rivals_, [&](const rival& any) { return any.median > 1.1 * best; });
+}
 
-    const bool is_mixed = waiting != std::ssize(runners_);
-    result.times.note = concat("For ", waiting, " of ", runners_.size(),
-                               " candidates, the times include the host's",
-                               is_mixed ? ", so they are not remembered" : "",
-                               ". The stream could not be held, as when run waits for the GPU.\n");
-    result.is_sound = result.is_sound && !is_mixed;
-    return result;
-  }
+tuning_code::seconds timed_runs::time_to_race() const {
+  tuning_code::seconds all{};
+  for (const rival& each : rivals_) all += each.to_race;
+  return std::min(all, options_.budget.value_or(all) / 5);
+}
 
- private:
-  struct runner {
-    contender* who;
-    /// The stream cannot be held while it runs.
-    bool waits = false;
-    std::vector<double> times{};
-
-    [[nodiscard]] estimate time() const { return estimate_of(times); }
-  };
-
-  [[nodiscard]] std::vector<std::size_t> next() const {
-    std::vector<std::vector<double>> times(runners_.size());
-    std::ranges::transform(runners_, times.begin(), &runner::times);
-    return next_round(times, repeats_);
-  }
-
-  /// In rounds of a changing order, so that neither a drift of the clocks nor what ran before
-  /// favours a candidate.
-  void race() {
-    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): a tuning can be repeated
-    for (std::vector<std::size_t> round; !(round = next()).empty();) {
-      std::ranges::shuffle(round, random);
-      bool has_run = false;
-      for (const std::size_t at : round) {
-        runner& one = runners_[at];
-        if (one.times.empty() || runs_.time_left().count() > 0) {
-          run_once(one);
-          has_run = true;
-        } else if (std::ssize(one.times) < repeats_) {
-          is_complete_ = false;
-        }
+bool timed_runs::race(contenders& all) {
+  std::vector<contender*> runners;
+  for (auto& [place, one] : all) runners.push_back(&one);
+  bool is_complete = true;
+  // In rounds of a changing order, so that neither a drift of the clocks nor what ran before
+  // favours a candidate.
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): a tuning can be repeated
+  for (bool has_run = true; std::exchange(has_run, false);) {
+    std::erase_if(runners, [](const contender* any) { return !any->is_running(); });
+    std::vector<std::vector<double>> times(runners.size());
+    std::ranges::transform(runners, times.begin(),
+                           [](const contender* any) { return any->times.milliseconds; });
+    std::vector<std::size_t> round = next_round(times, options_.repeats);
+    std::ranges::shuffle(round, random);
+    for (const std::size_t at : round) {
+      contender& one = *runners[at];
+      if (may_run(one)) {
+        run_once(one);
+        memory_.keep(one);
+        has_run = true;
+      } else if (std::ssize(one.times.milliseconds) < options_.repeats) {
+        is_complete = false;
       }
-      std::erase_if(runners_, [](const runner& any) { return !any.who->is_running(); });
-      if (!has_run) break;
     }
   }
+  return is_complete;
+}
 
-  void run_once(runner& one) {
-    const std::optional<reading> seen = runs_.run_timed(*one.who, !one.waits);
-    if (!seen) return;
-    if (seen->has_gap) {
-      one = {one.who, true};
-    } else {
-      one.times.push_back(seen->milliseconds);
-      if (seen->launches == 0 && std::ssize(one.times) >= std::min(repeats_, 3) &&
-          one.time().median <= idle_milliseconds())
-        one.who->failure = "it gave the stream nothing to do";
-    }
+bool timed_runs::may_run(const contender& one) const {
+  return one.times.milliseconds.empty() || runs_.time_left().count() > 0;
+}
+
+void timed_runs::run_once(contender& one) {
+  has_timed_ = true;
+  const std::optional<reading> seen = runs_.run_timed(one, !one.times.waits);
+  if (!seen) return;
+  if (seen->has_gap) {
+    one.times = {{}, true};
+    return;
   }
+  one.times.milliseconds.push_back(seen->milliseconds);
+  if (seen->launches == 0 && std::ssize(one.times.milliseconds) >= std::min(options_.repeats, 3) &&
+      one.median() <= idle_milliseconds())
+    one.failure = "it gave the stream nothing to do";
+}
 
-  /// More than no work takes, and less than the least work: on Hopper, to set 4 bytes adds 0.7 µs.
-  double idle_milliseconds() {
-    if (!idle_) {
-      std::vector<double> times(9);
-      for (double& time : times) time = runs_.time_nothing();
-      idle_ = estimate_of(times).median + 0.0004;
-    }
-    return *idle_;
+/// More than no work takes, and less than the least work: on Hopper, to set 4 bytes adds 0.7 µs.
+double timed_runs::idle_milliseconds() {
+  if (!idle_) {
+    std::vector<double> times(9);
+    for (double& time : times) time = runs_.time_nothing();
+    idle_ = estimate_of(times).median + 0.0004;
   }
-
-  [[nodiscard]] tuning_times summary() const {
-    tuning_times result{std::vector<double>(all_count_), std::vector<jit::timing>(all_count_)};
-    std::vector<estimate> all;
-    for (const runner& one : runners_) {
-      const estimate& own = all.emplace_back(one.time());
-      result.milliseconds[one.who->index] = own.median;
-      result.timings[one.who->index] = {own.spread, static_cast<int>(one.times.size())};
-    }
-    std::ranges::sort(all, {}, &estimate::median);
-    result.tied = all.size() > 1 && all[0].overlaps(all[1]);
-    return result;
-  }
-
-  trials& runs_;
-  int repeats_;
-  std::size_t all_count_;
-  std::vector<runner> runners_;
-  bool is_complete_ = true;
-  std::optional<double> idle_;
-};
-
-}  // namespace
-
-measurement give_timed_runs(trials& runs, std::vector<contender>& all, int repeats) {
-  return timed_rounds(runs, all, repeats).run();
+  return *idle_;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -178,7 +178,7 @@ std::optional<reading> trials::run_timed(contender& one, bool holds_stream) {
 
 tuning_code::seconds trials::time_left() const {
   constexpr tuning_code::seconds endless(std::numeric_limits<double>::infinity());
-  return request_.options.budget.value_or(endless) - (std::chrono::steady_clock::now() - start_);
+  return request_.options.budget.value_or(endless) - time_spent();
 }
 
 double trials::time_nothing() {

@@ -2,28 +2,11 @@
 
 #include <echelon/jit/tune.hpp>
 
-#include "graph/trial_graph.hpp"
 #include "jit/load/tuning_code.hpp"
+#include "jit/tune/contender.hpp"
 #include "jit/tune/gpu_turn.hpp"
-#include "jit/tune/stopwatch.hpp"
 
 namespace echelon::ECHELON_DETAIL {
-
-/// What is known of one candidate.
-struct contender {
-  std::size_t index;
-  std::string label;
-  std::string failure{};
-  /// Of its first run, once that has got to its end.
-  std::optional<reading> first{};
-  /// What that took on the host's clock, without compiles.
-  tuning_code::seconds cost{};
-  /// What a `run` that takes a recorder has recorded.
-  trial_graph recorded{};
-
-  [[nodiscard]] bool is_running() const { return first && failure.empty(); }
-  [[nodiscard]] bool is_tried() const { return first || !failure.empty(); }
-};
 
 /// Runs the user's `reset`, `run` and `check`, and puts each failure down to its cause. Its members
 /// throw if no other candidate could run either.
@@ -44,6 +27,9 @@ class trials {
   /// The time of no work at all.
   double time_nothing();
 
+  [[nodiscard]] tuning_code::seconds time_spent() const {
+    return std::chrono::steady_clock::now() - start_;
+  }
   /// Of the budget. Infinite if there is none.
   [[nodiscard]] tuning_code::seconds time_left() const;
 

@@ -2,11 +2,8 @@
 #include <echelon/jit/tune.hpp>
 
 #include "driver/captures.hpp"
-#include "driver/facts.hpp"
 #include "driver/stream_scope.hpp"
-#include "jit/store/released.hpp"
 #include "jit/tune/first_runs.hpp"
-#include "jit/tune/timed_runs.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -22,6 +19,11 @@ void require_tunable(const tune_request& request) {
     throw error(concat(refusal, "budget is ", options.budget->count(),
                        " s, but must be more than 0. Leave it unset for no limit"));
   }
+  if (options.trials && *options.trials < 1) {
+    throw error(concat(refusal, "trials is ", *options.trials,
+                       ", but must be at least 1. Leave it unset for no limit"));
+  }
+  if (const std::string why = fault_of(options.problem); !why.empty()) throw error(refusal + why);
   const stream_scope scope(request.stream);
   if (capture_of(request.stream).status != CU_STREAM_CAPTURE_STATUS_NONE ||
       (current_observer != nullptr && current_observer->objection_to(request.stream) != nullptr)) {
@@ -31,61 +33,62 @@ void require_tunable(const tune_request& request) {
   }
 }
 
-std::string kernels_of(const contender& one) {
-  return one.first && one.is_running() ? one.first->fingerprint() : "failed";
-}
-
-/// Empty if a record can tell this tuning from every other.
-std::string why_not_remembered(const tune_request& request, const std::vector<contender>& all) {
-  std::set<std::pair<std::string, std::string>> seen;
-  for (const contender& one : all) {
-    if (!request.candidates[one.index].identity)
-      return one.label + " cannot be told from other values. Give its type an operator<<";
-    if (request.has_functions && one.is_running() &&
-        !seen.emplace(one.label, kernels_of(one)).second)
-      return "two pointers to functions launch the same code. Tune their places in a list instead";
+/// Times that include the host's may come of a passing delay, unless all do.
+std::string note_on_waiting(const contenders& all, tuning_memory& memory) {
+  std::vector<const contender*> waiting;
+  std::size_t running = 0;
+  for (const auto& [place, one] : all) {
+    if (!one.is_running()) continue;
+    ++running;
+    if (one.times.waits) waiting.push_back(&one);
   }
-  return "";
+  if (waiting.empty()) return "";
+  const bool is_mixed = waiting.size() != running;
+  if (is_mixed) std::ranges::for_each(waiting, [&](const contender* one) { memory.forget(*one); });
+  return concat("For ", waiting.size(), " of ", running,
+                " candidates, the times include the host's",
+                is_mixed ? ", so they are not remembered" : "",
+                ". The stream could not be held, as when run waits for the GPU.\n");
 }
 
-tuning_identity identity_of(const tune_request& request, const std::vector<contender>& all) {
-  digest_builder kernels;
-  digest_builder counts;
-  digest_builder launches;
-  bool is_spread = false;
-  for (const contender& one : all) {
-    kernels.add(kernels_of(one));
-    counts.add(concat(one.first ? one.first->launches : 0));
-    if (!one.first || !one.is_running()) continue;
-    launches.add_all(one.first->whole_launches).add(one.recorded.outline());
-    is_spread = is_spread || one.first->uses_other_streams;
-  }
-  const device_facts device = inspect_device(stream_scope(request.stream).device());
-  return {request,           device.name, device.multiprocessors, kernels.finish(), counts.finish(),
-          launches.finish(), is_spread};
-}
-
-jit::tuning<size_t> ranking_of(const tune_request& request, const std::vector<contender>& all,
-                               const tuning_times& times) {
-  jit::tuning<size_t> result{
-      .ranked = {}, .failed = {}, .from_cache = false, .tied = times.tied, .note = times.note};
-  for (const contender& one : all) {
-    (one.is_running() ? result.ranked
-     : one.is_tried() ? result.failed
-                      : result.untried)
-        .push_back({one.index, one.label, one.is_running() ? times.milliseconds[one.index] : 0,
-                    one.failure});
+jit::tuning<size_t> ranking_of(const tune_request& request, const contenders& all) {
+  jit::tuning<size_t> result{.ranked = {}, .failed = {}};
+  for (std::size_t place = 0; place < request.candidates.size(); ++place) {
+    const auto found = all.find(place);
+    if (found == all.end() || !found->second.is_tried()) {
+      result.untried.push_back({place, request.candidates[place].label, 0, ""});
+    } else {
+      const contender& one = found->second;
+      (one.is_running() ? result.ranked : result.failed)
+          .push_back({place, one.label, one.median().value_or(0), one.failure});
+    }
   }
   if (result.ranked.empty()) {
     std::string reasons;
     for (const auto& row : result.failed) reasons += concat('\n', row.label, ": ", row.failure);
     throw error(concat(cannot_tune(request), "every candidate ",
-                       result.untried.empty() ? "" : "that the budget allowed ", "failed.",
-                       reasons));
+                       result.untried.empty() ? "" : "that was tried ", "failed.", reasons));
   }
-  std::ranges::sort(result.ranked, {},
-                    [](const auto& row) { return std::pair(row.milliseconds, row.candidate); });
-  for (const auto& row : result.ranked) result.timings.push_back(times.timings[row.candidate]);
+  std::ranges::stable_sort(result.ranked, {}, &jit::trial<size_t>::milliseconds);
+  std::vector<estimate> times;
+  for (const auto& row : result.ranked) {
+    const std::vector<double>& own = all.at(row.candidate).times.milliseconds;
+    times.push_back(estimate_of(own));
+    result.timings.push_back({times.back().spread, static_cast<int>(own.size())});
+  }
+  result.tied = times.size() > 1 && times[0].overlaps(times[1]);
+  return result;
+}
+
+jit::tuning<size_t> ranking_of(const tune_request& request, contenders& all,
+                               const released_ranking& old) {
+  for (auto& [place, one] : all) one.times = {{old.milliseconds[place]}};
+  jit::tuning<size_t> result = ranking_of(request, all);
+  std::ranges::transform(result.ranked, result.timings.begin(),
+                         [&](const auto& row) { return old.timings[row.candidate]; });
+  result.from_cache = true;
+  result.tied = old.tied;
+  result.note = old.note;
   return result;
 }
 
@@ -93,37 +96,29 @@ jit::tuning<size_t> ranking_of(const tune_request& request, const std::vector<co
 
 jit::tuning<size_t> rank_candidates(const tune_request& request) {
   require_tunable(request);
-  const jit::tune_options& options = request.options;
   // To wait for the GPU would else end a capture on another stream.
   const sparing_captures sparing(driver());
   trials runs(request);
-  std::vector<contender> all;
-  all.reserve(request.candidates.size());
-  for (const candidate_text& text : request.candidates) all.push_back({all.size(), text.label});
-  give_first_runs(request, runs, all);
+  tuning_memory memory(request);
+  timed_runs timer(runs, memory, request.options);
+  contenders all = give_first_runs(request, runs, memory, timer);
 
-  const bool are_all_tried = std::ranges::all_of(all, &contender::is_tried);
-  const jit::cache_options cache = jit::get_cache_options();
-  const disk_store disk(cache);
-  const bool wants_memory = options.remember && cache.enabled && are_all_tried;
-  const std::string doubt = wants_memory ? why_not_remembered(request, all) : "";
-  std::optional<tuning_identity> identity;
-  if (wants_memory && doubt.empty()) {
-    identity.emplace(identity_of(request, all));
-    std::optional<tuning_times> old = find_ranking(disk, *identity);
-    if (!old) old = adopt_released_ranking(disk, *identity);
-    if (old) {
-      jit::tuning<size_t> result = ranking_of(request, all, *old);
-      result.from_cache = true;
-      return result;
-    }
+  const bool are_all_tried =
+      all.size() == request.candidates.size() &&
+      std::ranges::all_of(all, [](const auto& any) { return any.second.is_tried(); });
+  jit::tuning<size_t> result;
+  if (const auto old = are_all_tried ? memory.released(all) : std::nullopt) {
+    result = ranking_of(request, all, *old);
+  } else {
+    const bool is_raced = timer.race(all);
+    result = ranking_of(request, all);
+    result.from_cache = !timer.has_timed();
+    result.complete = are_all_tried && is_raced;
+    result.note = note_on_waiting(all, memory);
   }
-
-  const measurement found = give_timed_runs(runs, all, options.repeats);
-  jit::tuning<size_t> result = ranking_of(request, all, found.times);
-  result.complete = are_all_tried && found.is_complete;
-  if (identity && found.is_complete && found.is_sound) keep_ranking(disk, *identity, found.times);
-  if (!doubt.empty()) result.note += "This is not remembered, since " + doubt + ".\n";
+  memory.keep_standings(all);
+  if (!memory.doubt().empty())
+    result.note += "This is not remembered, since " + memory.doubt() + ".\n";
   return result;
 }
 

@@ -83,8 +83,7 @@ TEST_CASE_METHOD(compiling, "a run that takes no recorder gets to its end in eve
     before = builds();
     const auto result =
         jit::tune(stream, "k", {1, 2}, [&](int n) { noted(stream, n); }, {.repeats = 1});
-    CHECK(calls.starts_with("(1)(2)("));
-    CHECK(calls.size() == 12);
+    CHECK(calls == "(1)(1)(2)(2)");
     CHECK(result.note.empty());
     CHECK(builds() == before + 2);
   }
@@ -236,7 +235,7 @@ TEST_CASE_METHOD(compiling, "a budget over many cold candidates times whatever h
   CHECK(result.ranked.size() + result.untried.size() == many.size());
   // No more than the workers and their queue hold.
   CHECK(builds() - before <= result.ranked.size() + 4);
-  CHECK_THAT(result.table(), says("budget ended"));
+  CHECK_THAT(result.table(), says("not tried.", "ended first"));
 }
 
 TEST_CASE_METHOD(compiling, "candidates that differ only in their link get their own code") {

@@ -187,3 +187,19 @@ TEST_CASE_METHOD(tuning_on_gpu, "specialisations compile in workers, and are res
     CHECK(builds() == before + 4);
   }
 }
+
+TEST_CASE_METHOD(tuning_on_gpu, "a search goes on in a second call, and each size has its winner",
+                 "[gpu]") {
+  const auto space = jit::combinations({1, 2, 3, 4}, {1, 2, 3});
+  for (const int size : {1, 4}) {
+    const auto run = [&](auto& to, int x, int y) {
+      ec::launch(to, one, spin, std::abs(x - size) + y);
+    };
+    const jit::tune_options options{.repeats = 3, .trials = 6, .problem = {size}};
+    CHECK(jit::tune(stream, "sizes", space, run, options).ranked.size() == 6);
+    CHECK(jit::tune(other, "sizes", space, run, options).complete);
+  }
+  const jit::winners best(stream, "sizes", space);
+  CHECK(best.nearest({1.5}) == std::tuple(1, 1));
+  CHECK(best.nearest({3}) == std::tuple(4, 1));
+}

@@ -1,7 +1,4 @@
 // What a tuning gives and remembers, against the model of a driver.
-#include <pty.h>
-#include <unistd.h>
-
 #include <array>
 #include <cstring>
 
@@ -70,8 +67,8 @@ TEST_CASE_METHOD(tuner, "tune fails only with no candidate, or none that runs") 
   CHECK_THROWS_WITH(tune({32}, {.repeats = 0}), says("repeats is 0"));
 }
 
-TEST_CASE_METHOD(
-    tuner, "a result is remembered per device, name and candidates, until the kernel changes") {
+TEST_CASE_METHOD(tuner,
+                 "times are remembered per device, name and candidate, until the kernel changes") {
   CHECK(!tune({32, 64, 2000}).from_cache);
   model.milliseconds[32] = 0.5F;
   const auto again = tune({32, 64, 2000});
@@ -79,7 +76,8 @@ TEST_CASE_METHOD(
   CHECK(again.best() == 64);
   CHECK(again.failed.size() == 1);
   CHECK(tune({32, 64, 2000}, {.remember = false}).best() == 32);
-  CHECK(!tune({32, 64}).from_cache);
+  CHECK(tune({64, 32}).from_cache);
+  CHECK(!tune({32, 64, 128}).from_cache);
   CHECK(!tune({32, 64}, {}, "another").from_cache);
   CHECK(!tune({32, 64}, {}, "k", 1).from_cache);
   kernel = compile("__trap();");
@@ -202,24 +200,4 @@ TEST_CASE("combinations gives every tuple, and refuses none or too many") {
                     says("axis 2 of 3 is empty"));
   CHECK_THROWS_WITH(jit::combinations(many, many, many, many, many, many, many),
                     says("1024 by 1024", "over 1048576"));
-}
-
-TEST_CASE_METHOD(tuner, "the terminal's reporter writes over one line, and is quiet when piped") {
-  const jit::tune_options options{.progress = jit::terminal_progress()};
-  CHECK(stderr_of([&] { tune({32, 2000, 64}, options); }).empty());
-
-  int screen = -1;
-  int terminal = -1;
-  const winsize narrow{24, 40, 0, 0};
-  if (openpty(&screen, &terminal, nullptr, nullptr, &narrow) != 0) SKIP("there are no terminals");
-  const int usual = dup(STDERR_FILENO);
-  dup2(terminal, STDERR_FILENO);
-  tune({32, 2000, 64}, options);
-  dup2(usual, STDERR_FILENO);
-  std::string shown;
-  for (char next = 0; next != '\n' && read(screen, &next, 1) == 1;) shown += next;
-  for (const int file : {usual, terminal, screen}) close(file);
-  CHECK(shown ==
-        "\rTuning: 1 of 3 candidates, at 32\033[K\rTuning: 2 of 3 candidates, 1 left out, \033[K"
-        "\rTuning: 3 of 3 candidates, 1 left out\033[K\r\n");
 }
