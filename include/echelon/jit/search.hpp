@@ -5,12 +5,13 @@
 #include <echelon/jit/candidate_axes.hpp>
 #include <memory>
 
-namespace echelon {
-namespace ECHELON_DETAIL {
-class search_state;
-}
+namespace echelon::ECHELON_DETAIL {
 
-namespace jit::inline ECHELON_RELEASE {
+class search_state;
+
+}  // namespace echelon::ECHELON_DETAIL
+
+namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// Chooses which candidates to try, from the times of those that were. It needs no GPU and reads no
 /// clock: the same space, seed and calls give the same choices. One thread may use it at a time.
@@ -25,10 +26,10 @@ class search {
 
   /// \cond
   search(const detail::space_axes& space, std::uint64_t seed);
-  /// \endcond
   search(search&& other) noexcept;
   search& operator=(search&& other) noexcept;
   ~search();
+  /// \endcond
 
   /// The places in the space of up to `count` candidates that were neither given nor reported
   /// before, the most promising first. Fewer only if no more are left. They differ from those that
@@ -47,5 +48,4 @@ class search {
   std::unique_ptr<detail::search_state> state_;
 };
 
-}  // namespace jit::inline ECHELON_RELEASE
-}  // namespace echelon
+}  // namespace echelon::jit::inline ECHELON_RELEASE
