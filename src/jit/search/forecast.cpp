@@ -8,9 +8,6 @@
 namespace echelon::ECHELON_DETAIL {
 namespace {
 
-/// The variance of a measurement's own error.
-constexpr float measuring_noise = 0.01F;
-
 float trait_difference(float one, float other) {
   const float apart = std::abs(one - other);
   return apart < 1 ? apart : 1;
@@ -36,18 +33,18 @@ std::vector<float> likeness_to(std::size_t at, const trait_table& table,
   return all;
 }
 
-void forecast::learn(std::size_t at, std::vector<float> covariance, float score) {
+void forecast::learn(std::size_t at, std::vector<float> covariance, measurement seen) {
   for (const std::vector<float>& row : rows) add_multiple(covariance, -row[at], row.data());
-  const float scale = 1 / std::sqrt(std::max(variance[at], 0.F) + measuring_noise);
+  const float scale = 1 / std::sqrt(std::max(variance[at], 0.F) + seen.noise);
   for (float& each : covariance) each *= scale;
-  add_multiple(mean, (score - mean[at]) * scale, covariance.data());
+  add_multiple(mean, (seen.score - mean[at]) * scale, covariance.data());
   std::ranges::transform(variance, covariance, variance.begin(),
                          [](float was, float part) { return std::max(was - part * part, 0.F); });
   rows.push_back(std::move(covariance));
 }
 
 void refit(std::span<float> weights, const std::vector<trait>& traits, const trait_table& table,
-           std::span<const float> scores) {
+           std::span<const measurement> scores) {
   // With the identity beside the covariance K, the second half of the mean becomes K^-1 scores, and
   // the second halves of the rows become a factor of K^-1.
   const std::size_t count = scores.size();

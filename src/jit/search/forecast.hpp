@@ -13,14 +13,20 @@ using trait_table = std::vector<std::vector<float>>;
 std::vector<float> likeness_to(std::size_t at, const trait_table& table,
                                std::span<const float> weights);
 
+struct measurement {
+  float score;
+  /// The variance of its own error.
+  float noise = 0.01F;
+};
+
 /// Normal quantities, at first of mean 0 and variance 1, of which some are then measured.
 class forecast {
  public:
   explicit forecast(std::size_t size) : mean(size, 0), variance(size, 1) {}
 
-  /// Takes in that quantity `at` was measured as `score`. `covariance` is what it had with each
+  /// Takes in that quantity `at` was measured. `covariance` is what it had with each
   /// before anything was measured.
-  void learn(std::size_t at, std::vector<float> covariance, float score);
+  void learn(std::size_t at, std::vector<float> covariance, measurement seen);
 
   std::vector<float> mean;
   std::vector<float> variance;
@@ -31,6 +37,6 @@ class forecast {
 /// Moves `weights` a step towards those under which `scores` are the most likely, bearing in mind
 /// what the traits were first thought to weigh.
 void refit(std::span<float> weights, const std::vector<trait>& traits, const trait_table& table,
-           std::span<const float> scores);
+           std::span<const measurement> scores);
 
 }  // namespace echelon::ECHELON_DETAIL

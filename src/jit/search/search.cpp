@@ -96,21 +96,23 @@ class search_state {
     return all;
   }
 
-  /// The square of speed, which spreads out the fast and puts the slow with the failed. Scaled to a
-  /// mean of 0 and a variance of 1.
-  [[nodiscard]] std::vector<float> scores_of(const std::vector<std::size_t>& ranked) const {
-    std::vector<double> all(ranked.size());
-    std::ranges::transform(ranked, all.begin(), [&](std::size_t at) {
-      return times_.at(at) == never ? 0 : std::pow(times_.at(ranked.front()) / times_.at(at), 2);
-    });
-    const auto count = static_cast<double>(all.size());
+  /// The square of speed, which spreads out the fast, scaled to a mean of 0 and a variance of 1.
+  [[nodiscard]] std::vector<measurement> scores_of(const std::vector<std::size_t>& ranked) const {
+    std::vector<double> all;
+    for (const std::size_t at : ranked) {
+      if (times_.at(at) != never) all.push_back(std::pow(times_.at(ranked[0]) / times_.at(at), 2));
+    }
+    const auto count = static_cast<double>(std::max<std::size_t>(all.size(), 1));
     const double mean = std::reduce(all.begin(), all.end()) / count;
     for (double& each : all) each -= mean;
     const double deviation =
         std::sqrt(std::inner_product(all.begin(), all.end(), all.begin(), 0.0) / count) + 1e-9;
-    std::vector<float> scores(all.size());
-    std::ranges::transform(all, scores.begin(),
-                           [&](double each) { return static_cast<float>(each / deviation); });
+    // One failure says little of its neighbours, as the best is often just within a limit. Several
+    // mark a region.
+    std::vector<measurement> scores(ranked.size(), {.score = -2, .noise = 10});
+    std::ranges::transform(all, scores.begin(), [&](double each) {
+      return measurement{static_cast<float>(each / deviation)};
+    });
     return scores;
   }
 
@@ -135,7 +137,7 @@ class search_state {
   void plan(std::size_t count) {
     planned_.clear();
     std::vector<std::size_t> all = evidence();
-    const std::vector<float> scores = scores_of(all);
+    const std::vector<measurement> scores = scores_of(all);
     const std::vector<std::size_t> leaders(
         all.begin(), all.begin() + std::min<std::ptrdiff_t>(std::ssize(all), 4));
     const trait_table known = landscape_.values_of(all);
@@ -150,7 +152,7 @@ class search_state {
     forecast expected(all.size());
     const auto learn = [&](std::size_t at) {
       expected.learn(at, likeness_to(at, table, weights_),
-                     at < scores.size() ? scores[at] : expected.mean[at]);
+                     at < scores.size() ? scores[at] : measurement{expected.mean[at]});
     };
     for (std::size_t at = 0; at < taken; ++at) learn(at);
 

@@ -108,6 +108,17 @@ TEST_CASE("a search learns where candidates fail, though nine of ten do") {
   CHECK(finds(space, time_of, {2, 2, 4}, 80));
 }
 
+TEST_CASE("failures that follow no rule do not keep a search from the best") {
+  const auto space = jit::combinations(up_to(8), up_to(8), up_to(8), up_to(8));
+  const auto time_of = [](int x, int y, int z, int w) {
+    const bool fails =
+        std::mt19937(static_cast<unsigned>(((x * 9 + y) * 9 + z) * 9 + w))() % 2 == 0;
+    const int far = std::abs(x - 3) + std::abs(y - 6) + std::abs(z - 2) + std::abs(w - 5);
+    return fails && far > 0 ? std::nullopt : std::optional(4.0 + far);
+  };
+  CHECK(finds(space, time_of, {3, 6, 2, 5}, 96));
+}
+
 TEST_CASE("a search finds the best of one long axis, one at a time") {
   const auto space = jit::combinations(up_to(300));
   const auto order = tried(space, [](int x) { return 10.0 + std::abs(x - 211); }, 1, 40, 1);
