@@ -12,8 +12,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-inline constexpr const char* unnamed_candidate = "candidate ";
-
 template <class T>
 concept tuple_like = requires { std::tuple_size<T>::value; };
 
@@ -45,7 +43,7 @@ std::string candidate_label(const T& value, size_t index) {
         value);
     return '(' + text + ')';
   } else {
-    return unnamed_candidate + std::to_string(index);
+    return "candidate " + std::to_string(index);
   }
 }
 
@@ -140,6 +138,11 @@ constexpr bool any_part() {
   }
 }
 
+template <class T>
+struct is_named_by_place
+    : std::bool_constant<!printable<T> && !std::is_same_v<T, dim3> && !std::is_integral_v<T> &&
+                         !streamable<T> && !std::is_enum_v<T>> {};
+
 /// Such a pointer prints as 1, and its address changes from run to run.
 template <class T>
 struct is_function_pointer : std::bool_constant<std::is_member_pointer_v<T> ||
@@ -169,9 +172,8 @@ std::vector<candidate_text> texts_of(const std::vector<T>& values) {
   std::vector<candidate_text> all;
   all.reserve(values.size());
   for (const T& value : values) {
-    std::string label = detail::candidate_label(value, all.size());
-    const bool has_place = label.find(unnamed_candidate) != std::string::npos;
-    all.push_back({std::move(label), has_place ? detail::candidate_label(value, 0) : "",
+    all.push_back({detail::candidate_label(value, all.size()),
+                   any_part<T, is_named_by_place>() ? detail::candidate_label(value, 0) : "",
                    detail::candidate_identity(value), detail::plain_bytes(value)});
   }
   return all;

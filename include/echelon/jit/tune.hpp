@@ -59,18 +59,12 @@ template <class Range, class Run>
     else
       static_cast<void>(detail::call_with<Run, T>(run, values[at]));
   };
-  const detail::tune_request request{stream.handle,
-                                     name,
-                                     detail::texts_of(values),
-                                     [&] { return detail::axes_of(values); },
-                                     runner,
-                                     is_recorded,
-                                     detail::any_part<T, detail::is_function_pointer>(),
-                                     detail::any_part<T, detail::is_known_by_label>(),
-                                     options,
-                                     detail::last_runtime_error};
-  return detail::with_candidates<T>(detail::rank_candidates(request),
-                                    [&](std::size_t at) { return values[at]; });
+  // The request is gone before the result is copied, as each is large for a million candidates.
+  const tuning<std::size_t> places = detail::rank_candidates(
+      {stream.handle, name, detail::texts_of(values), [&] { return detail::axes_of(values); },
+       runner, is_recorded, detail::any_part<T, detail::is_function_pointer>(),
+       detail::any_part<T, detail::is_known_by_label>(), options, detail::last_runtime_error});
+  return detail::with_candidates<T>(places, [&](std::size_t at) { return values[at]; });
 }
 
 /// `tune` for candidates in braces.

@@ -26,7 +26,7 @@ struct tuning;
 
 namespace echelon::ECHELON_DETAIL {
 
-/// The labels of a tuple's parts. Empty for any other candidate.
+/// The labels of a tuple's parts, if each has one of its own. Else empty.
 using part_labels = std::vector<std::string>;
 
 std::string ranking_table(const jit::tuning<part_labels>& result);
@@ -35,7 +35,8 @@ std::string ranking_csv(const jit::tuning<part_labels>& result);
 template <class T>
 part_labels labels_of_parts([[maybe_unused]] const T& value) {
   part_labels all;
-  if constexpr (tuple_like<T> && !streamable<T> && !printable<T>) {
+  if constexpr (tuple_like<T> && !streamable<T> && !printable<T> &&
+                !any_part<T, is_named_by_place>()) {
     std::apply([&](const auto&... parts) { all = {detail::candidate_label(parts, 0)...}; }, value);
   }
   return all;
@@ -68,11 +69,11 @@ struct tuning {
   std::vector<trial<T>> failed;
   /// Whether all the times are from earlier calls.
   bool from_cache = false;
-  /// Those that `budget` or `trials` did not reach.
+  /// Those that this call did not reach. `failure` is empty, or says that an earlier call did.
   std::vector<trial<T>> untried{};
   /// One for each of `ranked`.
   std::vector<timing> timings{};
-  /// False if `budget` or `trials` cut it short. Another call then goes on from there.
+  /// False if `budget` or `trials` left something for another call to do.
   bool complete = true;
   /// Whether the best two cannot be told apart.
   bool tied = false;

@@ -51,6 +51,13 @@ void mark_used(const fs::path& path) {
   fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
 }
 
+struct locked_file : descriptor {
+  explicit locked_file(const fs::path& path)
+      : descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+    if (get() < 0 || flock(get(), LOCK_EX) != 0) throw_errno(path);
+  }
+};
+
 std::optional<record> read_record(const fs::path& directory, const std::string& key) {
   return decode_record(key, read_file(directory / (key + ".record")).value_or(""));
 }
@@ -93,8 +100,7 @@ void disk_store::make_room(std::uint64_t bytes) const {
     throw std::runtime_error(concat(bytes, " bytes are more than its limit of ", max_bytes_));
   // The running total saves a scan on each store. It errs only upwards, and a scan corrects it.
   const fs::path usage = directory_ / "usage";
-  const descriptor lock(open(usage.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (lock.get() < 0 || flock(lock.get(), LOCK_EX) != 0) throw_errno(usage);
+  const locked_file lock(usage);
   std::optional<std::uint64_t> used =
       read_number<std::uint64_t>(trim(read_file(usage).value_or("")));
   if (!used || *used > max_bytes_ - bytes)
@@ -150,17 +156,14 @@ std::vector<record> disk_store::load_all(const std::string& key) const {
   return all;
 }
 
-void disk_store::include(const std::string& key, const std::string& kind,
-                         const std::string& field) const {
-  if (!is_private()) return;
-  const descriptor lock(
-      open((directory_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  // Where this fails so does the store, which says why.
-  flock(lock.get(), LOCK_EX);
-  record fields = load_own(key).value_or(record{kind});
-  if (std::ranges::find(fields, field) != fields.end()) return;
-  fields.push_back(field);
-  store(key, fields);
+void disk_store::update(const std::string& key, const std::function<record(record)>& change) const {
+  try {
+    make_directory();
+    const locked_file lock(directory_ / "lock");
+    store(key, change(load_own(key).value_or(record())));
+  } catch (const std::runtime_error& failure) {
+    warn_once("cannot store in the cache", directory_, failure.what());
+  }
 }
 
 void disk_store::store_alias(const std::string& alias, const std::string& key) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <echelon/jit/cache.hpp>
+#include <functional>
 
 #include "jit/store/record.hpp"
 #include "jit/support/files.hpp"
@@ -22,8 +23,9 @@ class disk_store {
   [[nodiscard]] std::vector<record> load_all(const std::string& key) const;
 
   void store(const std::string& key, const record& fields) const;
-  /// Adds `field` to a record of that `kind` that lacks it, whoever else adds to it meanwhile.
-  void include(const std::string& key, const std::string& kind, const std::string& field) const;
+  /// Stores what `change` makes of its own record, or of an empty one. No other update comes
+  /// between.
+  void update(const std::string& key, const std::function<record(record)>& change) const;
   /// Makes `alias` find the record of `key` once this directory is shipped.
   void store_alias(const std::string& alias, const std::string& key) const;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 #include <span>
+#include <unordered_map>
 
 #include "jit/support/digest.hpp"
 #include "support/text.hpp"
@@ -35,6 +36,35 @@ record fields_of_kind(std::string_view kind, std::optional<record> fields) {
   return std::move(*fields);
 }
 
+std::vector<standing> standings_in(record stored) {
+  const record fields = fields_of_kind("standings", std::move(stored));
+  std::vector<standing> all;
+  for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
+    const std::vector<double> time = numbers_in(fields[at + 1]);
+    all.push_back({read_number<std::uint64_t>(fields[at]).value_or(0),
+                   time.empty() ? std::nullopt : std::optional(time.front()), fields[at + 2]});
+  }
+  return all;
+}
+
+/// With the other candidates of `older`, unless one in both has done other work in each.
+std::vector<standing> merged(std::vector<standing> all, const std::vector<standing>& older) {
+  std::unordered_map<std::uint64_t, std::size_t> places;
+  for (const standing& one : all) places.emplace(one.candidate, places.size());
+  const auto has_changed = [&](const standing& old) {
+    const auto twin = places.find(old.candidate);
+    return twin != places.end() && old.milliseconds && all[twin->second].milliseconds &&
+           all[twin->second].work != old.work;
+  };
+  if (std::ranges::none_of(older, has_changed)) {
+    std::ranges::copy_if(older, std::back_inserter(all),
+                         [&](const standing& old) { return !places.contains(old.candidate); });
+  }
+  std::ranges::stable_sort(all, {},
+                           [](const standing& any) { return any.milliseconds.value_or(INFINITY); });
+  return all;
+}
+
 }  // namespace
 
 tuning_store::tuning_store(const jit::cache_options& cache, std::string_view device_name,
@@ -60,24 +90,32 @@ void tuning_store::keep_times(const jit::problem_size& problem, const std::strin
 }
 
 std::vector<standing> tuning_store::standings(const jit::problem_size& problem) const {
-  const record fields = fields_of_kind("standings", disk.load(key_of("standings", problem)));
   std::vector<standing> all;
-  for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
-    const std::vector<double> time = numbers_in(fields[at + 1]);
-    all.push_back({read_number<std::uint64_t>(fields[at]).value_or(0),
-                   time.empty() ? std::nullopt : std::optional(time.front())});
-  }
+  for (record& each : disk.load_all(key_of("standings", problem)))
+    all = merged(std::move(all), standings_in(std::move(each)));
   return all;
 }
 
-void tuning_store::keep_standings(const jit::problem_size& problem,
-                                  const std::vector<standing>& all) const {
-  record fields{"standings"};
-  for (const auto& [candidate, time] : all)
-    fields.insert(fields.end(), {std::to_string(candidate), time ? exact_text(*time) : ""});
-  disk.store(key_of("standings", problem), fields);
-  if (!problem.numbers.empty())
-    disk.include(key_of("problems"), "problems", numbers_field(problem.numbers));
+void tuning_store::add_standings(const jit::problem_size& problem,
+                                 const std::vector<standing>& fresh) const {
+  const std::vector<standing> before = standings(problem);
+  const std::vector<standing> after = merged(fresh, before);
+  if (after != before) {
+    disk.update(key_of("standings", problem), [&](record own) {
+      record fields{"standings"};
+      for (const auto& [candidate, time, work] : merged(fresh, standings_in(std::move(own))))
+        fields.insert(fields.end(),
+                      {std::to_string(candidate), time ? exact_text(*time) : "", work});
+      return fields;
+    });
+  }
+  if (problem.numbers.empty() || after.empty() || !after.front().milliseconds) return;
+  if (const auto known = problems(); std::ranges::find(known, problem) != known.end()) return;
+  disk.update(key_of("problems"), [&](record fields) {
+    if (fields.empty()) fields.emplace_back("problems");
+    fields.push_back(numbers_field(problem.numbers));
+    return fields;
+  });
 }
 
 std::vector<jit::problem_size> tuning_store::problems() const {

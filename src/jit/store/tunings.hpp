@@ -20,6 +20,8 @@ struct standing {
   std::uint64_t candidate;
   /// Nothing if it failed.
   std::optional<double> milliseconds;
+  /// As for `times`. Empty if it failed.
+  std::string work{};
 
   bool operator==(const standing&) const = default;
 };
@@ -36,11 +38,12 @@ class tuning_store {
                   const run_times& times) const;
 
   /// The fastest first, and failures last. They only say what to try or to launch: a tuning takes
-  /// its times from `times`.
+  /// its times from `times`. Each shipped cache adds its own, unless they are of other code.
   [[nodiscard]] std::vector<standing> standings(const jit::problem_size& problem) const;
-  void keep_standings(const jit::problem_size& problem, const std::vector<standing>& all) const;
+  /// Others stay, unless one of these shows that the code has changed.
+  void add_standings(const jit::problem_size& problem, const std::vector<standing>& fresh) const;
 
-  /// Those with numbers for which standings were kept, here or in any shipped cache, in order.
+  /// Those with numbers that have had a winner, here or in any shipped cache, in order.
   [[nodiscard]] std::vector<jit::problem_size> problems() const;
 
   const disk_store disk;

@@ -11,7 +11,7 @@ agenda::agenda(const tune_request& request, const tuning_memory& memory)
           static_cast<std::size_t>(request.options.trials.value_or(std::ssize(is_given_)))) {
   if (!request.options.budget && trials_left_ >= is_given_.size()) return;
   search_.emplace(request.axes(), 1);
-  to_revisit_.assign(memory.earlier().begin(), memory.earlier().end());
+  std::ranges::copy(memory.standings(), std::back_inserter(to_revisit_));
   first_.assign(memory.neighbours().begin(), memory.neighbours().end());
   first_.push_back(0);
 }
@@ -44,7 +44,7 @@ std::optional<std::size_t> agenda::revisit() {
   for (; !to_revisit_.empty() && revisiting_.size() <= confirmed_; to_revisit_.pop_front()) {
     const auto [place, time] = to_revisit_.front();
     if (is_given_[place]) continue;
-    revisiting_[place] = !time;
+    revisiting_[place] = time.has_value();
     return give(place);
   }
   return {};
@@ -60,11 +60,10 @@ std::size_t agenda::give(std::size_t place) {
 void agenda::settle(const contender& one) {
   report({one.index, one.median()});
   const auto old = revisiting_.extract(one.index);
-  const bool had_failed = !old.empty() && old.mapped();
-  if (one.is_inherited || (had_failed && !one.is_running())) {
+  if (one.is_inherited || (!old.empty() && !one.is_running())) {
     ++trials_left_;
     ++confirmed_;
-  } else if (!old.empty() && !had_failed) {
+  } else if (!old.empty() && old.mapped()) {
     to_revisit_.clear();
   }
 }

@@ -37,7 +37,7 @@ class agenda {
   /// One that turns out to be known from an earlier call gives its trial back.
   std::size_t trials_left_;
   std::deque<outcome> to_revisit_;
-  /// Given from those and not settled, with whether each had failed.
+  /// Given from those and not settled, with whether each had a time.
   std::map<std::size_t, bool> revisiting_;
   std::size_t confirmed_ = 0;
   bool is_guided_ = false;

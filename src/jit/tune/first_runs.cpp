@@ -32,7 +32,7 @@ contenders give_first_runs(const tune_request& request, trials& runs, tuning_mem
     timer.screen(one, plan.searches() ? 3 : 1);
     has_runner = has_runner || one.is_running();
     plan.settle(one);
-    // Each save writes all the standings, so with thousands it waits for a few.
+    // Each save rewrites all the standings, so with thousands it waits for a few.
     if (plan.searches() && !one.is_inherited && ++unsaved > all.size() / 512) {
       memory.keep_standings(all);
       unsaved = 0;

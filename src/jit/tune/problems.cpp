@@ -47,9 +47,9 @@ std::vector<solved_problem> solved_problems(const tuning_store& store, const can
   std::vector<solved_problem> all;
   for (const jit::problem_size& size : sizes) {
     solved_problem own{size, logarithms_of(size), {}};
-    for (const auto& [key, time] : store.standings(size)) {
-      const std::optional<std::size_t> place = keys.place_of(key);
-      if (place && time) own.ranking.push_back(*place);
+    for (const standing& one : store.standings(size)) {
+      const std::optional<std::size_t> place = keys.place_of(one.candidate);
+      if (place && one.milliseconds) own.ranking.push_back(*place);
     }
     if (!size.numbers.empty() || !own.ranking.empty()) all.push_back(std::move(own));
   }

@@ -54,11 +54,14 @@ std::string ranking_table(const jit::tuning<part_labels>& result) {
   for (const auto& row : failures)
     table += concat(cell(row.label), "failed: ", gist(row.failure), '\n');
 
+  const auto earlier = static_cast<size_t>(
+      std::ranges::count_if(result.untried, [](const auto& row) { return !row.failure.empty(); }));
   std::vector<std::string> rest;
   for (const auto& [count, what] :
        {std::pair(result.ranked.size() - leaders.size(), " slower"),
         std::pair(result.failed.size() - failures.size(), " more failed"),
-        std::pair(result.untried.size(), " not tried")}) {
+        std::pair(earlier, " tried in earlier calls"),
+        std::pair(result.untried.size() - earlier, " not tried")}) {
     if (count > 0) rest.push_back(concat(count, what));
   }
   if (!rest.empty()) table += concat("Not shown: ", join(rest, ", "), ".\n");
@@ -81,7 +84,8 @@ std::string ranking_csv(const jit::tuning<part_labels>& result) {
     add(row, concat(row.milliseconds, ',', timing.spread, ',', timing.runs, ','));
   }
   for (const auto& row : result.failed) add(row, ",,," + csv_cell(std::string(gist(row.failure))));
-  for (const auto& row : result.untried) add(row, ",,,not tried");
+  for (const auto& row : result.untried)
+    add(row, ",,," + (row.failure.empty() ? "not tried" : csv_cell(row.failure)));
 
   std::string names = parts == 0 ? "candidate," : "";
   for (size_t at = 1; at <= parts; ++at) names += concat("part ", at, ',');

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <echelon/jit/tune.hpp>
+#include <span>
 
 #include "driver/captures.hpp"
 #include "driver/stream_scope.hpp"
@@ -51,24 +52,36 @@ std::string note_on_waiting(const contenders& all, tuning_memory& memory) {
                 ". The stream could not be held, as when run waits for the GPU.\n");
 }
 
-jit::tuning<size_t> ranking_of(const tune_request& request, const contenders& all) {
+[[noreturn]] void refuse_failed(const tune_request& request, const jit::tuning<size_t>& result) {
+  const std::size_t shown = std::min<std::size_t>(result.failed.size(), 5);
+  std::string reasons;
+  for (const auto& row : std::span(result.failed).first(shown))
+    reasons += concat('\n', row.label, ": ", row.failure);
+  if (shown < result.failed.size())
+    reasons += concat("\nNot shown: ", result.failed.size() - shown, " more failed.");
+  throw error(concat(cannot_tune(request), "every candidate ",
+                     result.untried.empty() ? "" : "that was tried ", "failed.", reasons));
+}
+
+jit::tuning<size_t> ranking_of(const tune_request& request, const contenders& all,
+                               const tuning_memory& memory) {
+  std::vector<bool> is_known(request.candidates.size());
+  for (const outcome& each : memory.standings()) is_known[each.first] = true;
   jit::tuning<size_t> result{.ranked = {}, .failed = {}};
-  for (std::size_t place = 0; place < request.candidates.size(); ++place) {
+  result.untried.reserve(is_known.size() - all.size());
+  for (std::size_t place = 0; place < is_known.size(); ++place) {
     const auto found = all.find(place);
     if (found == all.end() || !found->second.is_tried()) {
-      result.untried.push_back({place, request.candidates[place].label, 0, ""});
+      result.untried.push_back({place, request.candidates[place].label, 0,
+                                is_known[place] ? "tried in an earlier call" : ""});
+      result.complete = result.complete && is_known[place];
     } else {
       const contender& one = found->second;
       (one.is_running() ? result.ranked : result.failed)
           .push_back({place, one.label, one.median().value_or(0), one.failure});
     }
   }
-  if (result.ranked.empty()) {
-    std::string reasons;
-    for (const auto& row : result.failed) reasons += concat('\n', row.label, ": ", row.failure);
-    throw error(concat(cannot_tune(request), "every candidate ",
-                       result.untried.empty() ? "" : "that was tried ", "failed.", reasons));
-  }
+  if (result.ranked.empty()) refuse_failed(request, result);
   std::ranges::stable_sort(result.ranked, {}, &jit::trial<size_t>::milliseconds);
   std::vector<estimate> times;
   for (const auto& row : result.ranked) {
@@ -81,9 +94,10 @@ jit::tuning<size_t> ranking_of(const tune_request& request, const contenders& al
 }
 
 jit::tuning<size_t> ranking_of(const tune_request& request, contenders& all,
-                               const released_ranking& old) {
+                               const tuning_memory& memory, const released_ranking& old) {
   for (auto& [place, one] : all) one.times = {{old.milliseconds[place]}};
-  jit::tuning<size_t> result = ranking_of(request, all);
+  memory.keep_standings(all);
+  jit::tuning<size_t> result = ranking_of(request, all, memory);
   std::ranges::transform(result.ranked, result.timings.begin(),
                          [&](const auto& row) { return old.timings[row.candidate]; });
   result.from_cache = true;
@@ -106,17 +120,16 @@ jit::tuning<size_t> rank_candidates(const tune_request& request) {
   const bool are_all_tried =
       all.size() == request.candidates.size() &&
       std::ranges::all_of(all, [](const auto& any) { return any.second.is_tried(); });
-  jit::tuning<size_t> result;
-  if (const auto old = are_all_tried ? memory.released(all) : std::nullopt) {
-    result = ranking_of(request, all, *old);
-  } else {
-    const bool is_raced = timer.race(all);
-    result = ranking_of(request, all);
-    result.from_cache = !timer.has_timed();
-    result.complete = are_all_tried && is_raced;
-    result.note = note_on_waiting(all, memory);
-  }
+  if (const auto old = are_all_tried ? memory.released(all) : std::nullopt)
+    return ranking_of(request, all, memory, *old);
+
+  const bool is_raced = timer.race(all);
+  const std::string note = note_on_waiting(all, memory);
   memory.keep_standings(all);
+  jit::tuning<size_t> result = ranking_of(request, all, memory);
+  result.from_cache = !timer.has_timed();
+  result.complete = result.complete && is_raced;
+  result.note = note;
   if (!memory.doubt().empty())
     result.note += "This is not remembered, since " + memory.doubt() + ".\n";
   return result;

@@ -1,8 +1,5 @@
 #include "jit/tune/tuning_memory.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "driver/stream_scope.hpp"
 #include "jit/support/digest.hpp"
 #include "jit/tune/trials.hpp"
@@ -24,20 +21,24 @@ tuning_memory::tuning_memory(const tune_request& request) : request_(request) {
                          candidate_keys(request.candidates)});
 
   const jit::problem_size& problem = request.options.problem;
-  stored_ = found_ = own_->store.standings(problem);
-  for (const auto& [key, time] : stored_) {
-    if (const auto place = own_->keys.place_of(key)) earlier_.emplace_back(*place, time);
-  }
   if (problem.numbers.empty()) return;
   const std::vector<solved_problem> solved = solved_problems(own_->store, own_->keys);
   if (const std::string why = fault_of(problem, solved); !why.empty())
     throw error(cannot_tune(request) + why);
-  // The cache may have dropped the list of problems.
-  if (std::ranges::find(solved, problem, &solved_problem::size) == solved.end()) stored_.clear();
   for (const solved_problem* other : by_nearness(solved, problem, request.name)) {
     if (other->size != problem && !other->ranking.empty() && neighbours_.size() < 4)
       neighbours_.push_back(other->ranking.front());
   }
+}
+
+std::vector<outcome> tuning_memory::standings() const {
+  std::vector<outcome> all;
+  if (!own_) return all;
+  for (const standing& one : own_->store.standings(request_.options.problem)) {
+    if (const auto place = own_->keys.place_of(one.candidate))
+      all.emplace_back(*place, one.milliseconds);
+  }
+  return all;
 }
 
 void tuning_memory::recall(contender& one) {
@@ -76,28 +77,16 @@ void tuning_memory::forget(const contender& one) {
   work_.erase(one.index);
 }
 
-void tuning_memory::keep_standings(const contenders& all) {
+void tuning_memory::keep_standings(const contenders& all) const {
   if (!own_) return;
-  std::vector<standing> now;
-  bool has_changed = false;
-  for (const standing& old : found_) {
-    const auto tried = all.find(own_->keys.place_of(old.candidate).value_or(SIZE_MAX));
-    if (tried == all.end() || !tried->second.is_tried())
-      now.push_back(old);
-    else if (old.milliseconds && !tried->second.is_inherited)
-      has_changed = true;
-  }
-  if (has_changed) now.clear();
+  std::vector<standing> fresh;
   for (const auto& [place, one] : all) {
-    if (one.is_running() ? work_.contains(place) : one.is_tried())
-      now.push_back({own_->keys.of(place), one.median()});
+    if (!one.failure.empty())
+      fresh.push_back({own_->keys.of(place), std::nullopt});
+    else if (work_.contains(place))
+      fresh.push_back({own_->keys.of(place), one.median(), work_.at(place)});
   }
-  std::ranges::stable_sort(now, {},
-                           [](const standing& any) { return any.milliseconds.value_or(INFINITY); });
-  // A tuning in which all failed must not cost a problem its winner.
-  if (now == stored_ || now.empty() || !now.front().milliseconds) return;
-  own_->store.keep_standings(request_.options.problem, now);
-  stored_ = std::move(now);
+  own_->store.add_standings(request_.options.problem, fresh);
 }
 
 std::optional<released_ranking> tuning_memory::released(const contenders& all) const {

@@ -19,7 +19,7 @@ class tuning_memory {
   explicit tuning_memory(const tune_request& request);
 
   /// How candidates last did on this problem, the fastest first. The code may have changed since.
-  [[nodiscard]] const std::vector<outcome>& earlier() const { return earlier_; }
+  [[nodiscard]] std::vector<outcome> standings() const;
   /// The winners of the nearest other problems.
   [[nodiscard]] const std::vector<std::size_t>& neighbours() const { return neighbours_; }
 
@@ -29,9 +29,8 @@ class tuning_memory {
   void keep(const contender& one) const;
   void forget(const contender& one);
 
-  /// Stores those that were tried. Earlier ones stay, unless one of them turned out to have
-  /// changed.
-  void keep_standings(const contenders& all);
+  /// Adds those that were tried to the standings.
+  void keep_standings(const contenders& all) const;
 
   /// What a release stored for the same tuning. Each candidate has been tried.
   [[nodiscard]] std::optional<released_ranking> released(const contenders& all) const;
@@ -49,11 +48,7 @@ class tuning_memory {
   const tune_request& request_;
   std::unique_ptr<const records> own_;
   std::string doubt_;
-  std::vector<outcome> earlier_;
   std::vector<std::size_t> neighbours_;
-  /// When the tuning began, and now.
-  std::vector<standing> found_;
-  std::vector<standing> stored_;
   /// By place, a digest of all that its times depend on.
   std::map<std::size_t, std::string> work_;
   /// By label and code, if the candidates have pointers to functions.

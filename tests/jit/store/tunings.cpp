@@ -6,19 +6,23 @@
 
 namespace detail = echelon::detail;
 
-TEST_CASE("problems that are stored at the same time are all kept") {
+TEST_CASE("problems and standings that are stored at the same time are all kept") {
   const detail::scratch_folder folder;
   const auto store = [&] {
     return detail::tuning_store({.directory = folder.path}, "GPU", 4, "k");
   };
   std::vector<std::jthread> threads;
-  for (const int first : {0, 100, 200}) {
+  for (const unsigned first : {0U, 100U, 200U}) {
     threads.emplace_back([&store, first] {
-      for (int size = first; size < first + 20; ++size) store().keep_standings({size}, {{7, 0.1}});
+      for (unsigned size = first; size < first + 20; ++size) {
+        store().add_standings({size}, {{7, 0.1}});
+        store().add_standings({}, {{size, 0.1}});
+      }
     });
   }
   threads.clear();
   CHECK(store().problems().size() == 60);
+  CHECK(store().standings({}).size() == 60);
 }
 
 TEST_CASE("times and standings are read back exactly") {
@@ -30,7 +34,7 @@ TEST_CASE("times and standings are read back exactly") {
   CHECK(store.times({0.5}, "work").waits);
   CHECK(store.times({0.25}, "work").milliseconds.empty());
 
-  const std::vector<detail::standing> all{{UINT64_MAX, 1.0 / 3}, {5, std::nullopt}};
-  store.keep_standings({-0.0}, all);
+  const std::vector<detail::standing> all{{UINT64_MAX, 1.0 / 3, "work"}, {5, std::nullopt}};
+  store.add_standings({-0.0}, all);
   CHECK(store.standings({0}) == all);
 }

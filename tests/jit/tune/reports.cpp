@@ -85,4 +85,12 @@ TEST_CASE_METHOD(tuner, "a result's CSV has each candidate, with a column for ea
         "\"(32, 1)\",refused,,,,\"no, never\"\n");
   CHECK(tune({32, 64}, {.trials = 1}).csv() ==
         "candidate,milliseconds,spread,runs,failure\n32,3,0,15,\n64,,,,not tried\n");
+
+  struct tile {
+    int side;
+  };
+  const auto unnamed =
+      jit::tune(stream, "tiles", {std::tuple(1, tile{32}), std::tuple(1, tile{64})},
+                [&](int, tile own) { launch(own.side); });
+  CHECK_THAT(unnamed.csv(), says("candidate,milli", "\n\"(1, candidate 1)\",1,"));
 }

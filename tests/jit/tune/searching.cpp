@@ -171,6 +171,51 @@ TEST_CASE_METHOD(searching,
   CHECK(tuned({.repeats = 3, .trials = 1}).ranked.size() == 44);
 }
 
+TEST_CASE_METHOD(searching, "a tuning is complete once calls have reached all between them") {
+  space.resize(6);
+  tuned({.repeats = 1, .trials = 5});
+  const auto briefly = [&] { return tuned({.repeats = 1, .budget = 1ns}); };
+  CHECK(!briefly().complete);
+  CHECK_THAT(briefly().table(), says("4 tried in earlier calls, 1 not tried"));
+  tuned({.repeats = 1, .trials = 1});
+  CHECK(briefly().complete);
+  CHECK_THAT(briefly().csv(), says(",,,tried in an earlier call\n"));
+  kernel = compile("__trap();");
+  CHECK(!briefly().complete);
+}
+
+TEST_CASE_METHOD(searching, "a tuning that ends later keeps what another found meanwhile") {
+  const auto meanwhile = [&](const jit::tune_progress& step) {
+    if (step.done == 2) tuned({.trials = 40});
+  };
+  CHECK(tuned({.progress = meanwhile, .trials = 2}).best() != aim);
+  CHECK(jit::winners(stream, "bowl", space).nearest({}) == aim);
+}
+
+TEST_CASE_METHOD(searching, "a call in which all fail is not repeated by the next") {
+  space.resize(16);
+  std::set<point> failed;
+  also = [&](const point& at) {
+    if (!failed.contains(at) && failed.size() == 14) return;
+    failed.insert(at);
+    throw ec::error("refused");
+  };
+  CHECK_THROWS_WITH(tuned({.trials = 6}), says("that was tried failed", "Not shown: 1 more"));
+  CHECK_THROWS_WITH(tuned({.trials = 6}), says("Not shown: 7 more"));
+  CHECK(tuned({.trials = 6}).ranked.size() == 2);
+}
+
+TEST_CASE_METHOD(searching, "a winner that now fails wins no more, and costs no trial") {
+  const auto before = tuned({.trials = 10});
+  const auto result = tuned({.check = [&] { return order.back() != before.best(); }, .trials = 1});
+  CHECK((result.ranked.size() == 10 && result.failed.size() == 1));
+  CHECK(jit::winners(stream, "bowl", space).nearest({}) == result.best());
+
+  CHECK_THROWS(tuned({.check = [] { return false; }, .trials = 1}));
+  CHECK(!jit::winners(stream, "bowl", space).nearest({}));
+  CHECK(tuned({.trials = 2}).ranked.size() >= 12);
+}
+
 TEST_CASE_METHOD(searching, "a new problem starts from the winners of the nearest ones") {
   for (const int size : {10, 1000, 100}) {
     aim = size == 10 ? point{3, 17} : size == 100 ? point{13, 6} : point{18, 18};

@@ -17,12 +17,13 @@ struct sizes : tuner {
   const std::vector<std::tuple<int, bool>> space = jit::combinations({1, 2, 4, 8}, {false, true});
 
   /// The winner is `{side, true}`, and then come those nearest to it.
-  void tune_for(const jit::problem_size& problem, int side, const char* name = "k") {
+  void tune_for(const jit::problem_size& problem, int side, const char* name = "k",
+                std::optional<long long> trials = {}) {
     const auto run = [&](int own, bool is_wide) {
       launch(64);
       model.clock += std::abs(own - side) + (is_wide ? 0 : 0.5);
     };
-    std::ignore = jit::tune(stream, name, space, run, {.problem = problem});
+    std::ignore = jit::tune(stream, name, space, run, {.trials = trials, .problem = problem});
   }
 
   int side_for(const jit::problem_size& problem) {
@@ -95,6 +96,20 @@ TEST_CASE_METHOD(sizes, "winners and times come from shipped caches, beside one'
   CHECK(!fs::exists(cache / "own"));
   tune_for({1000}, 4);
   CHECK((side_for({9}) == 1 && side_for({90}) == 2 && side_for({900}) == 4));
+}
+
+TEST_CASE_METHOD(sizes, "a shipped winner beats one's own slower one, unless it is of other code") {
+  const fs::path shipped = cache / "shipped";
+  jit::set_cache_options({.directory = shipped});
+  tune_for({10}, 8);
+  for (const bool has_changed : {false, true}) {
+    const fs::path own = cache / (has_changed ? "changed" : "same");
+    jit::set_cache_options({.directory = own});
+    if (has_changed) kernel = compile("__trap();");
+    tune_for({10}, 8, "k", 1);
+    jit::set_cache_options({.directory = own, .read_only_directories = {shipped}});
+    CHECK(side_for({10}) == (has_changed ? 1 : 8));
+  }
 }
 
 TEST_CASE_METHOD(sizes, "a damaged record costs only what it held") {
