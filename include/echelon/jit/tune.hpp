@@ -28,7 +28,7 @@ struct tune_request {
 };
 
 /// Its candidates are places in the request's.
-jit::tuning<size_t> rank_candidates(const tune_request& request);
+jit::tuning<size_t> rank_candidates(tune_request request);
 
 }  // namespace echelon::ECHELON_DETAIL
 

@@ -49,6 +49,9 @@ bool timed_runs::race(contenders& all) {
                            [](const contender* any) { return any->times.milliseconds; });
     std::vector<std::size_t> round = next_round(times, options_.repeats);
     std::ranges::shuffle(round, random);
+    // The last of a budget goes to those that lack runs.
+    std::ranges::stable_partition(
+        round, [&](std::size_t at) { return std::ssize(times[at]) < options_.repeats; });
     for (const std::size_t at : round) {
       contender& one = *runners[at];
       if (may_run(one)) {

@@ -63,7 +63,8 @@ std::string note_on_waiting(const contenders& all, tuning_memory& memory) {
                      result.untried.empty() ? "" : "that was tried ", "failed.", reasons));
 }
 
-jit::tuning<size_t> ranking_of(const tune_request& request, const contenders& all,
+/// It takes the labels out of `request`, as there may be a million.
+jit::tuning<size_t> ranking_of(tune_request& request, const contenders& all,
                                const tuning_memory& memory) {
   std::vector<bool> is_known(request.candidates.size());
   for (const outcome& each : memory.standings()) is_known[each.first] = true;
@@ -72,7 +73,7 @@ jit::tuning<size_t> ranking_of(const tune_request& request, const contenders& al
   for (std::size_t place = 0; place < is_known.size(); ++place) {
     const auto found = all.find(place);
     if (found == all.end() || !found->second.is_tried()) {
-      result.untried.push_back({place, request.candidates[place].label, 0,
+      result.untried.push_back({place, std::move(request.candidates[place].label), 0,
                                 is_known[place] ? "tried in an earlier call" : ""});
       result.complete = result.complete && is_known[place];
     } else {
@@ -93,8 +94,8 @@ jit::tuning<size_t> ranking_of(const tune_request& request, const contenders& al
   return result;
 }
 
-jit::tuning<size_t> ranking_of(const tune_request& request, contenders& all,
-                               const tuning_memory& memory, const released_ranking& old) {
+jit::tuning<size_t> ranking_of(tune_request& request, contenders& all, const tuning_memory& memory,
+                               const released_ranking& old) {
   for (auto& [place, one] : all) one.times = {{old.milliseconds[place]}};
   memory.keep_standings(all);
   jit::tuning<size_t> result = ranking_of(request, all, memory);
@@ -108,7 +109,7 @@ jit::tuning<size_t> ranking_of(const tune_request& request, contenders& all,
 
 }  // namespace
 
-jit::tuning<size_t> rank_candidates(const tune_request& request) {
+jit::tuning<size_t> rank_candidates(tune_request request) {
   require_tunable(request);
   // To wait for the GPU would else end a capture on another stream.
   const sparing_captures sparing(driver());

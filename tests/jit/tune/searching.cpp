@@ -184,6 +184,21 @@ TEST_CASE_METHOD(searching, "a tuning is complete once calls have reached all be
   CHECK(!briefly().complete);
 }
 
+TEST_CASE_METHOD(tuner, "the last run of a budget goes to a candidate that lacks one") {
+  model.milliseconds = {{32, 1.F}, {64, 1.05F}};
+  for (const std::vector<int>& both : {std::vector{32, 64}, {64, 32}}) {
+    jit::tune_options options{.repeats = 4, .problem = {both[0]}};
+    tune({32}, options);
+    // After two first runs, and three that screen the new one.
+    options.reset = [runs = 0]() mutable {
+      if (++runs == 6) std::this_thread::sleep_for(1s);
+    };
+    options.budget = 1s;
+    const auto result = tune(both, options);
+    CHECK((result.complete && result.timings.at(0).runs == 4));
+  }
+}
+
 TEST_CASE_METHOD(searching, "a tuning that ends later keeps what another found meanwhile") {
   const auto meanwhile = [&](const jit::tune_progress& step) {
     if (step.done == 2) tuned({.trials = 40});
