@@ -78,6 +78,8 @@ TEST_CASE_METHOD(sizes, "a struct's winner is found wherever it stands in the li
   const jit::winners best(stream, "k", std::vector<tile>{{128}, {32}, {7}, {64}});
   CHECK(best.nearest({}).value_or(tile{}).side == 64);
   CHECK(!best.nearest({5}));
+  const tile two[]{{128}, {32}};
+  CHECK(jit::winners(stream, "k", two).nearest({}).value_or(tile{}).side == 128);
   CHECK_THROWS_WITH(jit::winners(stream, "k", std::vector<opaque>(1)), says("operator<<"));
 }
 
