@@ -73,6 +73,10 @@ auto grid_height() {
 auto run_time_values() {
 #ifdef BREAK_missing_run_time_extent  // one run-time value for each dynamic extent
   return ec::block_dims<32, ec::dynamic>();
+#elif defined(BREAK_fraction_for_a_grid)   // an extent is an integer
+  return ec::grid_dims(1000 / 256.0);
+#elif defined(BREAK_fraction_for_a_cover)  // an extent is an integer
+  return ec::cover(5e9);
 #else
   return ec::block_dims<32, ec::dynamic>(4);
 #endif

@@ -20,6 +20,10 @@ using u64 = unsigned long long;
 template <class T>
 concept integer = cuda::std::is_integral_v<decltype(+cuda::std::declval<T>())>;
 
+/// What `narrow` converts or refuses. A `dim3` would take a fraction, and round it down.
+template <class T>
+concept numeric = integer<T> || cuda::std::is_floating_point_v<T>;
+
 template <class T>
 inline constexpr u64 largest =
     ~u64{0} >> (64 - 8 * sizeof(T) + (cuda::std::is_signed_v<T> ? 1 : 0));
@@ -46,8 +50,9 @@ ECHELON_HOST_DEVICE constexpr bool is_negative([[maybe_unused]] T value) {
 
 /// Converts `value`, which must be at least `Least` and fit `To`. `what` may state tighter limits,
 /// which a launch enforces later, when it can also name the kernel.
-template <class To, u64 Least = 0, integer From>
+template <class To, u64 Least = 0, numeric From>
 ECHELON_HOST_DEVICE constexpr To narrow(From value, [[maybe_unused]] quantity what) {
+  static_assert(integer<From>, "echelon: an extent is an integer. Round this one, and cast it");
   static_assert(sizeof(+value) <= sizeof(u64), "echelon: an extent has at most 64 bits");
   const auto bits = static_cast<u64>(+value);
   const bool negative = detail::is_negative(+value);

@@ -27,14 +27,14 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
       : level_dimensions<grid_level, Extents>(level) {}
 
   /// Names the tile that one block covers, when it is not the block itself. Omitted axes are 1.
-  template <integer X, integer Y = int, integer Z = int>
+  template <numeric X, numeric Y = int, numeric Z = int>
     requires(is_unsettled)
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto per_block(X x, Y y = 1, Z z = 1) const {
     return divided<true, block_level>(detail::sides(x, y, z, "an extent of per_block"));
   }
 
   /// Names the elements that each thread takes. Omitted axes are 1.
-  template <integer X, integer Y = int, integer Z = int>
+  template <numeric X, numeric Y = int, numeric Z = int>
     requires(is_unsettled)
   [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid per_thread(X x, Y y = 1,
                                                                        Z z = 1) const {
@@ -109,7 +109,7 @@ ECHELON_COMMON constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
 /// - `.per_block(x, y, z)` gives each block that many, whatever its threads.
 ///
 /// In the last two, omitted axes are 1, and a side below 1 throws `error`.
-template <detail::integer... Sizes>
+template <detail::numeric... Sizes>
   requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {
   return detail::make_cover<sizeof...(Sizes)>(sizes...);

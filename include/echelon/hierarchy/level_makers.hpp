@@ -50,13 +50,13 @@ ECHELON_HOST_DEVICE constexpr auto make_dynamic_level(Values... values) {
 // The overloads for `dim3` are templates, so that only a file that calls them compiles them.
 
 /// A block with static extents, or mixed ones: `block_dims<32, 8>()`, `block_dims<32, dynamic>(y)`.
-template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::integer... Values>
+template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::numeric... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto block_dims(Values... values) {
   return detail::make_level<block_level, X, Y, Z>(values...);
 }
 
 /// A block with one to three run-time extents. Throws `error` if one is negative or over 32 bits.
-template <detail::integer... Values>
+template <detail::numeric... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto block_dims(Values... values) {
   return detail::make_dynamic_level<block_level>(values...);
 }
@@ -68,13 +68,13 @@ template <detail::integer Axis = detail::u32>
 }
 
 /// A cluster, counted in blocks, with static or mixed extents.
-template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::integer... Values>
+template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::numeric... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cluster_dims(Values... values) {
   return detail::make_level<cluster_level, X, Y, Z>(values...);
 }
 
 /// A cluster with one to three run-time extents. Throws as `block_dims` does.
-template <detail::integer... Values>
+template <detail::numeric... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cluster_dims(Values... values) {
   return detail::make_dynamic_level<cluster_level>(values...);
 }
@@ -86,13 +86,13 @@ template <detail::integer Axis = detail::u32>
 }
 
 /// A grid with static or mixed extents. It counts clusters if the hierarchy has them, else blocks.
-template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::integer... Values>
+template <detail::size_t X, detail::size_t Y = 1, detail::size_t Z = 1, detail::numeric... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto grid_dims(Values... values) {
   return detail::make_level<grid_level, X, Y, Z>(values...);
 }
 
 /// A grid with one to three run-time extents. Throws as `block_dims` does.
-template <detail::integer... Values>
+template <detail::numeric... Values>
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto grid_dims(Values... values) {
   return detail::make_dynamic_level<grid_level>(values...);
 }
