@@ -17,16 +17,20 @@ target_compile_definitions(lint_only PRIVATE INCLUDE_ECHELON SHAPES=2 WITH_CHECK
 echelon_embed_source(lint_only kernel_source tests/package/consumer/number.cuh)
 
 add_custom_target(generated_sources)
-add_dependencies(generated_sources echelon_embed lint_only_embed_kernel_source
-  filter_embed_box_filter_source bench_kernels_embed_box_filter_source
-  bench_workers_embed_box_filter_source
-  bench_tiles_embed_elementwise_source bench_tiles_embed_rows_source jit_gpu_tests_embed_tiles_source
-  jit_gpu_tests_embed_exercise_source random_graph_tests_embed_mixing_source
-  jit_tests_embed_standard_uses jit_tests_embed_sine_text jit_tests_embed_sine_bitcode
-  cute_product_embed_cute_source 9_specialize_embed_power_source 10_tune_embed_power_source)
-foreach(name hopper tiled tma problems ported)
-  add_dependencies(generated_sources suite_embed_${name}_source)
-endforeach()
+add_dependencies(generated_sources echelon_embed)
+
+function(generate_embedded_sources directory)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  list(FILTER targets INCLUDE REGEX "_embed_")
+  foreach(target IN LISTS targets)
+    add_dependencies(generated_sources ${target})
+  endforeach()
+  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    generate_embedded_sources("${child}")
+  endforeach()
+endfunction()
+generate_embedded_sources("${PROJECT_SOURCE_DIR}")
 
 # A file that imports needs its interfaces. These modules are otherwise no target's sources.
 add_library(lint_modules OBJECT EXCLUDE_FROM_ALL)

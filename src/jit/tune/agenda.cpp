@@ -19,6 +19,7 @@ agenda::agenda(const tune_request& request, const tuning_memory& memory)
 std::optional<std::size_t> agenda::next(bool prefers_new) {
   if (left() == 0) return {};
   if (!search_) return give(given_);
+  jit::search& search = *search_;
   if (!prefers_new) {
     const std::optional<std::size_t> old = revisit();
     if (old || !revisiting_.empty()) return old;
@@ -33,7 +34,7 @@ std::optional<std::size_t> agenda::next(bool prefers_new) {
   for (; !first_.empty(); first_.pop_front()) {
     if (!is_given_[first_.front()]) return give(first_.front());
   }
-  for (std::vector<std::size_t> chosen; !(chosen = search_->next(1)).empty();) {
+  for (std::vector<std::size_t> chosen; !(chosen = search.next(1)).empty();) {
     if (!is_given_[chosen.front()]) return give(chosen.front());
   }
   return revisit();

@@ -148,7 +148,8 @@ TEST_CASE("a bad report is refused, and changes nothing") {
   search.report(1, 2.0);
   CHECK(search.best() == 1);
   search.report(0, 1.0);
-  CHECK(jit::search(std::move(search)).best() == 0);
+  const jit::search moved(std::move(search));
+  CHECK(moved.best() == 0);
 }
 
 TEST_CASE("any type can be a part of a search's candidates") {
