@@ -79,6 +79,14 @@ using echelon::jit::type_named;
 using echelon::jit::type_tag;
 using echelon::jit::winners;
 
+// GCC drops a header's deduction guide. The constraint makes this one no redefinition of it.
+#ifndef __clang__
+template <class Stream, class Range>
+  requires true
+winners(const Stream&, std::string_view, const Range& space)
+    -> winners<std::remove_cvref_t<decltype(*std::begin(space))>>;
+#endif
+
 }  // namespace ECHELON_RELEASE
 }  // namespace jit
 }  // namespace echelon

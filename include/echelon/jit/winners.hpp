@@ -37,21 +37,17 @@ class winners {
  public:
   /// Reads what the cache, and any shipped one, now holds for the model of the stream's GPU. It
   /// compiles and launches nothing. Only candidates that are in `space` are ever given.
-  winners(any_stream stream, std::string_view name, const std::vector<T>& space)
-      : name_(name),
-        solved_(detail::solved_problems(stream.handle, name, detail::texts_of(space))) {
+  template <class Range>
+  winners(any_stream stream, std::string_view name, const Range& space) : name_(name) {
+    const std::vector<T> values = detail::values_of(space);
+    solved_ = detail::solved_problems(stream.handle, name, detail::texts_of(values));
     for (detail::solved_problem& problem : solved_) {
       for (std::size_t& place : problem.ranking) {
-        candidates_.push_back(space[place]);
+        candidates_.push_back(values[place]);
         place = candidates_.size() - 1;
       }
     }
   }
-
-  /// The same for any other range.
-  template <class Range>
-  winners(any_stream stream, std::string_view name, const Range& space)
-      : winners(stream, name, std::vector<T>(detail::values_of(space))) {}
 
   /// The fastest candidate of the nearest problem: that for which the product of the ratios to
   /// `size`, each taken as at least 1, is least. Nothing if none is remembered. Throws `error` if a
