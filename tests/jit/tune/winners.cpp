@@ -115,7 +115,7 @@ TEST_CASE_METHOD(sizes, "a shipped winner beats one's own slower one, unless it 
 }
 
 TEST_CASE_METHOD(sizes, "a damaged record costs only what it held") {
-  const std::vector<fs::path> code = records();
+  const auto& code = records();  // GCC 14 crashes on a const vector here, by import
   tune_for({10}, 8);
   for (const fs::path& record : records()) {
     if (std::ranges::find(code, record) != code.end()) continue;
