@@ -80,6 +80,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   load/checked.cpp
   load/graph.cpp
   load/lists.cpp
+  load/sharing.cpp
   load/variables.cpp
   search/search.cpp
   tune/compiling.cpp
