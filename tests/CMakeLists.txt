@@ -23,9 +23,9 @@ target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_custom_target(sanitized_tests)
 
-# add_test_program(<name> [SANITIZED] SOURCES <file>... [LIBRARIES <target>...])
+# add_test_program(<name> [SANITIZED] [SERIAL] SOURCES <file>... [LIBRARIES <target>...])
 function(add_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg SANITIZED "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED;SERIAL" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
   echelon_own_program(${name})
@@ -42,7 +42,7 @@ function(add_test_program name)
     set(choice TEST_SPEC "~[matrix]")
   endif()
   catch_discover_tests(${name} ${choice} TEST_PREFIX "${ECHELON_TEST_PREFIX}"
-    PROPERTIES LABELS ${label})
+    PROPERTIES LABELS ${label} RUN_SERIAL ${arg_SERIAL})
 endfunction()
 
 # A test that is a CMake script. ARGN are its -D arguments.

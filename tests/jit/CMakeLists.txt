@@ -127,9 +127,12 @@ endif()
 add_test_program(jit_allocation_tests LIBRARIES echelon::jit
   SOURCES load/allocation.cpp ../support/allocations.cpp)
 add_test_program(jit_gpu_tests LIBRARIES echelon::collectives echelon::jit suite
-  SOURCES load/gpu.cu load/in_kernel.cu load/suite.cpp load/tiles.cu tune/gpu.cu)
+  SOURCES load/gpu.cu load/in_kernel.cu load/suite.cpp load/tiles.cu)
 echelon_embed_source(jit_gpu_tests tiles_source ../tiles/kernels.cuh)
 echelon_embed_source(jit_gpu_tests exercise_source ../collectives/exercise.cuh)
+
+# Another process on the GPU disturbs the times.
+add_test_program(tune_gpu_tests SERIAL LIBRARIES echelon::jit SOURCES tune/gpu.cu)
 
 add_executable(tune_fault tune/fault.cu)
 target_link_libraries(tune_fault PRIVATE test_support echelon::jit)
