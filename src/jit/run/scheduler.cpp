@@ -57,6 +57,7 @@ class scheduler {
   void give_up(const void* asker) {
     std::unique_lock lock(mutex_);
     std::list<request> dropped = take([&](const request& any) { return any.asker == asker; });
+    if (!dropped.empty()) served_since_giving_up_ = 0;
     make_room();
     lock.unlock();
     fail(dropped, "it is no longer wanted");
@@ -116,11 +117,17 @@ class scheduler {
     return own;
   }
 
-  /// Stops jobs that nobody wants, for those that wait.
+  /// Stops jobs that nobody wants, the oldest first, for those that wait. That loses their workers'
+  /// precompiled headers, which cost more than most jobs have left. So they yield two workers at
+  /// once, which one slow job cannot fill, and one more for each two jobs that are served.
   void make_room() {
-    std::ptrdiff_t waiting = std::ssize(tasks_) - worker_limit();
+    const auto is_unwanted = [](const task* any) { return any->requests.empty(); };
+    const std::ptrdiff_t limit = worker_limit();
+    const auto spared = std::max<std::ptrdiff_t>(limit - 2 - served_since_giving_up_ / 2, 0);
+    std::ptrdiff_t to_stop =
+        std::min(std::ssize(tasks_) - limit, std::ranges::count_if(running_, is_unwanted) - spared);
     for (task* any : running_) {
-      if (any->requests.empty() && waiting-- > 0) stop_workers_of(*any->site);
+      if (is_unwanted(any) && to_stop-- > 0) stop_workers_of(*any->site);
     }
   }
 
@@ -176,6 +183,8 @@ class scheduler {
     } else {
       served = std::move(own.requests);
       tasks_.erase(at);
+      if (!served.empty()) ++served_since_giving_up_;
+      make_room();
     }
     for (const request& any : served) held.push_back(in_hand_.insert(any.owner));
     lock.unlock();
@@ -224,6 +233,7 @@ class scheduler {
   /// Keys, of which some may no longer wait.
   std::deque<std::string> queue_;
   std::vector<task*> running_;
+  std::ptrdiff_t served_since_giving_up_ = 0;
   std::uint64_t unique_keys_ = 0;
   /// The owner of each job and receiver that a thread has.
   std::multiset<const compile_owner*> in_hand_;

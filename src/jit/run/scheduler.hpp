@@ -24,8 +24,8 @@ future_code finish_job(const std::shared_ptr<const job>& work, bool is_parallel)
 void start_job(const std::shared_ptr<const job>& work, compile_owner& owner, job_receiver receive,
                const void* asker = nullptr);
 
-/// Fails what `asker` has started. A job that runs goes on for the cache, until another needs its
-/// worker.
+/// Fails what `asker` has started. A job that runs goes on for the cache, but yields its worker to
+/// those that wait.
 void give_up_jobs(const void* asker);
 
 /// Starts the waiting jobs that a higher limit of workers allows.

@@ -226,6 +226,29 @@ TEST_CASE_METHOD(compiling,
   for (const pid_t worker : workers_of()) kill(worker, SIGKILL);
 }
 
+TEST_CASE_METHOD(compiling,
+                 "compiles that a budget left behind yield their workers a few at a time") {
+  jit::set_workers(4);
+  std::vector<pid_t> busy;
+  const auto are_all_busy = [&] {
+    return eventually([&] {
+      busy = workers_of();
+      return std::ranges::count_if(busy, is_compiling) == 4;
+    });
+  };
+  const auto survivors = [&] {
+    return std::ranges::count_if(workers_of(),
+                                 [&](pid_t any) { return std::ranges::count(busy, any) > 0; });
+  };
+  REQUIRE(with_slow_ones({1, -1, -2, -3, -4}, {.check = are_all_busy, .budget = 1ms}).best() == 1);
+
+  CHECK(with_slow_ones({2, 3, 4, 5}, {}).ranked.size() == 4);
+  CHECK(survivors() >= 2);
+  for (const int n : {5, 6, 7, 8}) (void)jit::program(endless_source(n)).kernel_async("k");
+  CHECK(eventually([&] { return survivors() == 0; }));
+  for (const pid_t worker : workers_of()) kill(worker, SIGKILL);
+}
+
 TEST_CASE_METHOD(compiling, "a budget over many cold candidates times whatever has compiled") {
   program = jit::program("template <int> __global__ void k() {}");
   std::vector<int> many(5000);
