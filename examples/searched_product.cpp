@@ -3,44 +3,15 @@
 // A matrix product with thousands of variants. It is tuned for three sizes, each for that many
 // seconds, and then launched for other sizes. Each run of the program goes on where the last
 // stopped.
-#include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <tuple>
 
 #include "product_source.embedded.hpp"
 #include "products.hpp"
-
-#ifdef ECHELON_IMPORT
-import echelon.jit;
-#else
-#include <echelon/jit.hpp>
-#endif
-
-namespace ec = echelon;
-namespace jit = echelon::jit;
+// Last, since it may import.
+#include "product_variants.hpp"
 
 namespace {
-
-// [space]
-/// A block, and then the kernel's template arguments.
-using variant = std::tuple<dim3, unsigned, unsigned, unsigned, unsigned, bool, bool, unsigned>;
-
-std::vector<variant> all_variants() {
-  const std::vector<dim3> blocks{{8, 8},  {16, 4},  {8, 16}, {16, 8},
-                                 {32, 4}, {16, 16}, {32, 8}, {32, 16}};
-  const std::vector sums{2U, 4U, 8U, 16U};
-  const std::vector both{false, true};
-  auto space = jit::combinations(blocks, sums, sums, std::vector{8U, 16U, 32U},
-                                 std::vector{1U, 2U, 4U}, both, both, std::vector{1U, 2U});
-  std::erase_if(space, [](const variant& one) {
-    const auto [block, rows, columns, depth, width, padded, ahead, resident] = one;
-    const unsigned floats = depth * (block.y * rows + width + block.x * columns);
-    return width > std::min(rows, columns) || rows * columns > 128 || floats > 12288;
-  });
-  return space;
-}
-// [end]
 
 int compile_only(const jit::program& program, std::size_t count) {
   const float* in = nullptr;
@@ -69,19 +40,8 @@ int main(int argc, char** argv) try {
   const common::device_array<float> on_a(a);
   const common::device_array<float> on_b(b);
   const common::device_array<float> on_c(most);
-  const float* left = on_a.data();
-  const float* right = on_b.data();
+  const multiplier multiply{jit::program(product_source), on_a.data(), on_b.data(), on_c.data()};
   cudaStream_t stream = cudaStreamLegacy;
-
-  const jit::program program(product_source);
-  const auto multiply = [&](auto& to, unsigned n, const variant& one) {
-    const auto [block, rows, columns, depth, width, padded, ahead, resident] = one;
-    const auto h = ec::block_dims(block.x, block.y) &
-                   ec::grid_dims(n / (block.x * columns), n / (block.y * rows));
-    ec::launch(to, h,
-               program.specialize("product", rows, columns, depth, width, padded, ahead, resident),
-               left, right, on_c.data(), n);
-  };
 
   // [tune]
   for (const unsigned n : {512U, 1024U, 2048U}) {

@@ -80,17 +80,18 @@ bench_project() {
 
 bench() {
   local part compiler
-  (($# > 0)) || set -- gpu jit compile project
+  (($# > 0)) || set -- gpu jit product compile project
   configure_with_peer
   mkdir -p "$results"
   for part in "$@"; do
     case $part in
       gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives tiles; done ;;
       jit) bench_programs nvcc 3 jit workers ;;
+      product) build build/nvcc --target bench_product && build/nvcc/bin/bench_product "$results/spaces" ;;
       compile) bench_compile ;;
       project) bench_project ;;
       report) ;;
-      *) fail "there is no benchmark \"$part\". Choose gpu, jit, compile, project or report" ;;
+      *) fail "there is no benchmark \"$part\". Choose gpu, jit, product, compile, project or report" ;;
     esac
   done
   "$(packages python python=3)/bin/python" scripts/report.py "$results"
