@@ -35,8 +35,7 @@ constexpr auto all_options = std::to_array<option>({
     {COMPILE(device_as_default_execution_space),
      {"--device-as-default-execution-space"},
      "default-device",
-     "Unmarked functions are `__device__`. Unset, that is tried for a source that fails without "
-     "it"},
+     "Unmarked functions are `__device__`. On unless it is `false`"},
     {COMPILE(device_code_optimize),
      {"--dopt=on|--ptxas-options=-O0", "-O3|-O0", "-opt=3|-opt=0"},
      "dopt",

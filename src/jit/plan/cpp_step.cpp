@@ -92,7 +92,7 @@ step cpp_step(cpp_compile wanted) {
          loaded_toolkit().nvrtc.identity, taken.key,
          sources.text->file.empty() ? sources.name() : fs::path(sources.name()).filename().native())
       .add_all(flags_for(anywhere, jit::backend::nvrtc));
-  // False and unset have no flag, but only unset is tried again.
+  // False and unset have no flag, but unset is compiled as true.
   if (anywhere.device_as_default_execution_space == false) key.add("unmarked is for the host");
   key.add(wanted.generated, name_of(wanted.type)).add_all(wanted.expressions);
   cache_keys keys{{}, key.finish()};

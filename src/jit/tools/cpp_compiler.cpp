@@ -7,7 +7,6 @@
 #include "jit/source/text.hpp"
 #include "jit/tools/constants.hpp"
 #include "jit/tools/installation.hpp"
-#include "jit/tools/logs.hpp"
 #include "jit/tools/nvrtc_failure.hpp"
 #include "jit/tools/precompiled.hpp"
 #include "support/text.hpp"
@@ -47,6 +46,9 @@ nvrtc_call call_for(const cpp_compile& wanted) {
     for (auto& header : call.text.headers) blank_line_names(header.second);
   }
   call.options.pre_include = call.text.pre_includes;
+  // Unlike nvcc, NVRTC would take a generic lambda or a constexpr function for the host's.
+  call.options.device_as_default_execution_space =
+      wanted.options.device_as_default_execution_space.value_or(true);
   std::vector<std::string>& path = call.options.include_path;
   if (sources.taken.why_incomplete.empty()) path.clear();
   std::ranges::copy(loaded_toolkit().headers.directories, std::back_inserter(path));
@@ -90,14 +92,6 @@ artifact run_tool(const cpp_compile& wanted, const run_site& site) try {
     prepare_trace(site.directory / (*trace + ".json"));
   nvrtc_call call = call_for(wanted);
   compile_outcome outcome = call_with_header(call, site);
-  // Unlike nvcc, NVRTC takes a generic lambda or a constexpr function for the host's.
-  if (outcome.status == NVRTC_ERROR_COMPILATION &&
-      !call.options.device_as_default_execution_space &&
-      asks_for_device_default(outcome.made.log)) {
-    call.options.device_as_default_execution_space = true;
-    if (wanted.precompiles) call.header_key = header_key(*wanted.sources, call.options);
-    outcome = call_with_header(call, site);
-  }
   require_code(outcome, wanted);
   clear_constants(outcome, std::move(call), site);
   return std::move(outcome.made);

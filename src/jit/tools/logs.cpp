@@ -14,8 +14,6 @@ bool mentions(std::string_view log, std::initializer_list<std::string_view> any_
 
 }  // namespace
 
-bool asks_for_device_default(std::string_view log) { return mentions(log, {"-default-device"}); }
-
 bool misses_header(std::string_view log) { return mentions(log, {" open source file "}); }
 
 bool names_a_value(std::string_view log) {

@@ -8,9 +8,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// Whether NVRTC took unmarked code for the host's, and names the flag that changes that.
-bool asks_for_device_default(std::string_view log);
-
 /// Whether NVRTC lacked a header.
 bool misses_header(std::string_view log);
 

@@ -53,6 +53,17 @@ TEST_CASE_METHOD(shapes, "the precompiled header outlasts a forked child and a f
                     says("unlucky") && !says("parsed"));
 }
 
+TEST_CASE_METHOD(shapes, "a worker's one header serves a source that has a generic lambda") {
+  jit::set_workers(1);
+  const auto kernel = jit::program(
+                          "#include <noisy.h>\nstruct f { __device__ void operator()(auto h) "
+                          "const { [](auto) {}(h); } };",
+                          {.include_path = {path}})
+                          .specialize("f");
+  CHECK_THAT(kernel.compile_async(ec::block_dims(1)).get().log(), says("parsed"));
+  CHECK_THAT(kernel.compile_async(ec::block_dims(2)).get().log(), !says("parsed"));
+}
+
 TEST_CASE_METHOD(fresh_cache,
                  "a child can compile though another thread was compiling at the fork") {
   const std::jthread busy([](const std::stop_token& stop) {
