@@ -68,6 +68,9 @@ class kernel_state {
   /// A text that changes whenever the kernel's code does.
   virtual std::string fingerprint() = 0;
 
+  /// For run-time code, one that changes with its source, also where the code does not.
+  virtual std::string recipe() { return ""; }
+
   /// What keeps this state and its code alive. Null for a kernel that the program was built with.
   virtual std::shared_ptr<const void> owner() { return nullptr; }
 

@@ -46,6 +46,8 @@ std::string loaded_kernel::fingerprint() {
   return concat(symbol_, ' ', digest(code_->code.made->bytes));
 }
 
+std::string loaded_kernel::recipe() { return code_->code.recipe; }
+
 std::shared_ptr<const void> loaded_kernel::owner() { return code_->shared_from_this(); }
 
 CUresult loaded_kernel::load(CUkernel* kernel) { return code_->load(symbol_, kernel); }

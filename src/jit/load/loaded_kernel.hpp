@@ -28,6 +28,7 @@ class loaded_kernel final : public kernel_state {
 
   std::string name() override;
   std::string fingerprint() override;
+  std::string recipe() override;
   std::shared_ptr<const void> owner() override;
 
   /// See `check_call`.

@@ -69,7 +69,7 @@ jit::object_code program_code::keep(const built_code& code) {
   const fork_guard guard;
   digest_builder key;
   key.add(code.made->bytes, code.made->log, code.why_not_cached, code.origin.sources,
-          code.origin.shape);
+          code.origin.shape, code.recipe);
   for (const auto& [name, symbol] : code.made->lowered_names) key.add(name, symbol);
   return code_access::make(recent_.keep(key.finish(), std::make_shared<loaded_code>(code)),
                            code.facts.variables.empty() ? nullptr : shared_from_this(),

@@ -63,6 +63,8 @@ struct built_code : served {
   /// compile.
   std::shared_ptr<const artifact> surveyed;
   code_origin origin;
+  /// A digest of what was compiled and how, the same on any machine. Empty for other code.
+  std::string recipe;
   /// The architecture that a program's source was compiled for, which a link may have raised.
   int compiled_for = 0;
 };

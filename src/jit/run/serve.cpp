@@ -84,6 +84,7 @@ built_code as_compiled(built_code linked, const built_code& compiled) {
   linked.made = both;
   linked.surveyed = compiled.surveyed;
   linked.origin = compiled.origin;
+  linked.recipe = compiled.recipe;
   linked.compiled_for = compiled.compiled_for;
   linked.from_cache = linked.from_cache && compiled.from_cache;
   if (!compiled.why_not_cached.empty()) linked.why_not_cached = compiled.why_not_cached;
@@ -107,6 +108,7 @@ std::optional<built_code> follow(const job& work, const step_server& steps) {
     return code;
   }
   code.origin = work.origin;
+  code.recipe = work.first.keys.shipped;
   code.compiled_for = work.target.number;
   if (work.link) {
     const auto linked = follow(resolve_link({code}, *work.link, work.settings), steps);

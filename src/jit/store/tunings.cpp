@@ -47,19 +47,21 @@ std::vector<standing> standings_in(record stored) {
   return all;
 }
 
-/// With the other candidates of `older`, unless one in both has done other work in each.
+/// With the other candidates of `older`, unless one in both has done other work in each. Its
+/// failures are also left out if one of them now has a time.
 std::vector<standing> merged(std::vector<standing> all, const std::vector<standing>& older) {
   std::unordered_map<std::uint64_t, std::size_t> places;
   for (const standing& one : all) places.emplace(one.candidate, places.size());
-  const auto has_changed = [&](const standing& old) {
+  bool has_changed = false;
+  bool is_mended = false;
+  for (const standing& old : older) {
     const auto twin = places.find(old.candidate);
-    return twin != places.end() && old.milliseconds && all[twin->second].milliseconds &&
-           all[twin->second].work != old.work;
-  };
-  if (std::ranges::none_of(older, has_changed)) {
-    std::ranges::copy_if(older, std::back_inserter(all),
-                         [&](const standing& old) { return !places.contains(old.candidate); });
+    if (twin != places.end() && all[twin->second].milliseconds)
+      (old.milliseconds ? has_changed : is_mended) |= all[twin->second].work != old.work;
   }
+  std::ranges::copy_if(older, std::back_inserter(all), [&](const standing& old) {
+    return !has_changed && !places.contains(old.candidate) && (old.milliseconds || !is_mended);
+  });
   std::ranges::stable_sort(all, {},
                            [](const standing& any) { return any.milliseconds.value_or(INFINITY); });
   return all;
@@ -116,6 +118,16 @@ void tuning_store::add_standings(const jit::problem_size& problem,
     fields.push_back(numbers_field(problem.numbers));
     return fields;
   });
+}
+
+std::uint64_t tuning_store::count_search(const jit::problem_size& problem) const {
+  std::uint64_t count = 1;
+  disk.update(key_of("searches", problem), [&](record own) {
+    for (const std::string& field : fields_of_kind("searches", std::move(own)))
+      count += read_number<std::uint64_t>(field).value_or(0);
+    return record{"searches", std::to_string(count)};
+  });
+  return count;
 }
 
 std::vector<jit::problem_size> tuning_store::problems() const {

@@ -20,7 +20,7 @@ struct standing {
   std::uint64_t candidate;
   /// Nothing if it failed.
   std::optional<double> milliseconds;
-  /// As for `times`. Empty if it failed.
+  /// A digest of its launches and their sources. Empty if it failed.
   std::string work{};
 
   bool operator==(const standing&) const = default;
@@ -40,8 +40,11 @@ class tuning_store {
   /// The fastest first, and failures last. They only say what to try or to launch: a tuning takes
   /// its times from `times`. Each shipped cache adds its own, unless they are of other code.
   [[nodiscard]] std::vector<standing> standings(const jit::problem_size& problem) const;
-  /// Others stay, unless one of these shows that the code has changed.
+  /// Others stay, unless one of these shows that they may no longer hold.
   void add_standings(const jit::problem_size& problem, const std::vector<standing>& fresh) const;
+
+  /// 1 for the first search of a problem, and one more for each that follows in any process.
+  [[nodiscard]] std::uint64_t count_search(const jit::problem_size& problem) const;
 
   /// Those with numbers that have had a winner, here or in any shipped cache, in order.
   [[nodiscard]] std::vector<jit::problem_size> problems() const;

@@ -10,8 +10,9 @@ agenda::agenda(const tune_request& request, const tuning_memory& memory)
       trials_left_(
           static_cast<std::size_t>(request.options.trials.value_or(std::ssize(is_given_)))) {
   if (!request.options.budget && trials_left_ >= is_given_.size()) return;
-  search_.emplace(request.axes(), 1);
   std::ranges::copy(memory.standings(), std::back_inserter(to_revisit_));
+  // A tuning that has nothing left to choose writes nothing.
+  search_.emplace(request.axes(), to_revisit_.size() < is_given_.size() ? memory.draw_seed() : 1);
   first_.assign(memory.neighbours().begin(), memory.neighbours().end());
   first_.push_back(0);
 }

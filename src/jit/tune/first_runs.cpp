@@ -22,7 +22,10 @@ contenders give_first_runs(const tune_request& request, trials& runs, tuning_mem
   std::list<std::pair<contender*, std::vector<std::string>>> waiting;
   bool has_runner = false;
   std::size_t unsaved = 0;
+  seconds trying{};
+  double tried = 0;
   const auto try_one = [&](contender& one, bool may_skip) {
+    const seconds start = runs.time_spent();
     runs.run_first(one, may_skip);
     if (!one.is_tried()) {
       waiting.emplace_back(&one, code.skipped());
@@ -33,11 +36,13 @@ contenders give_first_runs(const tune_request& request, trials& runs, tuning_mem
     has_runner = has_runner || one.is_running();
     plan.settle(one);
     // Each save rewrites all the standings, so with thousands it waits for a few.
-    if (plan.searches() && !one.is_inherited && ++unsaved > all.size() / 512) {
+    if (!one.is_inherited && ++unsaved > all.size() / 512) {
       memory.keep_standings(all);
       unsaved = 0;
     }
     progress.settle(one);
+    trying += runs.time_spent() - start;
+    ++tried;
   };
 
   for (;;) {
@@ -45,8 +50,9 @@ contenders give_first_runs(const tune_request& request, trials& runs, tuning_mem
     const seconds to_spend = has_runner ? runs.time_left() - timer.time_to_race() : seconds(1);
     const auto ready =
         std::ranges::find_if(waiting, [&](const auto& any) { return code.are_done(any.second); });
-    const bool has_room =
-        to_spend.count() > 0 && pending < 2 * workers && waiting.size() < most_waiting;
+    // Those that wait are tried once they are ready, and that must not take the leaders' time.
+    const seconds owed = has_runner ? trying / tried * waiting.size() : seconds(0);
+    const bool has_room = to_spend > owed && pending < 2 * workers && waiting.size() < most_waiting;
     // However much is remembered, half of a budget goes to new candidates.
     const std::optional<std::size_t> next =
         has_room ? plan.next(has_runner && runs.time_left() < runs.time_spent()) : std::nullopt;

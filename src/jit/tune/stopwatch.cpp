@@ -99,6 +99,7 @@ void stopwatch::launching(kernel_state& kernel, const launch_request& request, v
   const std::string code = concat(kernel.fingerprint(), ' ', by(request.shape.block), ' ',
                                   by(request.shape.cluster), ' ', request.shared_bytes);
   now_.kernels.insert(code);
+  now_.recipes.insert(kernel.recipe());
   now_.whole_launches.insert(
       concat(code, ' ', by(request.shape.grid),
              reads_arguments_ ? argument_text_of(kernel.handle(), arguments) : ""));

@@ -23,6 +23,7 @@ struct reading {
   std::set<std::string> kernels;
   /// The same with its grid, and its arguments if the stopwatch reads those.
   std::multiset<std::string> whole_launches;
+  std::set<std::string> recipes;
 
   /// Kernels that echelon does not launch are the program's own, and change only with it.
   [[nodiscard]] std::string fingerprint() const;

@@ -81,10 +81,13 @@ void tuning_memory::keep_standings(const contenders& all) const {
   if (!own_) return;
   std::vector<standing> fresh;
   for (const auto& [place, one] : all) {
-    if (!one.failure.empty())
+    if (!one.failure.empty()) {
       fresh.push_back({own_->keys.of(place), std::nullopt});
-    else if (work_.contains(place))
-      fresh.push_back({own_->keys.of(place), one.median(), work_.at(place)});
+    } else if (one.first && work_.contains(place)) {
+      // An edit that leaves this one's code as it was may have changed any other's.
+      fresh.push_back({own_->keys.of(place), one.median(),
+                       digest_builder().add(work_.at(place)).add_all(one.first->recipes).finish()});
+    }
   }
   own_->store.add_standings(request_.options.problem, fresh);
 }

@@ -22,6 +22,10 @@ class tuning_memory {
   [[nodiscard]] std::vector<outcome> standings() const;
   /// The winners of the nearest other problems.
   [[nodiscard]] const std::vector<std::size_t>& neighbours() const { return neighbours_; }
+  /// Another for each call, so that searches which run at once make different choices.
+  [[nodiscard]] std::uint64_t draw_seed() const {
+    return own_ ? own_->store.count_search(request_.options.problem) : 1;
+  }
 
   /// Gives `one`, which is running, the times that it had with the same launches.
   void recall(contender& one);

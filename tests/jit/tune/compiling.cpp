@@ -261,6 +261,17 @@ TEST_CASE_METHOD(compiling, "a budget over many cold candidates times whatever h
   CHECK_THAT(result.table(), says("not tried.", "ended first"));
 }
 
+TEST_CASE_METHOD(compiling, "a budget starts no more candidates than it has time to try") {
+  std::vector<int> many(50);
+  std::iota(many.begin(), many.end(), 0);
+  const auto slowly = [] {
+    std::this_thread::sleep_for(400ms);
+    return true;
+  };
+  CHECK(!with_slow_ones(many, {.check = slowly, .budget = 2s}).complete);
+  CHECK(builds() - before <= 5);
+}
+
 TEST_CASE_METHOD(compiling, "candidates that differ only in their link get their own code") {
   jit::set_cache_options({.enabled = false});
   std::set<std::string> cubins;

@@ -136,6 +136,65 @@ TEST_CASE_METHOD(searching,
   CHECK(tuned({.trials = 5}).ranked.size() == 15);
 }
 
+TEST_CASE_METHOD(tuner, "an edit that leaves the winner's code alone ends the others' standings") {
+  const std::vector space{1, 2, 3};
+  const auto tuned = [&](const std::string& edit, const jit::tune_options& options) {
+    const jit::program program("template <int N> __global__ void k() { if constexpr (N > 1) " +
+                               edit + "; }");
+    const auto run = [&](int n) {
+      ec::launch(stream, ec::grid_dims(1) & ec::block_dims(64),
+                 program.kernel("k<" + std::to_string(n) + '>'));
+      model.clock += n;
+    };
+    return jit::tune(stream, "edit", space, run, options);
+  };
+  const auto second_best = [&] {
+    return jit::winners(stream, "edit", space).nearest({}, [](int n) { return n > 1; });
+  };
+  tuned("__nanosleep(1)", {});
+  CHECK(tuned("__nanosleep(1)", {.budget = 1ns}).complete);
+  CHECK(second_best() == 2);
+
+  const auto result = tuned("__nanosleep(2)", {.budget = 1ns});
+  CHECK((result.from_cache && !result.complete));
+  CHECK(!second_best());
+}
+
+TEST_CASE_METHOD(searching, "once a failure is mended, the other failures count as untried") {
+  space.resize(40);
+  also = [](const point& at) {
+    if (get<0>(at) > 1) throw ec::error("refused");
+  };
+  CHECK(tuned({}).failed.size() == 20);
+  also = [](const point&) {};
+  CHECK(!tuned({.trials = 10}).complete);
+  const auto result = tuned({.trials = 10});
+  CHECK((result.complete && result.ranked.size() == 40));
+}
+
+TEST_CASE_METHOD(searching, "winners follow a tuning of all candidates before it ends") {
+  space.resize(6);
+  const point before = tuned({}).best();
+  const auto stop = [&](const jit::tune_progress&) {
+    if (order.back() == before) throw std::logic_error("stopped");
+  };
+  CHECK_THROWS_WITH(tuned({.progress = stop, .check = [&] { return order.back() != before; }}),
+                    "stopped");
+  CHECK(jit::winners(stream, "bowl", space).nearest({}) == point{1, 5});
+}
+
+TEST_CASE_METHOD(searching, "searches that begin together make different choices") {
+  std::set<point> others;
+  const auto meanwhile = [&](const jit::tune_progress& step) {
+    if (step.done > 1) return;
+    for (const auto& row : tuned({.trials = 5}).ranked) others.insert(row.candidate);
+  };
+  const auto result = tuned({.progress = meanwhile, .trials = 6});
+  CHECK(others.size() == 6);
+  CHECK(std::ranges::count_if(
+            result.ranked, [&](const auto& row) { return others.contains(row.candidate); }) <= 3);
+}
+
 TEST_CASE_METHOD(searching, "a change to one candidate's launches is seen, however slow that was") {
   const point slowest = tuned({.trials = 10}).ranked.back().candidate;
   const double before = tuned({.trials = 1}).ranked.back().milliseconds;
