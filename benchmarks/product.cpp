@@ -51,10 +51,11 @@ int main(int argc, char** argv) try {
   const common::device_array<float> a(common::sample<float>(most, 5));
   const common::device_array<float> b(common::sample<float>(most, 3));
   const common::device_array<float> c(most);
-  const auto tune = [&](unsigned n, const std::vector<variant>& space, jit::tune_options options) {
+  const auto tune = [&](unsigned n, const std::vector<variant>& space,
+                        const jit::tune_options& options) {
     const multiplier multiply{jit::program(product_source), a.data(), b.data(), c.data()};
     const auto run = [&](auto& to, const variant& one) { multiply(to, n, one); };
-    return jit::tune(cudaStreamPerThread, "product", space, run, std::move(options));
+    return jit::tune(cudaStreamPerThread, "product", space, run, options);
   };
 
   const std::vector<variant> space = all_variants();

@@ -34,14 +34,14 @@ TEST_CASE_METHOD(fresh_cache, "link joins each form of relocatable code") {
 }
 
 TEST_CASE_METHOD(fresh_cache, "parts link though both have the same headers' unmarked constants") {
-  constexpr auto shared = R"(#include <echelon/hierarchy.hpp>
+  const std::string shared = R"(#include <echelon/hierarchy.hpp>
     template <class T> constexpr int width = 1;
     template <> inline constexpr int width<float> = 4;
     inline constexpr int table[] = {1, 2};
     const int most = 3;
   )";
   const auto with_headers = [&](const char* source) {
-    return jit::program(std::string(shared) + source, {.relocatable_device_code = true})
+    return jit::program(shared + source, {.relocatable_device_code = true})
         .compile(code_type::cubin);
   };
   CHECK_NOTHROW(jit::link({with_headers(caller), with_headers(callee)}).kernel("other"));
