@@ -87,7 +87,10 @@ bench() {
     case $part in
       gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives tiles; done ;;
       jit) bench_programs nvcc 3 jit workers ;;
-      product) build build/nvcc --target bench_product && build/nvcc/bin/bench_product "$results/spaces" ;;
+      product)
+        build build/nvcc --target bench_product
+        build/nvcc/bin/bench_product "$results/spaces"
+        ;;
       compile) bench_compile ;;
       project) bench_project ;;
       report) ;;
