@@ -78,7 +78,7 @@ bool is_library_variable(std::string_view symbol) {
   return symbol.empty() || symbol[0] == '$' || symbol[0] == '.' || symbol.starts_with("_ZT") ||
          symbol.starts_with("__unnamed_") || symbol.starts_with("__nv_") ||
          symbol.starts_with("_ZN4cuda") || symbol.starts_with("_ZN7echelon") ||
-         (is_inside && (has("4cuda3std") || has("7echelon")));
+         (is_inside && (has("4cuda3std") || has("4cuda3ptx") || has("7echelon")));
 }
 
 ptx_facts read_ptx(std::string_view text) {
