@@ -2,7 +2,7 @@ module;
 
 #include <echelon/module.hpp>
 
-#include <echelon/collectives.hpp>
+#include <echelon/grid_value.hpp>
 
 export module echelon.collectives;
 
@@ -19,5 +19,12 @@ using echelon::inclusive_scan;
 using echelon::reduce;
 using echelon::scan;
 using echelon::scan_result;
+
+using echelon::grid_reducer;
+using echelon::grid_result;
+
+inline namespace ECHELON_RELEASE {
+using echelon::grid_value;
+}  // namespace ECHELON_RELEASE
 
 }  // namespace echelon

@@ -109,6 +109,7 @@ using echelon::operator<<;
 
 // Graphs
 using echelon::add_kernel_node;
+using echelon::condition;
 using echelon::update_kernel_node;
 
 // GCC exports a member of an inline namespace only from within it.

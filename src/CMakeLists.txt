@@ -6,6 +6,7 @@ add_library(echelon STATIC
   driver/runtimes.cpp
   driver/stream_scope.cpp
   graph/captured_step.cpp
+  graph/conditions.cpp
   graph/context.cpp
   graph/difference.cpp
   graph/executable.cpp
@@ -15,12 +16,15 @@ add_library(echelon STATIC
   graph/native_graph.cpp
   graph/recording.cpp
   graph/transfers.cpp
+  grid_value/allocation.cpp
+  grid_value/state.cpp
   hierarchy/refuse.cpp
   launch/argument_faults.cpp
   launch/calculator.cpp
   launch/compiled_kernel.cpp
   launch/dispatch.cpp
   launch/kernel_state.cpp
+  launch/links.cpp
   launch/options.cpp
   launch/print.cpp
   launch/request_faults.cpp

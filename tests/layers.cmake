@@ -5,7 +5,7 @@
 cmake_minimum_required(VERSION 3.25...4.0)
 
 set(layers linkage version module support error check status hierarchy local_accessor tiles collectives
-  driver launch graph echelon
+  driver launch graph grid_value echelon
   jit/support jit/options jit/source jit/tools jit/store jit/plan jit/run jit/load jit/search
   jit/tune jit)
 
@@ -40,7 +40,7 @@ foreach(path IN LISTS files)
     layer_of(${header} used)
     if(used GREATER own)
       message(SEND_ERROR "${path} includes ${header}, which is below it")
-    elseif(header MATCHES "^collectives" AND NOT file MATCHES "^collectives")
+    elseif(header MATCHES "^collectives" AND NOT file MATCHES "^(collectives|grid_value)")
       message(SEND_ERROR "${path} includes ${header}, and so makes its users compile CUB")
     elseif(file MATCHES "^jit/store/" AND header MATCHES "^(driver|launch|jit/tools)/")
       message(SEND_ERROR "${path} includes ${header}, but the store knows nothing of CUDA")

@@ -24,6 +24,13 @@ struct capture_state {
 
 capture_state capture_of(CUstream stream);
 
+/// Whether a capture is open on `stream`, and still valid.
+inline bool is_captured(CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (stream != CU_STREAM_LEGACY) driver().capture_status(stream, &status);
+  return status == CU_STREAM_CAPTURE_STATUS_ACTIVE;
+}
+
 /// While it lives, this thread may make the calls that would else invalidate an open capture: its
 /// own, or any thread's in global mode.
 class sparing_captures {

@@ -65,6 +65,7 @@
   X(destroy_graph, cuGraphDestroy, 10000)                             \
   X(graph_nodes, cuGraphGetNodes, 10000)                              \
   X(add_node, cuGraphAddNode, 12030)                                  \
+  X(create_condition, cuGraphConditionalHandleCreate, 12030)          \
   X(destroy_node, cuGraphDestroyNode, 10000)                          \
   X(node_type, cuGraphNodeGetType, 10000)                             \
   X(node_dependencies, cuGraphNodeGetDependencies, 12030)             \

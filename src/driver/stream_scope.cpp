@@ -21,6 +21,12 @@ stream_scope::stream_scope(CUstream stream) {
   require(status, "find the stream's device");
 }
 
+unsigned long long stream_scope::id() const {
+  unsigned long long own = 0;
+  require(driver().context_id(streams_, &own), "identify the stream's context");
+  return own;
+}
+
 stream_scope::~stream_scope() {
   if (streams_ != callers_) driver().set_context(callers_);
 }

@@ -17,6 +17,8 @@ class stream_scope {
 
   [[nodiscard]] CUdevice device() const { return device_; }
   [[nodiscard]] CUcontext context() const { return streams_; }
+  /// The context's, which no other ever gets.
+  [[nodiscard]] unsigned long long id() const;
 
  private:
   CUcontext callers_ = nullptr;

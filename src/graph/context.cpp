@@ -8,15 +8,9 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-unsigned long long id_of(const stream_scope& scope) {
-  unsigned long long id = 0;
-  require(driver().context_id(scope.context(), &id), "identify the stream's context");
-  return id;
-}
-
 graph_context& graph_context::of(const stream_scope& scope) {
   static lasting<std::pair<std::mutex, std::map<unsigned long long, graph_context>>> all;
-  const unsigned long long id = id_of(scope);
+  const unsigned long long id = scope.id();
   const std::scoped_lock lock(all->first);
   return all->second.try_emplace(id, id).first->second;
 }

@@ -7,8 +7,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-unsigned long long id_of(const stream_scope& scope);
-
 /// What graphs keep of a context. It lasts, and holds no handle of the context, since nothing tells
 /// when that ends and the driver may not be given a dead one.
 class graph_context {

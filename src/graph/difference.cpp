@@ -51,7 +51,9 @@ bool node_fits(captured_node built, const captured_node& next) {
 
 bool step_fits(const graph_structure& structure, size_t index, step_in next) {
   const step_in built(structure.run, index);
-  if (!std::ranges::equal(built.dependencies(), next.dependencies(), std::equal_to())) return false;
+  if (built.step.parent != next.step.parent ||
+      !std::ranges::equal(built.dependencies(), next.dependencies(), std::equal_to()))
+    return false;
   switch (built.step.kind) {
     case step_kind::empty: return next.is_empty();
     case step_kind::kernel:
@@ -64,6 +66,9 @@ bool step_fits(const graph_structure& structure, size_t index, step_in next) {
       return next.step.kind == step_kind::transfer && built.moved().unit == next.moved().unit &&
              built.moved().target.type == next.moved().target.type &&
              built.moved().source.type == next.moved().source.type;
+    case step_kind::loop:
+    case step_kind::branch:
+      return next.step.kind == built.step.kind && next.step.item == built.step.item;
   }
   return false;
 }
@@ -91,7 +96,8 @@ bool runs_fit(const run_outline& built, const run_outline& next) {
   const bool priorities_fit =
       built.has_priorities ? built.stream_priority == next.stream_priority : !next.has_priorities;
   return built.steps.size() == next.steps.size() && built.context_id == next.context_id &&
-         !built.allocates && !next.allocates && priorities_fit;
+         !built.allocates && !next.allocates && priorities_fit &&
+         built.conditions == next.conditions;
 }
 
 }  // namespace
@@ -133,6 +139,7 @@ run_outline with_stand_ins(run_outline run) {
   for (size_t index = run.steps.size(); index-- > 0;) {
     graph_step& step = run.steps[index];
     if (step.kind == step_kind::empty && !precedes_overlap[index]) {
+      stand_in.parent = step.parent;
       stand_in.dependencies = step.dependencies;
       step = stand_in;
     }
@@ -179,8 +186,9 @@ revision compare(const graph_structure& built, const run_outline& held, const ru
     disables |= !first.is_empty() && (old.is_empty() || now.is_empty());
   }
   if (!new_attributes) return revision::nodes;
-  // An update of the whole pairs the nodes of two graphs, and leaves a disabled one so.
-  return disables ? revision::rebuild : revision::attributes;
+  // An update of the whole pairs the nodes of two graphs, and leaves a disabled one so. The second
+  // graph would have other handles for its conditions.
+  return disables || !next.conditions.empty() ? revision::rebuild : revision::attributes;
 }
 
 bool changes_grid(const run_outline& held, const run_outline& next, size_t index) {

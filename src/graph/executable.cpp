@@ -61,6 +61,7 @@ void executable::build(const stream_scope& scope, plan& run) {
   kept_alive slots(run.steps.size());
   changed_.reserve(run.steps.size());
   pointers_.reserve(run.arguments.size());
+  words_.reserve(run.arguments.size());
 
   const sparing_captures sparing(driver());
   CUgraphExec handle = nullptr;
@@ -74,6 +75,7 @@ void executable::build(const stream_scope& scope, plan& run) {
   handle_ = std::move(built);
   source_ = std::move(source.graph);
   nodes_ = std::move(source.nodes);
+  conditions_ = std::move(source.handles);
   structure_ = std::move(structure);
   kept_by_source_ = std::move(kept);
   kept_by_disabled_ = std::move(slots);
@@ -92,8 +94,9 @@ bool executable::update(const stream_scope& scope, plan& next) {
     if (!update_whole(scope, next)) return false;
   } else {
     is_current_ = false;
+    const std::span<u64> words = arguments_with(conditions_, next, words_);
     for (const size_t index : changed_) {
-      if (!update_step(scope, next, index)) return false;
+      if (!update_step(scope, next, words, index)) return false;
     }
   }
   for (const size_t index : changed_) {
@@ -104,7 +107,7 @@ bool executable::update(const stream_scope& scope, plan& next) {
   return true;
 }
 
-bool executable::update_step(const stream_scope& scope, plan& next, size_t index) {
+bool executable::update_step(const stream_scope& scope, plan& next, std::span<u64> words, size_t index) {
   const driver_api& api = driver();
   const graph_step& step = next.steps[index];
   CUgraphExec handle = handle_.get();
@@ -120,7 +123,7 @@ bool executable::update_step(const stream_scope& scope, plan& next, size_t index
     return api.enable_node(handle, node, 0) == CUDA_SUCCESS;
   }
   const auto parameters =
-      parameters_for(step.call, point_at(step.arguments.of(next.arguments), pointers_));
+      parameters_for(step.call, point_at(step.arguments.of(words), pointers_));
   return api.update_kernel(handle, node, &parameters) == CUDA_SUCCESS &&
          (held_.steps[index].kind != step_kind::empty ||
           api.enable_node(handle, node, 1) == CUDA_SUCCESS);

@@ -27,7 +27,7 @@ class executable {
  private:
   void build(const stream_scope& scope, plan& run);
   bool update(const stream_scope& scope, plan& next);
-  bool update_step(const stream_scope& scope, plan& next, size_t index);
+  bool update_step(const stream_scope& scope, plan& next, std::span<u64> words, size_t index);
   bool update_whole(const stream_scope& scope, plan& next);
   bool enable_kernels_anew(CUgraphNode node);
 
@@ -36,12 +36,14 @@ class executable {
   kept_alive kept_by_disabled_;  // for each step, since a disabled node still has its kernel
   std::shared_ptr<CUgraph_st> source_;
   std::vector<CUgraphNode> nodes_;  // of `source_`, for each step
+  condition_handles conditions_;    // likewise, for each condition
   owned_executable handle_;
   graph_structure structure_;
   bool is_current_ = false;  // `handle_` runs `held_`, and not part of a plan that then failed
   graph_statistics statistics_;
 
   std::vector<size_t> changed_;
+  std::vector<u64> words_;
   std::vector<void*> pointers_;
 };
 

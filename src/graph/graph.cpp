@@ -1,5 +1,6 @@
 // A graph's runs: each is recorded, and then goes to the executable graph or to a capture.
 
+#include "graph/conditions.hpp"
 #include "graph/executable.hpp"
 #include "graph/kernel_call.hpp"
 #include "graph/recording.hpp"
@@ -19,24 +20,25 @@ class graph_state {
     note_stream(stream);
     recording_.record(next_, last_, stream, body, is_whole != nullptr);
     if (is_whole != nullptr && !*is_whole) return;
+    require_loops_end(next_);
 
     const stream_scope scope(stream);
     announce(next_, stream);
-    const bool is_captured = add_to_capture(scope, stream, next_);
-    if (is_captured) {
+    const bool in_capture = add_to_capture(scope, stream, next_);
+    if (in_capture) {
       std::swap(captured_, next_);
     } else {
       executable_.adopt(scope, next_);
     }
-    set_last(is_captured ? captured_ : executable_.held());
-    if (!is_captured) start(scope, stream);
+    set_last(in_capture ? captured_ : executable_.held());
+    if (!in_capture) start(scope, stream);
   }
 
   void launch(CUstream stream) {
     const turn only(*this);
     if (last_ == nullptr) refuse_before_run();
     const stream_scope scope(stream);
-    if (id_of(scope) != last_->context_id) {
+    if (scope.id() != last_->context_id) {
       refuse_in_graph(
           "cannot launch the graph on this stream: its last run was for another device or "
           "context, or came before a reset. Call run, which builds it for the stream's",
@@ -103,7 +105,7 @@ class graph_state {
 
   void note_stream(CUstream stream) {
     const stream_scope scope(stream);
-    next_.context_id = id_of(scope);
+    next_.context_id = scope.id();
     if (next_.context == nullptr || next_.context->id != next_.context_id)
       next_.context = &graph_context::of(scope);
     require(driver().stream_priority(stream, &next_.stream_priority), "read the stream's priority");

@@ -4,6 +4,7 @@
 
 #include "graph/kernel_call.hpp"
 #include "launch/kernel_state.hpp"
+#include "launch/links.hpp"
 #include "status/status.hpp"
 #include "support/lasting.hpp"
 #include "support/text.hpp"
@@ -75,15 +76,41 @@ fault find_mismatch(CUgraphNode node, const kernel_call& call, const launch_opti
 }
 
 /// An executable graph cannot be made to keep anything, so this does until the node's next update.
-void keep_for(CUgraphExec executable, CUgraphNode node, std::shared_ptr<const void> owner) {
-  using owners = std::map<std::pair<CUgraphExec, CUgraphNode>, std::shared_ptr<const void>>;
+void keep_for(CUgraphExec executable, CUgraphNode node, kept_alive kept) {
+  using owners = std::map<std::pair<CUgraphExec, CUgraphNode>, kept_alive>;
   static lasting<std::pair<std::mutex, owners>> all;
   const std::scoped_lock lock(all->first);
   all->second.erase({executable, node});
-  if (owner != nullptr) all->second.emplace(std::pair(executable, node), std::move(owner));
+  if (!kept.empty()) all->second.emplace(std::pair(executable, node), std::move(kept));
+}
+
+struct node_linking final : linking {
+  kept_alive kept;
+
+  explicit node_linking(const linked_call& linked) : linking(linked, CU_STREAM_LEGACY) {}
+
+  void keep(std::shared_ptr<const void> owner) override { kept.push_back(std::move(owner)); }
+
+  void mark(CUdeviceptr) override {
+    refuse(
+        "its grid_value would keep its last total, since a kernel's node cannot become one that "
+        "resets it. Launch one block");
+  }
+};
+
+/// Completes a node's arguments, and gives all that it needs alive.
+kept_alive link_node(const linked_call& call) {
+  node_linking node(call);
+  node.complete_all();
+  if (auto owner = call.kernel != nullptr ? call.kernel->owner() : nullptr) node.keep(owner);
+  return std::move(node.kept);
 }
 
 }  // namespace
+
+void node_action::link(const linked_call& call) {
+  if (call.kernel == nullptr) link_node(call);
+}
 
 CUgraphNode add_node_action::empty() const {
   CUgraphNodeParams parameters{};
@@ -94,16 +121,16 @@ CUgraphNode add_node_action::empty() const {
 }
 
 CUgraphNode add_node_action::operator()(kernel_state& kernel, const launch_request& request,
-                                        void** arguments, const argument_size*) const {
+                                        void** arguments, const argument_size* sizes) const {
   return kernel.naming_failures([&] {
     const stream_scope scope(request.stream);
     std::vector<CUlaunchAttribute> attributes;
     kernel_call call{};
-    admit_call(call, kernel, request, id_of(scope), attributes);
+    admit_call(call, kernel, request, scope.id(), attributes);
     // A graph that is being captured cannot lose a node, whose attribute the driver then refuses.
     if (!attributes.empty()) kernel.inspect(request, scope.device());
     const node_place place = place_in(into, dependencies, call.overlaps);
-    if (auto owner = kernel.owner()) share_with(into, {std::move(owner)});
+    share_with(into, link_node({&kernel, &request, arguments, sizes}));
     return add_call(scope, place, call, attributes, arguments);
   });
 }
@@ -121,12 +148,12 @@ void update_node_action::empty() const {
 }
 
 void update_node_action::operator()(kernel_state& kernel, const launch_request& request,
-                                    void** arguments, const argument_size*) const {
+                                    void** arguments, const argument_size* sizes) const {
   kernel.naming_failures([&] {
     const stream_scope scope(request.stream);
     std::vector<CUlaunchAttribute> attributes;
     kernel_call call{};
-    admit_call(call, kernel, request, id_of(scope), attributes);
+    admit_call(call, kernel, request, scope.id(), attributes);
     if (type_of(node) != CU_GRAPH_NODE_TYPE_KERNEL) {
       kernel.refuse(
           "the node to update is no kernel's. Add it with a grid that is not empty, and update it "
@@ -134,6 +161,7 @@ void update_node_action::operator()(kernel_state& kernel, const launch_request& 
     }
     if (const fault found = find_mismatch(node, call, *request.options, attributes))
       kernel.refuse(*found + ", and an update cannot change that. Add a new node");
+    kept_alive kept = link_node({&kernel, &request, arguments, sizes});
     const sparing_captures sparing(driver());
     const auto parameters = parameters_for(call, arguments);
     const auto attempt = [&] { return driver().update_kernel(executable, node, &parameters); };
@@ -146,7 +174,7 @@ void update_node_action::operator()(kernel_state& kernel, const launch_request& 
                       status);
       }
     }
-    keep_for(executable, node, kernel.owner());
+    keep_for(executable, node, std::move(kept));
     // An executable graph does not tell which grid the node had.
     require(enable_anew(executable, node), "enable the node");
   });

@@ -1,6 +1,7 @@
 #include "graph/native_graph.hpp"
 
 #include <algorithm>
+#include <echelon/graph/condition.hpp>
 
 #include "graph/argument_words.hpp"
 #include "graph/difference.hpp"
@@ -44,19 +45,48 @@ void collect_attributes(const run_outline& run, const graph_step& step,
   attributes.back().value.priority = run.stream_priority;
 }
 
+/// Makes the handles of the conditions of one body, whose graph is `graph`.
+void add_conditions(const stream_scope& scope, const run_outline& run, size_t parent, CUgraph graph,
+                    condition_handles& handles) {
+  for (size_t index = 0; index < run.conditions.size(); ++index) {
+    const planned_condition& each = run.conditions[index];
+    if (each.parent != parent || !is_tested(run, index)) continue;
+    require(driver().create_condition(&handles[index], graph, scope.context(),
+                                      each.initial ? 1 : 0, CU_GRAPH_COND_ASSIGN_DEFAULT),
+            "create a condition");
+  }
+}
+
+/// Gives the graph for its body.
+CUgraph add_conditional(const stream_scope& scope, const node_place& place, step_kind kind,
+                        CUgraphConditionalHandle handle, CUgraphNode& node) {
+  CUgraphNodeParams parameters{};
+  parameters.type = CU_GRAPH_NODE_TYPE_CONDITIONAL;
+  parameters.conditional = {
+      handle, kind == step_kind::loop ? CU_GRAPH_COND_TYPE_WHILE : CU_GRAPH_COND_TYPE_IF, 1,
+      nullptr, scope.context()};
+  require(place.add(&node, parameters), "add a loop or a branch to the graph");
+  return parameters.conditional.phGraph_out[0];
+}
+
 }  // namespace
 
 native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& run) {
   CUgraph graph = nullptr;
   require(driver().create_graph(&graph, 0), "create a graph");
-  native_graph built{{graph, {whole.context}}, std::vector<CUgraphNode>(run.steps.size())};
+  native_graph built{{graph, {whole.context}}, std::vector<CUgraphNode>(run.steps.size()),
+  condition_handles(run.conditions.size(), condition_link::idle)};
+  std::vector<CUgraph> bodies(run.steps.size() + 1, graph);
+  std::vector<u64> room;
+  add_conditions(scope, run, outermost, graph, built.handles);
+  std::span<u64> words = arguments_with(built.handles, run, room);
   const std::vector<graph_edge> edges = edges_of(run);
   auto edge = edges.begin();
   std::vector<CUlaunchAttribute> attributes;
   std::vector<void*> pointers;
   for (size_t index = 0; index < run.steps.size(); ++index) {
     const graph_step& step = run.steps[index];
-    node_place place{graph};
+    node_place place{bodies[step.parent]};
     for (; edge != edges.end() && edge->to == index; ++edge)
       place.follow(built.nodes[edge->from], edge->programmatic);
     if (step.kind == step_kind::captured) {
@@ -68,7 +98,12 @@ native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& ru
     } else if (step.kind == step_kind::kernel) {
       collect_attributes(run, step, attributes);
       built.nodes[index] = add_call(scope, place, step.call, attributes,
-                                    point_at(step.arguments.of(run.arguments), pointers));
+                                    point_at(step.arguments.of(words), pointers));
+    } else if (step.has_body()) {
+      bodies[index + 1] =
+          add_conditional(scope, place, step.kind, built.handles[step.item], built.nodes[index]);
+      add_conditions(scope, run, index + 1, bodies[index + 1], built.handles);
+      words = arguments_with(built.handles, run, room);
     }
   }
   return built;
@@ -80,6 +115,12 @@ bool add_to_capture(const stream_scope& scope, CUstream stream, plan& run) {
   if (capture == CU_STREAM_CAPTURE_STATUS_NONE) return false;
   if (capture != CU_STREAM_CAPTURE_STATUS_ACTIVE)
     require(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, purpose);
+
+  if (std::ranges::any_of(run.steps, &graph_step::has_body)) {
+    refuse_in_graph(
+        "the graph has a loop or a branch, and a stream that is being captured would take it as a "
+        "child graph, in which CUDA allows none. Run it outside the capture");
+  }
 
   // Only a kernel can start early, so the edges to this node are ordinary ones.
   node_place place{into};

@@ -2,13 +2,14 @@
 
 // From a plan to the driver's graph. The plan's context is current.
 
-#include "graph/plan.hpp"
+#include "graph/conditions.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
 struct native_graph {
   owned_graph graph;
   std::vector<CUgraphNode> nodes;  // for each step, and null for an empty one
+  condition_handles handles;
 };
 
 /// `run` is the outline of `whole`, perhaps with stand-ins. A plan that `allocates` gives up its

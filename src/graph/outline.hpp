@@ -51,11 +51,17 @@ enum class step_kind : u64 {  // NOLINT(performance-enum-size): no padding
   empty,
   kernel,
   captured,
-  transfer
+  transfer,
+  loop,
+  branch
 };
+
+/// The steps of a loop's or a branch's body come straight after it, and name it by its index and 1.
+inline constexpr size_t outermost = 0;
 
 struct graph_step {
   step_kind kind = step_kind::empty;
+  size_t parent = outermost;
   slice dependencies{};
 
   // A kernel's
@@ -63,8 +69,10 @@ struct graph_step {
   slice attributes{};
   slice arguments{};
 
-  size_t item = 0;  // which of the run's captured graphs or transfers it is
+  size_t item = 0;  // which of the run's captured graphs, transfers or conditions it has
   slice captured_nodes{};
+
+  [[nodiscard]] bool has_body() const { return kind >= step_kind::loop; }
 };
 
 // Two runs are first compared as bytes.
@@ -98,6 +106,13 @@ struct transfer {
   bool operator==(const transfer&) const = default;
 };
 
+struct planned_condition {
+  size_t parent;
+  bool initial;
+
+  bool operator==(const planned_condition&) const = default;
+};
+
 struct run_outline {
   std::vector<graph_step> steps;
   std::vector<size_t> dependencies;           // of earlier steps, each step's in rising order
@@ -105,6 +120,8 @@ struct run_outline {
   std::vector<u64> arguments;                 // see argument_words.hpp
   std::vector<captured_node> captured_nodes;
   std::vector<transfer> transfers;
+  std::vector<planned_condition> conditions;
+  std::vector<size_t> condition_words;  // which of `arguments` hold the index of one
 
   unsigned long long context_id = 0;
   int stream_priority = 0;

@@ -63,6 +63,8 @@ struct plan : run_outline {
     each(captured_nodes, other.captured_nodes);
     each(captures, other.captures);
     each(transfers, other.transfers);
+    each(conditions, other.conditions);
+    each(condition_words, other.condition_words);
     each(kept, other.kept);
     each(sources, other.sources);
     each(pageable_targets, other.pageable_targets);

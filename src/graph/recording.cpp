@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/captured_step.hpp"
+#include "graph/conditions.hpp"
 #include "graph/kernel_call.hpp"
 #include "graph/transfers.hpp"
 #include "support/restoring.hpp"
@@ -25,6 +26,8 @@ void recording::record(plan& run, const plan* last, CUstream stream,
   outer_ = current_observer;
   recorder_.owner_ = this;
   recorder_.run_ = ++runs_begun;
+  open_ = {recorder_};
+  bodies_ = 0;
   const restoring<launch_observer*> observing(current_observer, this);
   const restoring in_body(now_, activity::body);
   body(recorder_);
@@ -48,13 +51,18 @@ inline recording& recording::open_at(const graph::position& at) {
         "a graph's recorder was used within a captured step. There, launch on the stream that "
         "capture gives");
   }
+  if (at.body_ != self.open_.next.body_) {
+    refuse_in_graph(
+        "a graph's recorder was used within a loop or a branch that it is outside of, or after its "
+        "own. Add each step to the recorder that its body gets");
+  }
   return self;
 }
 
 graph::position recording::after(borrowed_list<graph::node> steps) {
   repeated_.end(*run_);
   std::vector<size_t>& all = run_->dependencies;
-  graph::position at = recorder_;
+  graph::position at = open_.next;
   at.follows_latest_ = false;
   at.first_ = all.size();
   for (const graph::node& step : steps) {
@@ -63,6 +71,11 @@ graph::position recording::after(borrowed_list<graph::node> steps) {
                                 : step.owner_ != this  ? "a node of another graph"
                                                        : "a node of an earlier run";
       refuse_in_graph("after was given " + given + ". It takes only the steps of this run");
+    }
+    if (step.body_ != at.body_) {
+      refuse_in_graph(
+          "after was given a node of another body. A step follows only steps of its own, and a "
+          "loop or a branch as a whole");
     }
     all.push_back(step.index_);
   }
@@ -90,7 +103,7 @@ graph::node recording::fill(const graph::position& at, void* to, const void* val
   const graph::position* next = &at;
   graph::node latest;
   const auto each = [&](const transfer& step) {
-    latest = add(*std::exchange(next, &recorder_), step);
+    latest = add(*std::exchange(next, &open_.next), step);
   };
   plan_fill(*run_, stream_, address_of(to), value, size, bytes,
             borrowed_function<const transfer&>(&each));
@@ -102,6 +115,86 @@ graph::node recording::add(const graph::position& at, const transfer& step) {
   return add(at, graph_step{.kind = step_kind::transfer, .item = run_->transfers.size() - 1});
 }
 
+condition recording::make_condition(bool initial) {
+  repeated_.end(*run_);
+  condition made;
+  made.link_ = {link(&condition_source()), recorder_.run_, run_->conditions.size()};
+  run_->conditions.push_back({open_.parent, initial});
+  return made;
+}
+
+size_t recording::admit_condition(const condition_link& given) const {
+  if (given.run != recorder_.run_) {
+    refuse_in_graph(
+        "a loop or a branch was given a condition of another graph, of an earlier run or of none. "
+        "Make it within this run's body");
+  }
+  size_t parent = open_.parent;
+  while (parent > run_->conditions[given.handle].parent) parent = run_->steps[parent - 1].parent;
+  if (parent != run_->conditions[given.handle].parent) {
+    refuse_in_graph(
+        "a loop or a branch was given a condition of a body that has ended. Make it outside that "
+        "body");
+  }
+  if (is_tested(*run_, given.handle)) {
+    refuse_in_graph(
+        "a condition was given to a second loop or branch, but CUDA lets it decide only one. Make "
+        "another, and set both");
+  }
+  return given.handle;
+}
+
+graph::node recording::add_body(const graph::position& at, step_kind kind, const condition& test,
+                                borrowed_function<graph::recorder&> body) {
+  const size_t item = admit_condition(test.link_);
+  const open_body before = open_;
+  const size_t index = run_->steps.size();
+  const graph::node whole = add(at, graph_step{.kind = kind, .item = item});
+  const open_body after = open_;
+  open_.next.body_ = ++bodies_;
+  open_.parent = index + 1;
+  open_.latest = 0;
+  try {
+    graph::recorder inner = open_.next;
+    body(inner);
+    require_fit_for_body(*run_, index);
+  } catch (...) {
+    run_->steps.resize(index);
+    for (planned_condition& each : run_->conditions) {
+      if (each.parent > index) each.parent = largest<size_t>;
+    }
+    open_ = before;
+    throw;
+  }
+  open_ = after;
+  return whole;
+}
+
+struct recording::step_linking final : linking {
+  recording& steps;
+  const graph::position* at;
+
+  step_linking(recording& of, const graph::position& place, const linked_call& linked)
+      : linking(linked, of.stream_, place.run_), steps(of), at(&place) {}
+
+  void keep(std::shared_ptr<const void> owner) override { steps.run_->keep(std::move(owner)); }
+
+  void mark(CUdeviceptr word) override {
+    steps.add(*std::exchange(at, &steps.open_.next), transfer{.to = word,
+                                                              .target = memory_facts::at(word),
+                                                              .width = 1,
+                                                              .unit = sizeof(u32),
+                                                              .pitch = sizeof(u32),
+                                                              .value = largest<u32>});
+  }
+};
+
+const graph::position& recording::link_launch(const graph::position& at, const linked_call& call) {
+  step_linking launch(*this, at, call);
+  launch.complete_all();
+  return *launch.at;
+}
+
 inline CUstream recording::begin_launch() {
   now_ = activity::launch;
   return stream_;
@@ -110,8 +203,10 @@ inline CUstream recording::begin_launch() {
 inline graph::node recording::add_launch(const graph::position& at, kernel_state& kernel,
                                          const launch_request& request, given_arguments arguments) {
   now_ = activity::body;
-  if (at.follows_latest_ && repeated_.takes(kernel, request, arguments))
-    return {this, at.run_, repeated_.count() - 1};
+  if (at.follows_latest_ && repeated_.takes(kernel, request, arguments)) {
+    open_.latest = repeated_.count();
+    return {this, at.run_, at.body_, open_.latest - 1};
+  }
   return add_new_launch(at, kernel, request, arguments);
 }
 
@@ -128,6 +223,7 @@ inline graph::node recording::add_launch(const graph::position& at, kernel_state
     admit_call(step.call, kernel, request, run.context_id, run.attributes);
     step.attributes.count = run.attributes.size() - step.attributes.first;
     step.arguments = arguments.append_to(run.arguments);
+    if (!run.conditions.empty()) note_conditions(run, step.arguments, arguments.sizes);
     run.keep(kernel.owner());
   } catch (...) {
     run.steps.pop_back();
@@ -147,13 +243,15 @@ graph::node recording::add(const graph::position& at, const graph_step& step) {
 
 inline graph::node recording::place_latest(const graph::position& at) {
   const size_t index = run_->steps.size() - 1;
-  slice& dependencies = run_->steps.back().dependencies;
-  dependencies = {at.first_, at.count_};
-  if (at.follows_latest_ && index != 0) {
-    dependencies = {run_->dependencies.size(), 1};
-    run_->dependencies.push_back(index - 1);
+  graph_step& step = run_->steps.back();
+  step.parent = open_.parent;
+  step.dependencies = {at.first_, at.count_};
+  if (at.follows_latest_ && open_.latest != 0) {
+    step.dependencies = {run_->dependencies.size(), 1};
+    run_->dependencies.push_back(open_.latest - 1);
   }
-  return {this, at.run_, index};
+  open_.latest = index + 1;
+  return {this, at.run_, at.body_, index};
 }
 
 const char* recording::objection_to(CUstream stream) {
@@ -193,6 +291,10 @@ graph::node record_action::empty() const {
   return recording::open_at(*at).add(*at, graph_step{});
 }
 
+void record_action::link(const linked_call& call) {
+  at = &recording::open_at(*at).link_launch(*at, call);
+}
+
 graph::node record_action::operator()(kernel_state& kernel, const launch_request& request,
                                       void** arguments, const argument_size* sizes) const {
   return recording::open_at(*at).add_launch(*at, kernel, request, {arguments, sizes});
@@ -213,6 +315,16 @@ graph::node graph::position::copy_step(void* to, const void* from, std::size_t b
 graph::node graph::position::fill_step(void* to, const void* value, std::size_t size,
                                        std::size_t bytes) const {
   return detail::recording::open_at(*this).fill(*this, to, value, size, bytes);
+}
+
+graph::node graph::position::body_step(bool repeats, const echelon::condition& test,
+                                       detail::borrowed_function<recorder&> body) const {
+  return detail::recording::open_at(*this).add_body(
+      *this, repeats ? detail::step_kind::loop : detail::step_kind::branch, test, body);
+}
+
+condition graph::recorder::condition(bool initial) const {
+  return detail::recording::open_at(*this).make_condition(initial);
 }
 
 graph::position graph::recorder::after(detail::borrowed_list<node> steps) const {

@@ -24,14 +24,29 @@ class recording final : launch_observer {
   graph::node fill(const graph::position& at, void* to, const void* value, size_t size,
                    size_t bytes);
 
-  // A launch begins, converts its arguments, and then calls one of the other two.
+  condition make_condition(bool initial);
+  graph::node add_body(const graph::position& at, step_kind kind, const condition& test,
+                       borrowed_function<graph::recorder&> body);
+
+  // A launch begins, converts and links its arguments, and then calls one of the last two.
   CUstream begin_launch();
+  /// Gives the launch's position, which is another one if that adds steps.
+  const graph::position& link_launch(const graph::position& at, const linked_call& call);
   graph::node add_launch(const graph::position& at, kernel_state& kernel,
                          const launch_request& request, given_arguments arguments);
   graph::node add(const graph::position& at, const graph_step& step);
 
  private:
   enum class activity : unsigned char { none, body, launch, capture };
+
+  /// The body that steps now go to: the run's own, or that of a loop or a branch.
+  struct open_body {
+    graph::recorder next;  // follows its latest step
+    size_t parent = outermost;
+    size_t latest = 0;  // that step's index and 1
+  };
+
+  struct step_linking;
 
   /// Hears of the launches on streams that the body makes.
   void launching(kernel_state& kernel, const launch_request& request, void** arguments) override;
@@ -44,6 +59,9 @@ class recording final : launch_observer {
   graph::node add_new_launch(const graph::position& at, kernel_state& kernel,
                              const launch_request& request, given_arguments arguments);
 
+  /// The index of a condition that a new loop or branch may have.
+  [[nodiscard]] size_t admit_condition(const condition_link& given) const;
+
   /// Gives the step that was just added its dependencies.
   graph::node place_latest(const graph::position& at);
 
@@ -51,6 +69,8 @@ class recording final : launch_observer {
   // takes as long as all the rest of recording it.
   graph_step blank_;
   graph::recorder recorder_;
+  open_body open_;
+  size_t bodies_ = 0;
   activity now_ = activity::none;
   bool is_tentative_ = false;
   plan* run_ = nullptr;

@@ -10,11 +10,12 @@ endif()
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB device_headers CONFIGURE_DEPENDS
   "${include}/echelon/tiles/*.hpp" "${include}/echelon/hierarchy/*.hpp" "${include}/echelon/local_accessor/*.hpp"
-  "${include}/echelon/collectives/*.hpp")
+  "${include}/echelon/collectives/*.hpp" "${include}/echelon/grid_value/*.hpp")
+list(FILTER device_headers EXCLUDE REGEX "/grid_value/grid_value.hpp$")
 file(GLOB_RECURSE standard_headers CONFIGURE_DEPENDS "${include}/echelon/jit/std/*")
 foreach(header linkage version hierarchy local_accessor tiles collectives launch/callable launch/declaration
     launch/entry launch/entry_body launch/in_place launch/numbers launch/parameters launch/roles
-    launch/shape_name launch/shared_storage jit/entry jit/layout)
+    launch/link launch/shape_name launch/shared_storage graph graph/condition grid_value jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")
 endforeach()
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/device_headers.embedded.hpp")

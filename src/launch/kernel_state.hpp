@@ -9,6 +9,7 @@
 
 #include "launch/diagnosis.hpp"
 #include "launch/function_cache.hpp"
+#include "support/append_only_map.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -47,6 +48,18 @@ struct inspection {
   CUdevice ordinal = 0;
   kernel_facts kernel;
   device_facts device;
+};
+
+/// All that decides how many elements of a kernel's grid run at once.
+struct grid_element {
+  unsigned long long context;
+  coordinates<u64> blocks;
+  coordinates<u64> cluster;
+  coordinates<u64> block;
+  u64 shared_bytes;
+  std::optional<int> carveout;
+
+  bool operator==(const grid_element&) const = default;
 };
 
 /// A launch that the driver refuses invalidates an open stream capture, and the driver accepts
@@ -116,6 +129,7 @@ class kernel_state {
   [[nodiscard]] bool declares_cluster() const { return declares_cluster_; }
 
   function_cache& functions() { return functions_; }
+  auto& resident_grids() { return resident_grids_; }
 
   /// Throws `launch_error`, or `cuda_error` if `code` is that of an earlier fault on the device.
   [[noreturn]] void refuse(const std::string& cause, int code = CUDA_ERROR_INVALID_VALUE);
@@ -153,6 +167,7 @@ class kernel_state {
   allowance everywhere_;  // the least of all devices, so that most launches need not ask for theirs
   std::atomic<CUkernel> handle_{nullptr};
   function_cache functions_;
+  append_only_map<grid_element, u32, 2> resident_grids_;
   std::atomic<bool> declares_cluster_{false};
   std::once_flag counted_;
   std::vector<allowance> devices_;

@@ -1,6 +1,7 @@
 // The one path that every kernel is launched through, and the questions that stop short of it.
 
 #include <echelon/launch/inspect.hpp>
+#include <echelon/launch/resident.hpp>
 
 #include "driver/captures.hpp"
 #include "driver/driver.hpp"
@@ -64,9 +65,7 @@ CUresult ask_driver(kernel_state& kernel, const driver_launch& launch, void** ar
 
 /// A capture's graph would else run whatever code is loaded in the place of a dropped kernel.
 [[gnu::noinline]] void keep_in_capture(kernel_state& kernel, CUstream stream) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  driver().capture_status(stream, &status);
-  if (status == CU_STREAM_CAPTURE_STATUS_ACTIVE) [[unlikely]]
+  if (is_captured(stream)) [[unlikely]]
     kernel.naming_failures([&] { share_with(capture_of(stream).graph, {kernel.owner()}); });
 }
 
@@ -135,6 +134,20 @@ u32 resident_grid(kernel_state& kernel, const launch_request& request) {
                          resident, " at once. Use smaller levels below the grid"));
   }
   return static_cast<u32>(static_cast<u64>(resident) / unit);
+}
+
+u32 known_resident_grid(kernel_state& kernel, const launch_request& request) {
+  const launch_shape& shape = request.shape;
+  const grid_element element{
+      kernel.naming_failures([&] { return stream_scope(request.stream).id(); }),
+      shape.grid,
+      shape.cluster,
+      shape.block,
+      request.shared_bytes,
+      request.has_attributes ? carveout_of(*request.options) : std::nullopt};
+  const u64 hash = element.context + shape.block.x + request.shared_bytes;
+  if (const u32* known = kernel.resident_grids().find(element, hash)) return *known;
+  return kernel.resident_grids().insert(element, hash, resident_grid(kernel, request));
 }
 
 }  // namespace echelon::ECHELON_DETAIL

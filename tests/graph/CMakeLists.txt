@@ -1,4 +1,4 @@
-add_test_program(graph_gpu_tests SOURCES lifetimes.cu own_graphs.cu)
+add_test_program(graph_gpu_tests SOURCES lifetimes.cu loops.cu own_graphs.cu)
 if(ECHELON_HAS_THRUST)
   target_sources(graph_gpu_tests PRIVATE captured_steps.cu)
 endif()

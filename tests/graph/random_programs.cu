@@ -52,6 +52,17 @@ enum class kind : unsigned char {
   count
 };
 
+/// How a step runs.
+enum class control : unsigned char { once, loop, branch, loop_of_branch, count };
+
+/// Ends a loop after `turns`, and leaves its count ready for the next.
+__global__ void count_turn(unsigned* count, unsigned turns, ec::condition more) {
+  *count = (*count + 1) % turns;
+  more.set(*count != 0);
+}
+
+__global__ void decide(bool taken, ec::condition branch) { branch.set(taken); }
+
 constexpr unsigned lanes = 5;
 constexpr std::size_t most_steps = 12;
 
@@ -61,6 +72,15 @@ struct step {
   unsigned grid = 2, cluster = 0, block = 32, shared = 0;
   bool captured = false, branches = false, cooperative = false, early = false;
   std::optional<int> priority, carveout;
+  control flow = control::once;
+  unsigned turns = 2;
+
+  /// A branch is taken for an even number.
+  [[nodiscard]] unsigned runs() const {
+    const bool loops = flow == control::loop || flow == control::loop_of_branch;
+    const bool is_taken = flow == control::once || flow == control::loop || turns % 2 == 0;
+    return !is_taken ? 0 : loops ? turns : 1;
+  }
 };
 
 struct kernels {
@@ -120,9 +140,38 @@ void put_on(cudaStream_t stream, const kernels& all, const step& s, unsigned* me
                             std::size_t{s.grid} * s.block, cudaMemcpyDefault, stream));
 }
 
+ec::graph::node put_once(const ec::graph::position& at, const kernels& all, const step& s,
+                         unsigned* memory) {
+  unsigned* out = memory + std::size_t{s.out} * cells;
+  const std::size_t count = std::size_t{s.grid} * s.block / sizeof *out;
+  return s.captured               ? at.capture([&](cudaStream_t on) { put_on(on, all, s, memory); })
+         : s.kernel == kind::copy ? at.copy(out, memory + std::size_t{s.in} * cells, count)
+         : s.kernel == kind::fill ? at.fill(out, s.value % 256 * 0x01010101, count)
+                                  : put(at, all, s, memory);
+}
+
+/// `at` is a position of `g`, and `count` the step's own counter.
+ec::graph::node put_controlled(const ec::graph::recorder& g, const ec::graph::position& at,
+                               const kernels& all, const step& s, unsigned* memory,
+                               unsigned* count) {
+  constexpr auto one = ec::grid_dims(1) & ec::block_dims<1>();
+  if (s.flow == control::once) return put_once(at, all, s, memory);
+  const ec::condition test = g.condition(true);
+  if (s.flow == control::branch) {
+    ec::launch(at, one, decide, s.turns % 2 == 0, test);
+    return g.when(test, [&](ec::graph::recorder& body) { put_once(body, all, s, memory); });
+  }
+  return at.repeat_while(test, [&](ec::graph::recorder& body) {
+    step inner = s;
+    inner.flow = s.flow == control::loop ? control::once : control::branch;
+    put_controlled(body, body, all, inner, memory, count);
+    ec::launch(body.after(), one, count_turn, count, s.turns, test);
+  });
+}
+
 /// Gives each step the dependencies that its lanes need, and no more where it `branches`.
 void record(ec::graph::recorder& g, const kernels& all, const std::vector<step>& program,
-            unsigned* memory) {
+            unsigned* memory, unsigned* counts) {
   std::vector<ec::graph::node> nodes;
   std::vector<std::bitset<most_steps>> done_by;  // each step, and all that precedes it
   for (const step& s : program) {
@@ -139,22 +188,16 @@ void record(ec::graph::recorder& g, const kernels& all, const std::vector<step>&
     if (in_line) before = done_by.back();
     const ec::graph::position at = in_line ? g : g.after(needed);
     done_by.push_back(before.set(nodes.size()));
-    unsigned* out = memory + std::size_t{s.out} * cells;
-    const std::size_t count = std::size_t{s.grid} * s.block / sizeof *out;
-    nodes.push_back(s.captured ? at.capture([&](cudaStream_t on) { put_on(on, all, s, memory); })
-                    : s.kernel == kind::copy
-                        ? at.copy(out, memory + std::size_t{s.in} * cells, count)
-                    : s.kernel == kind::fill ? at.fill(out, s.value % 256 * 0x01010101, count)
-                                             : put(at, all, s, memory));
+    nodes.push_back(put_controlled(g, at, all, s, memory, counts + nodes.size()));
   }
 }
 
 /// Returns whether the change must cost no build.
-bool change(std::vector<step>& program, std::mt19937& random) {
+bool change(std::vector<step>& program, std::mt19937& random, bool has_bodies) {
   const auto below = [&](std::size_t limit) { return static_cast<unsigned>(random() % limit); };
   step& s = program[below(program.size())];
   const bool is_copy = s.kernel == kind::copy || s.kernel == kind::fill;
-  switch (below(20)) {
+  switch (below(23)) {
     case 0: s.out = (s.in + 1 + below(lanes - 1)) % lanes; return false;
     case 1: s.in = (s.out + 1 + below(lanes - 1)) % lanes; return false;
     case 2: s.grid = below(3) * 3; return false;
@@ -178,6 +221,11 @@ bool change(std::vector<step>& program, std::mt19937& random) {
     case 16:
       program.resize(below(4) == 0 ? 1 + below(most_steps) : program.size(), step(s));
       return false;
+    case 17:
+    case 18:
+      s.flow = static_cast<control>(has_bodies ? below(static_cast<unsigned>(control::count)) : 0);
+      return false;
+    case 19: s.turns = 1 + below(4); return true;
     default: s.value = below(1000); return true;
   }
 }
@@ -195,20 +243,24 @@ TEST_CASE_METHOD(on_gpu, "random programs give through a graph what they give on
     const std::vector<unsigned> start = common::sample<unsigned>(std::size_t{lanes} * cells, 999);
     const device_array<unsigned> expected(start);
     const device_array<unsigned> found(start);
+    const device_array<unsigned> counts(most_steps);
+    const bool has_bodies = seed % 2 == 1;
     std::vector<step> program(8);
-    for (int first = 0; first < 60; ++first) change(program, random);
+    for (int first = 0; first < 60; ++first) change(program, random, has_bodies);
     ec::graph graph;
     for (int round = 0; round < 500; ++round) {
       CAPTURE(seed, round);
       bool updates = round != 0;
-      for (auto changes = random() % 3; changes > 0; --changes) updates &= change(program, random);
+      for (auto changes = random() % 3; changes > 0; --changes) updates &= change(program, random, has_bodies);
       const std::size_t builds_before = graph.statistics().builds;
-      graph.run(stream, [&](ec::graph::recorder& g) { record(g, all, program, found.data()); });
+      graph.run(stream, [&](ec::graph::recorder& g) { record(g, all, program, found.data(), counts.data()); });
       if (updates) REQUIRE(graph.statistics().builds == builds_before);
       const bool again = random() % 8 == 0;
       if (again) graph.launch(stream);
       for (int times = again ? 2 : 1; times > 0; --times) {
-        for (const step& s : program) put_on(stream, all, s, expected.data());
+        for (const step& s : program) {
+          for (unsigned turn = 0; turn < s.runs(); ++turn) put_on(stream, all, s, expected.data());
+        }
       }
       // In between, the graph changes while earlier runs are in flight.
       if (round % 4 == 3) REQUIRE((found.to_host() == expected.to_host()));

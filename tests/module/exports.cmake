@@ -11,6 +11,7 @@ foreach(module echelon echelon.jit echelon.collectives)
   string(REGEX REPLACE "^echelon\\." "" header ${module})
   set(language -x c++-header)
   if(header STREQUAL "collectives")
+    set(header grid_value)
     set(language -x cuda --cuda-host-only "--cuda-path=${TOOLKIT}" -w ${CUDA_FLAGS})
   endif()
   execute_process(

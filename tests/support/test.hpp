@@ -49,7 +49,7 @@ inline void need_gpu(int generation = 1) {
 }
 
 #if defined(TEST_COLLECTIVES) && !defined(ECHELON_IMPORT)
-#include <echelon/collectives.hpp>
+#include <echelon/grid_value.hpp>
 #endif
 
 #if defined(ECHELON_IMPORT) && !defined(TEST_INTERNALS) && defined(TEST_JIT)

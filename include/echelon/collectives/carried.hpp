@@ -93,7 +93,7 @@ using working = typename worked_in<T, Op>::type;
 template <class To>
 struct cast_to {
   template <class From>
-  __device__ __forceinline__ To operator()(const From& value) const {
+  ECHELON_INLINE To operator()(const From& value) const {
     if constexpr (!cuda::std::is_same_v<To, From> && has_parts<To> && has_parts<From>)
       return detail::each_part<To>(cast_to<typename parts<To>::element>{}, value);
     else if constexpr (cuda::std::is_same_v<To, widened<From>>)

@@ -22,7 +22,7 @@ inline constexpr bool has_identity = (is_sum<T, Op> && cuda::std::is_default_con
                                      (is_extreme<Op> && has_bounds<T>);
 
 template <class T, class Op>
-__device__ __forceinline__ T identity() {
+ECHELON_INLINE T identity() {
   static_assert(has_identity<T, Op>,
                 "echelon: {} is the identity of plus, minimum or maximum; give this scan a first "
                 "value");
@@ -42,6 +42,19 @@ __device__ __forceinline__ T identity() {
     else
       return least ? limits::lowest() : limits::max();
   }
+}
+
+/// Whether values can be combined in any order, and some number changes no result.
+template <class T, class Op>
+inline constexpr bool has_neutral = is_any_number<T> && (is_sum<T, Op> || is_extreme<Op>);
+
+/// That number. Unlike an infinity, a NaN leaves the result for a range of NaNs alone.
+template <class T, class Op>
+ECHELON_INLINE T neutral() {
+  if constexpr (is_extreme<Op> && cuda::std::is_floating_point_v<T>)
+    return cuda::std::numeric_limits<T>::quiet_NaN();
+  else
+    return detail::identity<T, Op>();
 }
 
 /// Whether both are numbers, and `To` holds each `From`.

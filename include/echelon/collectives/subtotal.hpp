@@ -8,10 +8,6 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// Whether a tile's places can be combined in any order, and some number changes no result.
-template <class T, class Op>
-inline constexpr bool has_neutral = is_any_number<T> && (is_sum<T, Op> || is_extreme<Op>);
-
 /// In general, a subtotal has a flag. It is the operation over such subtotals too.
 template <class T, class Op>
 struct subtotals {
@@ -28,7 +24,7 @@ struct subtotals {
     return some;
   }
   __device__ __forceinline__ static type at(const auto& given, u32 j) {
-    return of(static_cast<T>(detail::place(given, j)));
+    return of(cast_to<T>{}(detail::place(given, j)));
   }
   __device__ __forceinline__ static T value_of(const type& some) { return detail::recast<T>(some); }
   __device__ __forceinline__ subtotals& operation() { return *this; }
@@ -49,13 +45,7 @@ struct subtotals<T, Op> {
 
   Op op;
 
-  /// Unlike an infinity, a NaN leaves the result for a range of NaNs alone.
-  __device__ __forceinline__ static type none() {
-    if constexpr (is_extreme<Op> && cuda::std::is_floating_point_v<type>)
-      return cuda::std::numeric_limits<type>::quiet_NaN();
-    else
-      return detail::identity<type, Op>();
-  }
+  __device__ __forceinline__ static type none() { return detail::neutral<type, Op>(); }
   __device__ __forceinline__ static type of(const T& value) { return detail::widen(value); }
   __device__ __forceinline__ static type at(const auto& given, u32 j) {
     return static_cast<type>(detail::wide_place(given, j));

@@ -74,8 +74,8 @@ struct gathering {
   using shape = typename hierarchy_traits<H>::shape_type;
   using level = meeting<shape, Level>;
   static_assert(level::height != grid_height,
-                "echelon: a collective's level is at most the cluster. For the grid, combine the "
-                "blocks' results after sync(grid), or with an atomic");
+                "echelon: a collective's level is at most the cluster. For the grid, pass the "
+                "kernel a grid_value");
 
   static constexpr bool spans_blocks =
       level::height == cluster_height && ECHELON_SM_90 &&

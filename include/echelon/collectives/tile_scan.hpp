@@ -6,14 +6,22 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
-/// Turns the subtotal of each run into that of all before it, from `first` on. Gives the total.
-template <class Tiling, class Subtotal, size_t Runs, class Combine>
-__device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t, bool is_last_lane,
+template <class Each>
+struct prefixes {
+  Each before;
+  Each through;
+};
+
+/// Turns the subtotal of each run into that of all before it in `Level`, from `first` on. Gives the
+/// total.
+template <class Level, class Tiling, class Subtotal, size_t Runs, class Combine>
+__device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t,
                                               Subtotal (&runs)[Runs], Subtotal first,
                                               Combine& combine) {
   const auto& h = tile_access::hierarchy(t);
+  const bool is_last_lane = tile_access::part(t).lane == tile_access::part(t).lanes - 1;
   constexpr bool in_one_step = Runs == 1 || Tiling::height <= warp_height;
-  using step_level = cuda::std::conditional_t<in_one_step, typename Tiling::level, warp_level>;
+  using step_level = cuda::std::conditional_t<in_one_step, Level, warp_level>;
   Subtotal total = in_one_step ? first : combine.none();
 #pragma unroll
   for (Subtotal& run : runs) {
@@ -24,13 +32,46 @@ __device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t, bool 
   if constexpr (!in_one_step) {
     // The last lane speaks for its warp, so every lane gets what precedes the warp.
     const auto warps =
-        echelon::scan(h, typename Tiling::level{}, is_last_lane ? total : combine.none(), first,
+        echelon::scan(h, Level{}, is_last_lane ? total : combine.none(), first,
                       combine.operation());
 #pragma unroll
     for (Subtotal& run : runs) run = combine(warps.before, run);
     total = warps.total;
   }
   return total;
+}
+
+/// The subtotal of each of the caller's runs.
+template <class Part, class Values, class Subtotal, size_t Runs, class Combine>
+__device__ __forceinline__ void sum_runs(const Part& part, const Values& given,
+                                         Subtotal (&runs)[Runs], Combine& combine) {
+#pragma unroll
+  for (u32 r = 0; r < Runs; ++r)
+    runs[r] = detail::subtotal_of<Part::width>(part, given, r * Part::width, combine);
+}
+
+/// The results of a scan for the caller's places, from what precedes each of its `runs`.
+template <class Result, class Tiling, class Values, class Subtotal, size_t Runs, class Combine>
+__device__ __forceinline__ auto scan_places(const level_tile<Tiling>& t, const Values& given,
+                                            const Subtotal (&runs)[Runs], Combine& combine) {
+  using part_type = typename Tiling::part_type;
+  Subtotal through[part_type::places]{};
+  const auto before = [&](u32 j) ECHELON_STEP {
+    return j % part_type::width == 0 ? runs[j / part_type::width] : through[j - 1];
+  };
+#pragma unroll
+  for (u32 j = 0; j < part_type::places; ++j) {
+    through[j] = before(j);
+    if (tile_access::part(t).has(j)) through[j] = combine(through[j], combine.at(given, j));
+  }
+
+  constexpr int places = int{part_type::places};
+  using shape = typename Tiling::shape;
+  const auto result = [&](const Subtotal& sum)
+                          ECHELON_STEP { return cast_to<Result>{}(combine.value_of(sum)); };
+  return prefixes<shaped_values<Result, places, shape>>{
+      detail::generate<places, shape>([&](u32 j) ECHELON_STEP { return result(before(j)); }),
+      detail::generate<places, shape>([&](u32 j) ECHELON_STEP { return result(through[j]); })};
 }
 
 }  // namespace ECHELON_DETAIL
@@ -42,40 +83,16 @@ template <class Tiling, detail::any_values Values, class First = typename Values
 ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
                                                First first, Op op = {},
                                                detail::source_line site = {}) {
-  using detail::u32;
-  using part_type = typename Tiling::part_type;
-  constexpr u32 width = part_type::width;
   Tiling::template check<Values>();
   ECHELON_ROLL_CALL(detail::tile_access::hierarchy(t), typename Tiling::level{});
-  const part_type& part = detail::tile_access::part(t);
   detail::subtotals<Result, Op> combine{op};
-  using subtotal = decltype(combine.none());
-
-  subtotal runs[part_type::runs];
-#pragma unroll
-  for (u32 r = 0; r < part_type::runs; ++r)
-    runs[r] = detail::subtotal_of<width>(part, given, r * width, combine);
-  const subtotal total = detail::scan_runs(t, part.lane == part.lanes - 1, runs,
-                                           combine.of(detail::first_value<Result>(first)), combine);
-
-  subtotal through[part_type::places]{};
-  const auto before = [&](u32 j) ECHELON_STEP {
-    return j % width == 0 ? runs[j / width] : through[j - 1];
-  };
-#pragma unroll
-  for (u32 j = 0; j < part_type::places; ++j) {
-    through[j] = before(j);
-    if (part.has(j)) through[j] = combine(through[j], combine.at(given, j));
-  }
-
-  constexpr int places = int{part_type::places};
-  using shape = typename Tiling::shape;
-  return scan_result<detail::shaped_values<Result, places, shape>, Result>{
-      detail::generate<places, shape>([&](u32 j)
-                                          ECHELON_STEP { return combine.value_of(before(j)); }),
-      detail::generate<places, shape>([&](u32 j)
-                                          ECHELON_STEP { return combine.value_of(through[j]); }),
-      combine.value_of(total)};
+  decltype(combine.none()) runs[Tiling::part_type::runs];
+  detail::sum_runs(detail::tile_access::part(t), given, runs, combine);
+  const auto total = detail::scan_runs<typename Tiling::level>(
+      t, runs, combine.of(detail::first_value<Result>(first)), combine);
+  const auto each = detail::scan_places<Result>(t, given, runs, combine);
+  return scan_result<decltype(each.before), Result>{each.before, each.through,
+                                                    combine.value_of(total)};
 }
 
 /// The same from `{}`, which is the identity of a ready-made operation.

@@ -3,6 +3,7 @@
 #include <cuda/std/type_traits>
 #include <echelon/check.hpp>
 #include <echelon/graph/borrowed.hpp>
+#include <echelon/graph/condition.hpp>
 #include <echelon/launch/numbers.hpp>
 #include <echelon/launch/request.hpp>
 #include <echelon/launch/stream.hpp>
@@ -10,7 +11,6 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 class graph_state;
-class recording;
 struct record_action;
 struct trial_graph;
 
@@ -48,13 +48,17 @@ class graph {
    private:
     friend detail::recording;
 
-    node(const detail::recording* owner, unsigned long long run, std::size_t index)
-        : owner_(owner), run_(run), index_(index) {}
+    node(const detail::recording* owner, unsigned long long run, std::size_t body,
+         std::size_t index)
+        : owner_(owner), run_(run), body_(body), index_(index) {}
 
     const detail::recording* owner_ = nullptr;
     unsigned long long run_ = 0;
+    std::size_t body_ = 0;
     std::size_t index_ = 0;
   };
+
+  class recorder;
 
   /// Where a step goes. `launch` takes it in place of a stream, until the body returns.
   class position {
@@ -107,11 +111,39 @@ class graph {
       return capture_step(detail::borrowed_function<CUstream>(&checked));
     }
 
+    /// Adds a step that runs the steps of `body(recorder&)` again and again for as long as `more`
+    /// holds, which it tests before each turn, and gives that step. A launch in the body takes
+    /// `more` and sets it. Throws what the body throws, and then adds nothing.
+    template <class Body>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
+    node repeat_while(const echelon::condition& more, Body&& body) const {
+      return with_body(true, more, body);
+    }
+
+    /// The same for steps that run once if `holds`, and else not at all.
+    template <class Body>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
+    node when(const echelon::condition& holds, Body&& body) const {
+      return with_body(false, holds, body);
+    }
+
    private:
     friend detail::recording;
     friend graph;
 
     position() = default;
+
+    template <class Body>
+    [[nodiscard]] node with_body(bool repeats, const echelon::condition& test, Body& body) const {
+      static_assert(detail::records<Body, recorder>,
+                    "echelon: the body of a loop or a branch takes a graph::recorder&, and "
+                    "launches on that");
+      const auto call = [&](recorder& steps) { body(steps); };
+      return body_step(repeats, test, detail::borrowed_function<recorder&>(&call));
+    }
+
+    [[nodiscard]] node body_step(bool repeats, const echelon::condition& test,
+                                 detail::borrowed_function<recorder&> body) const;
     [[nodiscard]] node capture_step(detail::borrowed_function<CUstream> work) const;
     [[nodiscard]] node copy_step(void* to, const void* from, std::size_t bytes) const;
     [[nodiscard]] node fill_step(void* to, const void* value, std::size_t size,
@@ -119,6 +151,7 @@ class graph {
 
     detail::recording* owner_ = nullptr;
     unsigned long long run_ = 0;
+    std::size_t body_ = 0;  // counts the run's loops and branches, up to the one that it is in
     bool follows_latest_ = true;
     std::size_t first_ = 0;  // else, which of the run's dependencies it has
     std::size_t count_ = 0;
@@ -137,6 +170,10 @@ class graph {
 
     /// The same for a container of steps.
     [[nodiscard]] position after(detail::borrowed_list<node> steps) const;
+
+    /// A condition for one loop or branch of this body, or of one within it. It has the value
+    /// `initial` whenever this body starts.
+    [[nodiscard]] echelon::condition condition(bool initial) const;
 
    private:
     friend detail::recording;
@@ -190,6 +227,7 @@ namespace ECHELON_DETAIL {
 
 struct ECHELON_PER_BINARY record_action {
   static constexpr bool launches = true;
+  static constexpr bool is_recorded = true;
   const graph::position* at;
   CUstream stream;  // the run's
 
@@ -197,6 +235,7 @@ struct ECHELON_PER_BINARY record_action {
   explicit record_action(const graph::position& place);
 
   [[nodiscard]] graph::node empty() const;
+  void link(const linked_call& call);
   graph::node operator()(kernel_state& kernel, const launch_request& request, void** arguments,
                          const argument_size* sizes) const;
 };

@@ -8,26 +8,32 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
-struct ECHELON_PER_BINARY add_node_action {
+struct ECHELON_PER_BINARY node_action {
   static constexpr bool launches = true;
+  static constexpr bool is_recorded = false;
+
+  /// Only for an empty grid. Any other launch is linked with its node, which keeps the sources.
+  static void link(const linked_call& call);
+};
+
+struct ECHELON_PER_BINARY add_node_action : node_action {
   CUgraph into;
   borrowed_list<CUgraphNode> dependencies;
   CUstream stream = CU_STREAM_LEGACY;
 
   [[nodiscard]] CUgraphNode empty() const;
   CUgraphNode operator()(kernel_state& kernel, const launch_request& request, void** arguments,
-                         const argument_size*) const;
+                         const argument_size* sizes) const;
 };
 
-struct ECHELON_PER_BINARY update_node_action {
-  static constexpr bool launches = true;
+struct ECHELON_PER_BINARY update_node_action : node_action {
   CUgraphExec executable;
   CUgraphNode node;
   CUstream stream = CU_STREAM_LEGACY;
 
   void empty() const;
   void operator()(kernel_state& kernel, const launch_request& request, void** arguments,
-                  const argument_size*) const;
+                  const argument_size* sizes) const;
 };
 
 }  // namespace ECHELON_DETAIL
@@ -40,7 +46,7 @@ ECHELON_PER_BINARY CUgraphNode add_kernel_node(CUgraph into,
                                                detail::borrowed_list<CUgraphNode> dependencies,
                                                const Config& config, const Kernel& kernel,
                                                Args&&... args) {
-  return detail::carry_out(detail::add_node_action{into, dependencies}, config, kernel,
+  return detail::carry_out(detail::add_node_action{{}, into, dependencies}, config, kernel,
                            static_cast<Args&&>(args)...);
 }
 
@@ -51,7 +57,7 @@ template <any_config Config, class Kernel, class... Args>
 ECHELON_PER_BINARY void update_kernel_node(CUgraphExec executable, CUgraphNode node,
                                            const Config& config, const Kernel& kernel,
                                            Args&&... args) {
-  detail::carry_out(detail::update_node_action{executable, node}, config, kernel,
+  detail::carry_out(detail::update_node_action{{}, executable, node}, config, kernel,
                     static_cast<Args&&>(args)...);
 }
 

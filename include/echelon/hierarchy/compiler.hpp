@@ -52,8 +52,10 @@
 #define ECHELON_DEVICE_INLINE ECHELON_DEVICE ECHELON_FORCED
 #ifdef __CUDA_ARCH__
 #define ECHELON_UNROLL _Pragma("unroll")
+#define ECHELON_ROLLED _Pragma("unroll 1")
 #else
 #define ECHELON_UNROLL
+#define ECHELON_ROLLED
 #endif
 
 // NVRTC has the functions of C built in, and none of GCC's names for them or its attributes.

@@ -15,8 +15,8 @@ ECHELON_HOST_DEVICE constexpr coordinates<u64> sides(X x, Y y, Z z, const char* 
 /// A grid that shrinks: each level that joins it from below divides its extents, rounding up.
 /// Since ceil(ceil(n / a) / b) is ceil(n / (a b)), the order in which they join does not matter.
 /// It starts as the problem's size, in 64 bits, and has 32 from when it counts blocks.
-/// Each element of the problem gets one `Unit`.
-template <class Extents, class Unit>
+/// Each element of the problem gets one `Unit`. A launch cuts one that is `Resident`.
+template <class Extents, class Unit, bool Resident = false>
 struct covering_grid : level_dimensions<grid_level, Extents> {
   using traits = extents_traits<Extents>;
   static constexpr bool counts_blocks = sizeof(typename traits::index_type) == sizeof(u32);
@@ -44,8 +44,14 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
   /// Gives each element one such unit, as in `per(warp)`, in place of a thread.
   template <level_tag Other>
     requires(is_unsettled)
-  [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid<Extents, Other> per(Other = {}) const {
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid<Extents, Other, Resident> per(
+      Other = {}) const {
     static_assert(height<Other> < grid_height, "echelon: the unit of a cover is below the grid");
+    return {*this};
+  }
+
+  /// Lets a launch cut the grid to the largest one whose blocks all run at once.
+  [[nodiscard]] ECHELON_HOST_DEVICE constexpr covering_grid<Extents, Unit, true> resident() const {
     return {*this};
   }
 
@@ -58,7 +64,7 @@ struct covering_grid : level_dimensions<grid_level, Extents> {
                                 divide_up(now.z, by.z == 0 ? 1 : by.z)};
     if constexpr (IntoBlocks || counts_blocks) {
       using blocks = typename traits::template with_index_type<u32>;
-      return covering_grid<blocks, NewUnit>(
+      return covering_grid<blocks, NewUnit, Resident>(
           detail::checked_level<grid_level, blocks>(next.x, next.y, next.z));
     } else {
       return covering_grid(level_dimensions<grid_level, Extents>(traits::make(next)));
@@ -70,14 +76,16 @@ template <class Dims>
 struct cover_traits {
   static constexpr bool is_cover = false;
   static constexpr bool lacks_block = false;
+  static constexpr bool is_resident = false;
   using unit = thread_level;
   using settled = Dims;
 };
 
-template <class Extents, class Unit>
-struct cover_traits<covering_grid<Extents, Unit>> {
+template <class Extents, class Unit, bool Resident>
+struct cover_traits<covering_grid<Extents, Unit, Resident>> {
   static constexpr bool is_cover = true;
-  static constexpr bool lacks_block = !covering_grid<Extents, Unit>::counts_blocks;
+  static constexpr bool lacks_block = !covering_grid<Extents, Unit, Resident>::counts_blocks;
+  static constexpr bool is_resident = Resident;
   /// Levels above this height divide the grid.
   static constexpr int counts_from = height<Unit>;
   using unit = Unit;
@@ -108,7 +116,9 @@ ECHELON_COMMON constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
 /// - `.per_thread(x, y, z)` gives each thread that many elements, as a loop over `tiles` does.
 /// - `.per_block(x, y, z)` gives each block that many, whatever its threads.
 ///
-/// In the last two, omitted axes are 1, and a side below 1 throws `error`.
+/// In the last two, omitted axes are 1, and a side below 1 throws `error`. With `.resident()`, a
+/// launch takes the largest grid whose blocks all run at once if that is smaller, so the kernel
+/// must loop, as over `tiles` or `stride`.
 template <detail::numeric... Sizes>
   requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {

@@ -225,6 +225,7 @@ struct hierarchy_traits<hierarchy_dimensions<Unit, Dims...>> : shape_traits<shap
   using settled = hierarchy_dimensions<Unit, typename cover_traits<Dims>::settled...>;
   /// What gets an element, if the top level is a cover.
   using cover_unit = typename first_of<tag_list<typename cover_traits<Dims>::unit...>>::type;
+  static constexpr bool is_resident = (cover_traits<Dims>::is_resident || ...);
 };
 
 template <class T>

@@ -21,6 +21,7 @@ struct list_item {
   const void* kept;
   size_t kept_bytes;
   late_argument make;  // null if the kernel gets just what is kept
+  bool is_linked = false;
 };
 
 template <class T>
@@ -46,6 +47,7 @@ void with_item(T&& value, auto use) {
   using passed = typename formed<T>::type;
   constexpr bool is_runtime_accessor = std::is_same_v<passed, jit::runtime_accessor>;
   list_item item{describe_types<passed>().data(), 0, std::is_empty_v<passed>, nullptr, 0, nullptr};
+  item.is_linked = linked<passed>;
   if constexpr (any_has_kernel_form<T>) {
     static_assert(
         std::is_lvalue_reference_v<T> && !is_runtime_accessor,
@@ -63,7 +65,7 @@ void with_item(T&& value, auto use) {
     item.variant = accessor_variant::of(copy);
     // For any other type this is never run, but checks it.
     [[maybe_unused]] constexpr late_argument place = place_late<passed>;
-    if constexpr (is_runtime_accessor || is_accessor<passed>) item.make = place;
+    if constexpr (is_runtime_accessor || is_accessor<passed> || linked<passed>) item.make = place;
     use(item);
   }
 }
@@ -76,6 +78,8 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 /// threads may launch with one list while none changes it.
 class arguments {
  public:
+  using echelon_list = detail::list_access;
+
   /// Appends a copy of `value`. For a type with a `to_kernel_argument` it keeps the address
   /// instead, and each launch calls that function.
   template <class T>
@@ -163,17 +167,31 @@ struct list_access {
     sizes[0] = {sizeof(H), std::is_empty_v<H>};
     size_t at = h != nullptr ? 1 : 0;
     size_t made_bytes = 0;
+    bool has_links = false;
     for (const jit::arguments::entry& entry : list.entries_) {
       room[at] = const_cast<u64*>(&list.words_[entry.word]);
       if (entry.make != nullptr) [[unlikely]] {
         entry.make(room[at], made + made_bytes, request.stream, layout);
         room[at] = made + made_bytes;
         made_bytes = entry.late_bytes;
+        has_links |= entry.size.is_linked;
       }
       sizes[at++] = entry.size;
     }
     room[at] = nullptr;
-    return detail::deliver(action, kernel, request, layout, room, sizes);
+    return detail::deliver(action, kernel, request, layout, room, sizes, has_links);
+  }
+
+  /// `skip_argument` for a list.
+  template <class Action>
+  static void skip(Action& action, const jit::arguments& list) {
+    void* const made = __builtin_alloca(room_for(list));
+    shared_layout unused(0);
+    for (const jit::arguments::entry& entry : list.entries_) {
+      if (!entry.size.is_linked) continue;
+      entry.make(&list.words_[entry.word], made, action.stream, unused);
+      detail::skip_link(action, made);
+    }
   }
 };
 

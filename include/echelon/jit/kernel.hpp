@@ -6,11 +6,6 @@
 namespace echelon::ECHELON_DETAIL {
 
 class loaded_kernel;
-struct record_action;
-
-/// Only a step of a recording can do without its code.
-template <class Action>
-inline constexpr bool is_recorded = std::is_same_v<Action, record_action>;
 
 /// Whether the recording that this thread is in goes on without the kernel, as its code is not
 /// ready.
@@ -36,7 +31,7 @@ CUkernel native_kernel(loaded_kernel& kernel);
 template <class Action, class H>
 auto bind_list(Action action, loaded_kernel& kernel, launch_request& request, H h,
                const jit::arguments& list, type_list signature) {
-  if constexpr (is_recorded<Action>) {
+  if constexpr (Action::is_recorded) {
     if (is_awaited(kernel)) return action.empty();
   }
   const checked_call call = check_list(kernel, request, describe_types<H>(), list, signature);
@@ -53,7 +48,7 @@ struct loaded_binder {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args... args) {
-    if constexpr (is_recorded<Action>) {
+    if constexpr (Action::is_recorded) {
       if (is_awaited(*kernel.state_)) return action.empty();
     }
     typename hierarchy_traits<H>::settled settled = h;
@@ -79,7 +74,7 @@ struct loaded_binder<void(Params...)> {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args&&... args) {
-    if constexpr (is_recorded<Action>) {
+    if constexpr (Action::is_recorded) {
       if (is_awaited(*kernel.state_)) return action.empty();
     }
     const checked_call call = check_call(*kernel.state_, request, parameters(), 0, false);

@@ -111,9 +111,9 @@ struct specialization_binder {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args... args) {
-    kernel_state* const found = detail::specialize_for(specialized_kernel<is_recorded<Action>>,
+    kernel_state* const found = detail::specialize_for(specialized_kernel<Action::is_recorded>,
                                                        *kernel.state_, request, h, args...);
-    if constexpr (is_recorded<Action>) {
+    if constexpr (Action::is_recorded) {
       if (found == nullptr) return action.empty();
     }
     auto in_kernel = detail::kernel_hierarchy(h);
@@ -123,9 +123,9 @@ struct specialization_binder {
   template <class Action, class Kernel, class H>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    const jit::arguments& list) {
-    kernel_state* const found = detail::specialize_for(specialized_kernel<is_recorded<Action>>,
+    kernel_state* const found = detail::specialize_for(specialized_kernel<Action::is_recorded>,
                                                        *kernel.state_, request, h, list);
-    if constexpr (is_recorded<Action>) {
+    if constexpr (Action::is_recorded) {
       if (found == nullptr) return action.empty();
     }
     auto in_kernel = detail::kernel_hierarchy(h);

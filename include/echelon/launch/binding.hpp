@@ -6,6 +6,7 @@
 #include <echelon/launch/arguments.hpp>
 #include <echelon/launch/config.hpp>
 #include <echelon/launch/entry.hpp>
+#include <echelon/launch/link.hpp>
 #include <echelon/launch/request.hpp>
 #include <echelon/local_accessor.hpp>
 
@@ -22,12 +23,35 @@ ECHELON_APART inline launch_request make_request(CUstream stream, const launch_s
 /// `arguments` end in a null. `layout` has their accessors, which any `shared_storage` follows.
 template <class Action>
 ECHELON_STEP auto deliver(Action action, kernel_state& kernel, launch_request& request,
-                          shared_layout layout, void** arguments, const argument_size* sizes) {
+                          shared_layout layout, void** arguments, const argument_size* sizes,
+                          [[maybe_unused]] bool has_links) {
   if (request.storage_bytes != 0) layout.reserve(request.storage_bytes);
   request.shared_bytes = layout.size();
   if (request.roles != nullptr || request.unfit.position != 0) [[unlikely]]
     check_arguments(kernel, request, Action::launches ? arguments : nullptr);
+  if constexpr (Action::launches) {
+    if (has_links) action.link({&kernel, &request, arguments, sizes});
+  }
   return action(kernel, request, arguments, sizes);
+}
+
+/// What an empty grid does for a `linked` argument.
+template <class Action>
+void skip_link(Action& action, void* argument) {
+  void* arguments[] = {argument, nullptr};
+  const argument_size size{0, false, true};
+  action.link({nullptr, nullptr, arguments, &size});
+}
+
+/// The same for any argument of a launch. A run-time list has its own way.
+template <class Action, class Arg>
+ECHELON_STEP void skip_argument([[maybe_unused]] Action& action, [[maybe_unused]] Arg& argument) {
+  if constexpr (linked<typename formed<Arg&>::type>) {
+    auto own = detail::kernel_form(action.stream, argument);
+    detail::skip_link(action, &own);
+  } else if constexpr (requires { typename Arg::echelon_list; }) {
+    Arg::echelon_list::skip(action, argument);
+  }
 }
 
 /// `values` are the kernel's parameters exactly.
@@ -38,8 +62,11 @@ auto pass(Action action, kernel_state& kernel, launch_request& request, Params&&
   void* arguments[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(values)))...,
                        nullptr};
   const argument_size sizes[] = {
-      {sizeof(Params), cuda::std::is_empty_v<cuda::std::remove_reference_t<Params>>}..., {}};
-  return detail::deliver(action, kernel, request, layout, arguments, sizes);
+      {sizeof(Params), cuda::std::is_empty_v<cuda::std::remove_reference_t<Params>>,
+       linked<cuda::std::remove_reference_t<Params>>}...,
+      {}};
+  return detail::deliver(action, kernel, request, layout, arguments, sizes,
+                         (linked<cuda::std::remove_reference_t<Params>> || ...));
 }
 
 template <class Param, class Arg>

@@ -1,20 +1,24 @@
 #pragma once
 
 #include <echelon/launch/binding.hpp>
+#include <echelon/launch/resident.hpp>
 #include <echelon/launch/stream.hpp>
 
 namespace echelon {
 namespace ECHELON_DETAIL {
 
 // An action is where a launch's way ends. It has a `stream`, and is called as `deliver` does. One
-// that `launches` has `empty()` for an empty grid. It is a template argument of each step to the
+// that `launches` has `empty()` for an empty grid, and `link` for its `linked` arguments. One that
+// `is_recorded` can do without code that is not ready. It is a template argument of each step to the
 // kernel, so none of those is joined with another binary's either.
 
 struct ECHELON_PER_BINARY submit_action {
   static constexpr bool launches = true;
+  static constexpr bool is_recorded = false;
   CUstream stream;
 
   static void empty() { skip_launch(); }
+  void link(const linked_call& call) const { link_on_stream(stream, call); }
   void operator()(kernel_state& kernel, const launch_request& request, void** arguments,
                   const argument_size*) const {
     submit(kernel, request, arguments);
@@ -24,6 +28,7 @@ struct ECHELON_PER_BINARY submit_action {
 template <auto Ask>
 struct ECHELON_PER_BINARY question {
   static constexpr bool launches = false;
+  static constexpr bool is_recorded = false;
   CUstream stream;
 
   auto operator()(kernel_state& kernel, const launch_request& request, void**,
@@ -32,18 +37,42 @@ struct ECHELON_PER_BINARY question {
   }
 };
 
+/// `forms` are what the kernel gets for `Args`.
+template <class... Args, class Action, class H, class Kernel, class... Forms>
+auto bind_resident(Action action, const H& h, const launch_options& options, const Kernel& kernel,
+                   Forms&&... forms) {
+  using binder = typename binder_for<Kernel, H, Args...>::type;
+  auto cut = detail::with_cut_grid(h, 1);
+  launch_request request = detail::make_request(action.stream, detail::shape_of(cut), options);
+  if constexpr (Action::launches) {
+    const room_question<Action> ask{action.stream};
+    cut = detail::with_cut_grid(h, binder::bind(ask, kernel, request, cut, forms...));
+    request = detail::make_request(action.stream, detail::shape_of(cut), options);
+  }
+  return binder::bind(action, kernel, request, cut, static_cast<Forms&&>(forms)...);
+}
+
 template <class Action, class H, class Kernel, class... Args>
 ECHELON_STEP auto carry_out_complete(Action action, const H& h, const launch_options& options,
                                      const Kernel& kernel, Args&&... args) {
   if constexpr (launchable<H>) {
     const launch_shape shape = detail::shape_of(h);
     if constexpr (Action::launches) {
-      if (shape.empty()) return action.empty();
+      if (shape.empty()) {
+        (detail::skip_argument(action, args), ...);
+        return action.empty();
+      }
     }
-    launch_request request = detail::make_request(action.stream, shape, options);
-    return binder_for<Kernel, H, Args...>::type::bind(
-        action, kernel, request, h,
-        detail::kernel_form(action.stream, static_cast<Args&&>(args))...);
+    if constexpr (hierarchy_traits<H>::is_resident) {
+      return detail::bind_resident<Args...>(
+          action, h, options, kernel,
+          detail::kernel_form(action.stream, static_cast<Args&&>(args))...);
+    } else {
+      launch_request request = detail::make_request(action.stream, shape, options);
+      return binder_for<Kernel, H, Args...>::type::bind(
+          action, kernel, request, h,
+          detail::kernel_form(action.stream, static_cast<Args&&>(args))...);
+    }
   }
 }
 

@@ -67,10 +67,19 @@ struct launch_request {
 struct argument_size {
   u32 bytes;
   bool is_empty;  // so its bytes are arbitrary
+  bool is_linked = false;
 };
 
 /// What is known of one kernel on each device.
 class kernel_state;
+
+/// A launch that has `linked` arguments. With an empty grid it has no kernel, and only one of them.
+struct linked_call {
+  kernel_state* kernel;
+  const launch_request* request;
+  void** arguments;
+  const argument_size* sizes;
+};
 
 /// The state of the `__global__` function at `symbol`. `callable` is the `signature_naming` of the
 /// callable that it runs, or null.
@@ -84,6 +93,7 @@ const char* signature_naming() {
 
 /// Throws for a misfit, or for what a role forbids. With null, no value matters.
 void check_arguments(kernel_state& kernel, const launch_request& request, void** arguments);
+void link_on_stream(CUstream stream, const linked_call& call);
 void submit(kernel_state& kernel, const launch_request& request, void** arguments);
 /// For a launch whose grid is empty.
 [[gnu::cold]] void skip_launch();

@@ -157,9 +157,10 @@ struct accessor_placement {
   static constexpr void place([[maybe_unused]] Other& argument,
                               [[maybe_unused]] shared_layout& layout) {
     static_assert(
-        !holds_accessor<cuda::std::remove_const_t<Other>>,
-        "echelon: a local_accessor has memory only as an argument of launch, and not as a "
-        "member or a lambda's capture. Pass it by itself, or use a shared_storage");
+        !holds_accessor<cuda::std::remove_const_t<Other>> ||
+            requires { typename Other::echelon_link; },
+        "echelon: a local_accessor, a grid_result or a condition works only as an argument of "
+        "launch, and not as a member or a lambda's capture. Pass it by itself");
     if constexpr (requires { typename Other::echelon_accessor; }) argument.place_in(layout);
   }
 };

@@ -27,6 +27,7 @@ struct tiling {
   using offset =
       cuda::std::conditional_t<Whole || sizeof(N) == sizeof(u32), stride_rank<height>, u64>;
   using part_type = part<u32{Width}, u32{Runs}, offset>;
+  static constexpr bool is_grid_turn = !Whole && height == grid_height;
 
   template <class Values>
   ECHELON_INLINE static void check() {
@@ -39,6 +40,19 @@ struct tiling {
     detail::assert_running(levels);
     return detail::seat_in<offset, height>(levels, detail::read_position<H>());
   }
+};
+
+/// Where a block is in a loop over the grid's tiles. It holds one *stretch* of the range in each
+/// turn, and a scan hands it the next.
+struct grid_turn {
+  u64 length;
+  u64 start = 0;
+  /// How far its stretch is from its first one.
+  u64 ahead = 0;
+  /// The same for the next turn, or `none`. It is 0 until a scan has set it.
+  u64 handed = 0;
+
+  static constexpr u64 none = largest<u64>;
 };
 
 /// Makes a tile, and lets the collectives see into one.
@@ -61,6 +75,11 @@ struct tile_access {
   template <class Tile>
   ECHELON_DEVICE_INLINE static bool is_empty(const Tile& t) {
     return t.is_empty_;
+  }
+
+  template <class Tile>
+  ECHELON_DEVICE_INLINE static auto& turn(Tile& t) {
+    return t.turn_;
   }
 };
 
@@ -164,6 +183,7 @@ class level_tile {
   part part_;
   detail::u32 first_lane_;
   bool is_empty_;
+  detail::grid_turn* turn_ = nullptr;
 };
 
 /// A tile in which the threads of `level` hold all of `[0, n)`, each in `Runs` runs of `Width`

@@ -12,6 +12,10 @@ namespace {
 
 constexpr std::string_view hierarchy_prefix = "echelon::hierarchy_dimensions<";
 constexpr std::string_view accessor_prefix = "echelon::local_accessor<";
+/// The types that stand for no other of their size.
+constexpr std::string_view own_prefixes[] = {hierarchy_prefix, accessor_prefix,
+                                             "echelon::grid_reducer<", "echelon::grid_result<",
+                                             "echelon::condition"};
 
 type_kind kind_named(std::string_view type) {
   if (type.ends_with('*')) return type_kind::pointer;
@@ -29,7 +33,7 @@ std::string meaning(const std::string& type) { return replace_all(type, "long lo
 
 /// Whether the kernel would take the argument's bytes for something else.
 bool is_misread(const std::string& parameter, const std::string& argument, type_kind kind) {
-  for (const std::string_view own : {hierarchy_prefix, accessor_prefix}) {
+  for (const std::string_view own : own_prefixes) {
     if (parameter.starts_with(own) || argument.starts_with(own))
       return meaning(parameter) != meaning(argument);
   }

@@ -106,7 +106,7 @@ void jit::arguments::append(const detail::list_item& item) {
       (item.make != nullptr ? detail::words_for(item.type->size) * sizeof(detail::u64) : 0);
   entries_.push_back({&types,
                       word,
-                      {static_cast<detail::u32>(item.type->size), item.is_empty},
+                      {static_cast<detail::u32>(item.type->size), item.is_empty, item.is_linked},
                       item.make,
                       late_bytes});
 }

@@ -1,0 +1,205 @@
+#pragma once
+
+// How a block learns what precedes its stretch of a range, in one pass.
+//
+// Each block posts its stretch's total. The last stretch of a group of 32 then posts the group's,
+// and the last of a band of 32 groups all that precedes the next band. A block thus reads at most
+// 31 stretches, 31 groups and one band, all at once, and the order of the operations is always the
+// same.
+//
+// A block's first stretch is that of its rank, so as in CUB it waits only for blocks that the
+// hardware started before it. Later stretches come after those of blocks that may not have started.
+// So a block takes one only when all have, and else leaves the loop to make room for them.
+
+#include <echelon/collectives.hpp>
+#include <echelon/grid_value/memory.hpp>
+#include <echelon/grid_value/ordering.hpp>
+
+#ifndef ECHELON_NAP
+#define ECHELON_NAP 0
+#endif
+
+namespace echelon::ECHELON_DETAIL {
+
+template <size_t Words>
+__device__ __forceinline__ void post(tagged<Words>& slot, const words<Words>& value, u32 tag) {
+#pragma unroll
+  for (size_t k = 0; k < Words; ++k) detail::post(&slot.at[k], u64{tag} << 32 | value.at[k]);
+}
+
+/// A slot that the caller may have to wait for. Its first read is on its way at once.
+template <size_t Words>
+struct awaited {
+  const tagged<Words>* slot;
+  tagged<Words> seen{};
+
+  __device__ __forceinline__ awaited(const tagged<Words>* from, bool is_needed) : slot(from) {
+    if (is_needed) read();
+  }
+
+  __device__ __forceinline__ void read() {
+#pragma unroll
+    for (size_t k = 0; k < Words; ++k) seen.at[k] = detail::peek(&slot->at[k]);
+  }
+
+  __device__ __forceinline__ words<Words> get(u32 tag) {
+    for (words<Words> value;; read()) {
+      bool is_there = true;
+#pragma unroll
+      for (size_t k = 0; k < Words; ++k) {
+        value.at[k] = static_cast<u32>(seen.at[k]);
+        is_there &= seen.at[k] >> 32 == tag;
+      }
+      if (is_there) return value;
+      if (ECHELON_NAP) __nanosleep(ECHELON_NAP);
+    }
+  }
+};
+
+/// One block's turn of a scan. All its threads make one, and then call `before`.
+template <class H, class W, class Op>
+class look_back {
+  static constexpr size_t size = word_count<W>;
+  using combiner = subtotals<W, Op>;
+  using subtotal = typename combiner::type;
+
+ public:
+  /// `places` are those of a thread.
+  __device__ __forceinline__ look_back(const H& h, Op op, grid_memory<size>* memory,
+                                       grid_turn& turn, u32 places)
+      : h_(h),
+        combine_{op},
+        memory_(memory),
+        turn_(turn),
+        span_(h.count(thread_level{}, block_level{}) * places),
+        stretch_(turn.ahead + h.rank(block_level{}, grid_level{})) {
+    if (!h.is_first(warp_level{}, block_level{})) return;
+    if (leads() && has_later_turns() && turn.ahead == 0) detail::count_up(&memory->started, 1);
+    epoch_ = {detail::peek(&memory->epoch.tag), detail::peek(&memory->epoch.started),
+              detail::peek(&memory->epoch.parity)};
+  }
+
+  /// All stretches before the caller's, combined. The last one also leaves the range's total.
+  __device__ __forceinline__ subtotal before(const subtotal& own) {
+    struct answer {
+      subtotal before;
+      u64 handed;
+    };
+    answer& shared = gathering<H, block_level>::team_of(h_).template scratch<answer>();
+    const bool hands_out = turn_.handed == 0 && has_later_turns();
+    if (h_.is_first(warp_level{}, block_level{})) {
+      const bool is_inside = stretch_ * span_ < turn_.length || stretch_ == 0;
+      const subtotal sum = is_inside ? in_first_warp(own) : combiner::none();
+      if (leads()) shared.before = sum;
+      if (leads() && hands_out) shared.handed = take_ticket();
+    }
+    h_.sync(block_level{});
+    if (turn_.handed == 0) turn_.handed = hands_out ? shared.handed : grid_turn::none;
+    const subtotal sum = shared.before;
+    // In a larger block, the next scan has barriers ahead of its writes.
+    if constexpr (gathering<H, block_level>::height <= warp_height) h_.sync(block_level{});
+    return sum;
+  }
+
+ private:
+  __device__ __forceinline__ bool leads() const {
+    return h_.is_first(thread_level{}, block_level{});
+  }
+  __device__ __forceinline__ u32 blocks() const {
+    return static_cast<u32>(h_.count(block_level{}, grid_level{}));
+  }
+  __device__ __forceinline__ bool has_later_turns() const {
+    return u64{blocks()} * span_ < turn_.length;
+  }
+  __device__ __forceinline__ u32 tag_of(u64 stretch) const {
+    return epoch_.tag + 1 + static_cast<u32>(stretch / ring_size);
+  }
+  __device__ __forceinline__ words<size> bits_of(const subtotal& sum) const {
+    return detail::recast<words<size>>(combiner::value_of(sum));
+  }
+  __device__ __forceinline__ subtotal arrived(awaited<size>& slot) const {
+    return combiner::of(detail::recast<W>(slot.get(tag_of(stretch_))));
+  }
+
+  /// The first `count` of 32 slots, combined. `own` is the caller's, the one at its rank.
+  __device__ __forceinline__ subtotal window(awaited<size>& own, u32 count) {
+    const auto warp = gathering<H, warp_level>::team_of(h_);
+    subtotal sum = combiner::none();
+    for (u32 first = 0;;) {
+      const subtotal each = first + warp.rank() < count ? arrived(own) : combiner::none();
+      sum = combine_(sum, echelon::reduce(h_, warp_level{}, each, combine_.operation()));
+      first += warp.size();
+      if (warp.size() == group_size || first >= count) return sum;
+      own = {own.slot + warp.size(), first + warp.rank() < count};
+    }
+  }
+
+  __device__ __forceinline__ subtotal in_first_warp(const subtotal& own) {
+    const u32 lane = h_.rank(thread_level{}, block_level{});
+    const u32 slot = static_cast<u32>(stretch_) % ring_size;
+    const u32 in_group = slot % group_size;
+    const u32 group = slot / group_size;
+    const u32 in_band = group % group_size;
+    const u32 tag = tag_of(stretch_);
+    const bool is_last = (stretch_ + 1) * span_ >= turn_.length;
+    if (leads()) detail::post(memory_->stretches[slot], bits_of(own), tag);
+
+    awaited<size> stretches(&memory_->stretches[slot - in_group + lane], lane < in_group);
+    awaited<size> groups(&memory_->groups[group - in_band + lane], lane < in_band);
+    awaited<size> band(&memory_->bands[slot / band_size], stretch_ >= band_size);
+    subtotal sum = window(stretches, in_group);
+    if (leads() && in_group == group_size - 1)
+      detail::post(memory_->groups[group], bits_of(combine_(sum, own)), tag);
+    sum = combine_(window(groups, in_band), sum);
+    if (stretch_ >= band_size) sum = combine_(arrived(band), sum);
+    __syncwarp();
+
+    if (leads()) {
+      detail::count_up(&memory_->counters[epoch_.parity].finished[slot / band_size % 2], 1);
+      if (is_last)
+        end_scan(combine_(sum, own));
+      else if (slot % band_size == band_size - 1)
+        end_band(combine_(sum, own));
+    }
+    return sum;
+  }
+
+  /// The next band waits until the one before this has read all that it needs, so no slot is used
+  /// again too early.
+  __device__ __forceinline__ void end_band(const subtotal& through) const {
+    const u64 band = stretch_ / band_size;
+    const u32* const finished = &memory_->counters[epoch_.parity].finished[(band + 1) % 2];
+    while (detail::peek(finished) != static_cast<u32>((band + 1) / 2 * band_size)) {
+    }
+    detail::post(memory_->bands[(band + 1) % (ring_size / band_size)], bits_of(through),
+                 tag_of(stretch_ + 1));
+  }
+
+  /// All earlier stretches have been posted, so their blocks have read the epoch.
+  __device__ __forceinline__ void end_scan(const subtotal& total) const {
+    memory_->totals.at[0] = bits_of(total);
+    memory_->totals.status.count = turn_.length == 0 ? grid_status::empty_range : 1;
+    memory_->counters[1 - epoch_.parity].tickets = 0;
+    for (u32& each : memory_->counters[1 - epoch_.parity].finished) each = 0;
+    memory_->epoch = {tag_of(stretch_), epoch_.started + (has_later_turns() ? blocks() : 0),
+                      1 - epoch_.parity};
+  }
+
+  /// The block with the last of the first stretches has waited for all others, so one always stays.
+  __device__ __forceinline__ u64 take_ticket() const {
+    if (stretch_ + 1 < blocks() && detail::peek(&memory_->started) - epoch_.started != blocks())
+      return grid_turn::none;
+    const u64 next = blocks() + atomicAdd(&memory_->counters[epoch_.parity].tickets, u64{1});
+    return next * span_ < turn_.length ? next - (stretch_ - turn_.ahead) : grid_turn::none;
+  }
+
+  const H& h_;
+  combiner combine_;
+  grid_memory<size>* memory_;
+  grid_turn& turn_;
+  u32 span_;
+  u64 stretch_;
+  scan_epoch epoch_{};
+};
+
+}  // namespace echelon::ECHELON_DETAIL

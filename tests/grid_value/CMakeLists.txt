@@ -1,0 +1,20 @@
+add_test_program(grid_value_tests SOURCES seeded.cu uses.cu LIBRARIES echelon::collectives)
+
+if(TARGET echelon::jit)
+  add_test_program(grid_jit_tests SOURCES specialized.cu LIBRARIES echelon::collectives echelon::jit)
+  echelon_embed_source(grid_jit_tests exercise_source ../collectives/exercise.cuh)
+  echelon_embed_source(grid_jit_tests grid_source kernels.cuh)
+endif()
+
+add_executable(grid_stops stops.cu)
+target_include_directories(grid_stops PRIVATE ../../examples)
+target_link_libraries(grid_stops PRIVATE echelon::collectives)
+echelon_warnings(grid_stops)
+set_target_properties(grid_stops PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(cases reduce twice unwritten overflow)
+set(messages "needs a cooperative launch" "for one add" "nothing has written" "keeps more elements")
+foreach(case message IN ZIP_LISTS cases messages)
+  add_test(NAME ${ECHELON_TEST_PREFIX}stops.grid_value_${case} COMMAND grid_stops ${case})
+  set_tests_properties(${ECHELON_TEST_PREFIX}stops.grid_value_${case} PROPERTIES SKIP_RETURN_CODE 4
+    TIMEOUT 60 RUN_SERIAL ON PASS_REGULAR_EXPRESSION "${message}.*correct")
+endforeach()
