@@ -58,6 +58,10 @@ if(ECHELON_HAS_THRUST)
   echelon_import_where_possible(bench_tiles)
   echelon_embed_source(bench_tiles elementwise_source tiles/elementwise.cuh)
   echelon_embed_source(bench_tiles rows_source ../examples/kernels/rows.cuh)
+
+  add_benchmark(grid grid/ranges.cu grid/solvers.cu)
+  target_link_libraries(bench_grid PRIVATE echelon::collectives)
+  echelon_embed_source(bench_grid whole_grid_source ../examples/kernels/whole_grid.cuh)
 endif()
 
 if(TARGET peer)

@@ -21,11 +21,11 @@ function(add_example source library)
 endfunction()
 
 foreach(source queries.cu migration.cu stencil.cu transpose.cu histogram.cu pipeline.cu
-    arguments.cu tiled_product.cu tma_product.cu solver.cu branches.cu)
+    arguments.cu tiled_product.cu tma_product.cu branches.cu)
   add_example(${source} echelon::echelon)
 endforeach()
 
-foreach(source demo.cu rows.cu reduction.cu layer_norm.cu compaction.cu)
+foreach(source demo.cu rows.cu reduction.cu layer_norm.cu compaction.cu solver.cu)
   add_example(${source} echelon::collectives)
 endforeach()
 

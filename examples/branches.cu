@@ -1,4 +1,5 @@
-// A graph with branches, one with copies, and a graph that the program builds itself.
+// A graph that follows its arguments, one with branches, one with copies,
+// and a graph that the program builds itself.
 #include "common.hpp"
 
 #ifdef ECHELON_IMPORT
@@ -24,6 +25,18 @@ struct add {
 };
 
 constexpr auto h = ec::block_dims<256>() & ec::grid_dims<4>();
+
+void changing(cudaStream_t stream, int* x, int* y, int* sum) {
+  // [changing]
+  ec::graph step;
+  for (int t = 0; t < 10; ++t) {
+    step.run(stream, [&](ec::graph::recorder& g) {
+      ec::launch(g, h, fill{}, t % 2 == 0 ? x : y, t);
+      ec::launch(g, h, add{}, x, y, sum);
+    });
+  }
+  // [end]
+}
 
 void with_branches(cudaStream_t stream, int* x, int* y, int* sum) {
   ec::graph step;
@@ -73,11 +86,12 @@ int main() try {
   const common::device_array<int> x(n);
   const common::device_array<int> y(n);
   const common::device_array<int> sum(n);
+  changing(cudaStreamPerThread, x.data(), y.data(), sum.data());
   with_branches(cudaStreamPerThread, x.data(), y.data(), sum.data());
   const int last = with_copies(cudaStreamPerThread, x.data(), y.data(), sum.data());
   by_hand(cudaStreamPerThread, x.data(), y.data(), sum.data());
   return common::verdict("branches",
-                         last == 2 * 21 + 54 && sum.to_host() == std::vector<int>(n, last + 350));
+                         last == 81 + 2 * 21 + 54 && sum.to_host() == std::vector<int>(n, last + 350));
 } catch (const std::exception& error) {
   return common::failure(error);
 }

@@ -1,5 +1,4 @@
-// A single-pass reduction: a cooperative launch whose grid is as large as the device can hold.
-#include <iostream>
+// A sum and a running sum over the whole grid, each in one launch.
 #include <numeric>
 
 #include "common.hpp"
@@ -7,35 +6,31 @@
 #ifdef ECHELON_IMPORT
 import echelon.collectives;
 #else
-#include <echelon/collectives.hpp>
 #include <echelon/echelon.hpp>
+#include <echelon/grid_value.hpp>
 #endif
 
-#include "kernels/reduction.cuh"
+#include "kernels/whole_grid.cuh"
 
 namespace ec = echelon;
 
 int main() try {
   if (common::gpu_generation() == 0) return common::no_gpu();
-  using sum_type = reduction::sum_type;
   const std::size_t n = 3'000'017;
-  const std::vector<unsigned> values = common::sample<unsigned>(n, 100'000);
-  const common::device_array<unsigned> in(values);
-  const common::device_array<sum_type> total(1);
-  cudaStream_t stream = cudaStreamLegacy;
+  std::vector<int> values = common::sample<int>(n, 500);
+  const common::device_array<int> in(values), out(n);
+  cudaStream_t stream = nullptr;
 
-  // [fill-device]
-  const auto block = ec::make_config(ec::block_dims<256>(), {.cooperative = true});
-  const auto config =
-      ec::fill_device(stream, block, reduction{}, in.data(), n, total.data(), total.data());
-
-  const common::device_array<sum_type> partial(config.hierarchy.count(ec::block));
-  ec::launch(stream, config, reduction{}, in.data(), n, partial.data(), total.data());
+  // [sum-launch]
+  ec::grid_value<int> sum;
+  const auto h = ec::block_dims<256>() & ec::cover(n).per_thread(16).resident();
+  ec::launch(stream, h, sum_all{}, in.data(), n, sum);
+  const int total = sum.get(stream);
   // [end]
 
-  std::cout << config << '\n';
-  const sum_type expected = std::accumulate(values.begin(), values.end(), sum_type{0});
-  return common::verdict("reduction", total.to_host()[0] == expected);
+  ec::launch(stream, h, running_sum{}, in.data(), n, out.data(), sum);
+  std::partial_sum(values.begin(), values.end(), values.begin());
+  return common::verdict("reduction", total == values.back() && out.to_host() == values);
 } catch (const std::exception& error) {
   return common::failure(error);
 }

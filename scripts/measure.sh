@@ -85,7 +85,7 @@ bench() {
   mkdir -p "$results"
   for part in "$@"; do
     case $part in
-      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives tiles; done ;;
+      gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives tiles grid; done ;;
       jit) bench_programs nvcc 3 jit workers ;;
       product)
         build build/nvcc --target bench_product

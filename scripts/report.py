@@ -48,6 +48,23 @@ TILE_ROWS = (
     ),
     *((f"rms_norm_{length}", "copy", 1.05) for length in (256, 1024, 4096, 16384, 32768)),
 )
+GRID_ROWS = (
+    *(
+        (f"{work}_{log}{place}", math.inf if place else small)
+        for work, small in (("sum", 0.45), ("scan", 0.6), ("select", 0.6))
+        for log in (14, 17, 20)
+        for place in ("", "_graph")
+    ),
+    ("sum_27", 1.02),
+    ("scan_27", 1.05),
+    ("select_27", 1.05),
+    *(
+        (f"{work}_{kind}_{size}", math.inf)
+        for work in ("sum", "scan", "select")
+        for kind in ("short", "int", "double")
+        for size in ("small", "large")
+    ),
+)
 
 # A time, the time that it is divided by, and the most that the ratio may be.
 TARGETS = [
@@ -95,6 +112,17 @@ TARGETS = [
         (f"{row}/{form}", f"{row}/{peer}", most)
         for row, peer, most in TILE_ROWS
         for form in ("echelon", "specialized")
+    ),
+    *(
+        (f"{row}/{form}", f"{row}/cub", most)
+        for row, most in GRID_ROWS
+        for form in ("echelon", "specialized", "early")
+    ),
+    *(
+        (f"cg_{side}/{form}", f"cg_{side}/{peer}", most)
+        for side in (128, 512)
+        for form in ("one_launch", "graph")
+        for peer, most in (("cub", 0.4), ("handwritten", 0.85))
     ),
     ("filter/specialized", "filter/unspecialized", 1 / 1.8),
     ("cold_bare/echelon", "cold_bare/nvrtc", 1.05),

@@ -6,6 +6,7 @@ add_library(echelon STATIC
   driver/runtimes.cpp
   driver/stream_scope.cpp
   graph/captured_step.cpp
+  graph/conditional_nodes.cpp
   graph/conditions.cpp
   graph/context.cpp
   graph/difference.cpp

@@ -52,12 +52,14 @@ function(add_script_test name script)
 endfunction()
 
 add_test_program(host_tests SANITIZED SOURCES
+  graph/conditions.cpp
   graph/difference.cpp
   graph/kernel_node.cpp
   graph/recording.cpp
   graph/refusals.cpp
   graph/runs.cpp
   graph/transfers.cpp
+  grid_value/host.cpp
   hierarchy/arithmetic.cpp
   hierarchy/stride.cpp
   hierarchy/sub_groups.cpp
@@ -66,6 +68,7 @@ add_test_program(host_tests SANITIZED SOURCES
   launch/diagnosis.cpp
   launch/dispatch.cpp
   launch/occupancy.cpp
+  launch/resident.cpp
   launch/submit.cpp
   local_accessor/layout.cpp
   module/importing.cpp
@@ -78,7 +81,7 @@ add_test_program(host_tests SANITIZED SOURCES
 set_source_files_properties(status/check.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_test_program(allocation_tests
-  SOURCES graph/allocation.cpp launch/allocation.cpp support/allocations.cpp)
+  SOURCES graph/allocation.cpp grid_value/allocation.cpp launch/allocation.cpp support/allocations.cpp)
 
 add_library(old_ptx OBJECT launch/old_ptx.cu)
 add_library(old_machine_code OBJECT launch/old_machine_code.cu)

@@ -24,10 +24,11 @@ struct conditions final : link_source {
   }
 };
 
-bool lies_in(const run_outline& run, const graph_step& step, size_t index) {
-  size_t parent = step.parent;
-  while (parent > index + 1) parent = run.steps[parent - 1].parent;
-  return parent == index + 1;
+/// The steps within the loop or branch at `index`, at any depth.
+std::span<const graph_step> steps_in(const run_outline& run, size_t index) {
+  const auto later = std::span(run.steps).subspan(index + 1);
+  return {later.begin(),
+          std::ranges::find_if(later, [&](const graph_step& step) { return step.parent <= index; })};
 }
 
 bool takes_condition(const run_outline& run, const graph_step& step, size_t condition) {
@@ -51,17 +52,22 @@ void note_conditions(run_outline& run, slice words, const argument_size* sizes) 
   }
 }
 
-bool is_tested(const run_outline& run, size_t condition) {
-  return std::ranges::any_of(
-      run.steps, [&](const graph_step& step) { return step.has_body() && step.item == condition; });
+bool is_chain(const run_outline& run, size_t index) {
+  std::vector<std::vector<size_t>> latest(run.steps.size() + 1);  // in each body
+  return std::ranges::all_of(steps_in(run, index), [&](const graph_step& step) {
+    const bool follows_latest =
+        std::ranges::equal(step.dependencies.of(run.dependencies), latest[step.parent]);
+    latest[step.parent] = {++index};
+    return follows_latest && !step.call.overlaps && step.captured_nodes.count <= 1;
+  });
 }
 
 void require_loops_end(const run_outline& run) {
   if (run.conditions.empty()) return;
   for (size_t index = 0; index < run.steps.size(); ++index) {
     if (run.steps[index].kind != step_kind::loop) continue;
-    if (std::ranges::none_of(std::span(run.steps).subspan(index), [&](const graph_step& step) {
-          return takes_condition(run, step, run.steps[index].item) && lies_in(run, step, index);
+    if (std::ranges::none_of(steps_in(run, index), [&](const graph_step& step) {
+          return takes_condition(run, step, run.steps[index].item);
         })) {
       refuse_in_graph(
           "a repeat_while could never end: no launch in its body has its condition as an argument, "

@@ -13,8 +13,8 @@ link_source& condition_source();
 /// Notes where the `words` of a launch whose arguments have these `sizes` hold a condition.
 void note_conditions(run_outline& run, slice words, const argument_size* sizes);
 
-/// Whether a loop or a branch of the run has that condition.
-bool is_tested(const run_outline& run, size_t condition);
+/// Whether no two nodes within the loop at `index` can run at once.
+bool is_chain(const run_outline& run, size_t index);
 
 /// Throws for a loop that no launch in its body could end.
 void require_loops_end(const run_outline& run);

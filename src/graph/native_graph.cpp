@@ -1,9 +1,9 @@
 #include "graph/native_graph.hpp"
 
 #include <algorithm>
-#include <echelon/graph/condition.hpp>
 
 #include "graph/argument_words.hpp"
+#include "graph/conditional_nodes.hpp"
 #include "graph/difference.hpp"
 #include "graph/kernel_call.hpp"
 #include "graph/transfers.hpp"
@@ -45,50 +45,26 @@ void collect_attributes(const run_outline& run, const graph_step& step,
   attributes.back().value.priority = run.stream_priority;
 }
 
-/// Makes the handles of the conditions of one body, whose graph is `graph`.
-void add_conditions(const stream_scope& scope, const run_outline& run, size_t parent, CUgraph graph,
-                    condition_handles& handles) {
-  for (size_t index = 0; index < run.conditions.size(); ++index) {
-    const planned_condition& each = run.conditions[index];
-    if (each.parent != parent || !is_tested(run, index)) continue;
-    require(driver().create_condition(&handles[index], graph, scope.context(),
-                                      each.initial ? 1 : 0, CU_GRAPH_COND_ASSIGN_DEFAULT),
-            "create a condition");
-  }
-}
-
-/// Gives the graph for its body.
-CUgraph add_conditional(const stream_scope& scope, const node_place& place, step_kind kind,
-                        CUgraphConditionalHandle handle, CUgraphNode& node) {
-  CUgraphNodeParams parameters{};
-  parameters.type = CU_GRAPH_NODE_TYPE_CONDITIONAL;
-  parameters.conditional = {
-      handle, kind == step_kind::loop ? CU_GRAPH_COND_TYPE_WHILE : CU_GRAPH_COND_TYPE_IF, 1,
-      nullptr, scope.context()};
-  require(place.add(&node, parameters), "add a loop or a branch to the graph");
-  return parameters.conditional.phGraph_out[0];
-}
-
 }  // namespace
 
 native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& run) {
   CUgraph graph = nullptr;
   require(driver().create_graph(&graph, 0), "create a graph");
   native_graph built{{graph, {whole.context}}, std::vector<CUgraphNode>(run.steps.size()),
-  condition_handles(run.conditions.size(), condition_link::idle)};
-  std::vector<CUgraph> bodies(run.steps.size() + 1, graph);
+  create_conditions(scope, run, graph)};
+  std::vector<node_place> starts(run.steps.size() + 1, {graph});  // of each body
   std::vector<u64> room;
-  add_conditions(scope, run, outermost, graph, built.handles);
-  std::span<u64> words = arguments_with(built.handles, run, room);
+  const std::span<u64> words = arguments_with(built.handles, run, room);
   const std::vector<graph_edge> edges = edges_of(run);
   auto edge = edges.begin();
   std::vector<CUlaunchAttribute> attributes;
   std::vector<void*> pointers;
   for (size_t index = 0; index < run.steps.size(); ++index) {
     const graph_step& step = run.steps[index];
-    node_place place{bodies[step.parent]};
+    node_place place{starts[step.parent].graph};
     for (; edge != edges.end() && edge->to == index; ++edge)
       place.follow(built.nodes[edge->from], edge->programmatic);
+    if (place.dependencies.empty()) place = starts[step.parent];
     if (step.kind == step_kind::captured) {
       built.nodes[index] = add_child(place, whole.captures[step.item], run.allocates);
     } else if (step.kind == step_kind::transfer) {
@@ -100,11 +76,13 @@ native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& ru
       built.nodes[index] = add_call(scope, place, step.call, attributes,
                                     point_at(step.arguments.of(words), pointers));
     } else if (step.has_body()) {
-      bodies[index + 1] =
-          add_conditional(scope, place, step.kind, built.handles[step.item], built.nodes[index]);
-      add_conditions(scope, run, index + 1, bodies[index + 1], built.handles);
-      words = arguments_with(built.handles, run, room);
+      starts[index + 1] =
+          add_conditional(scope, place, run, index, built.handles, built.nodes[index]);
     }
+  }
+  for (size_t index = 0; index < run.steps.size(); ++index) {
+    if (run.steps[index].kind == step_kind::loop)
+      end_turn(starts[index + 1].graph, run, index, edges, built.nodes);
   }
   return built;
 }

@@ -136,7 +136,9 @@ size_t recording::admit_condition(const condition_link& given) const {
         "a loop or a branch was given a condition of a body that has ended. Make it outside that "
         "body");
   }
-  if (is_tested(*run_, given.handle)) {
+  if (std::ranges::any_of(run_->steps, [&](const graph_step& step) {
+        return step.has_body() && step.item == given.handle;
+      })) {
     refuse_in_graph(
         "a condition was given to a second loop or branch, but CUDA lets it decide only one. Make "
         "another, and set both");

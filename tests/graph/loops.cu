@@ -117,6 +117,28 @@ TEST_CASE_METHOD(with_number, "an outer condition keeps its value from turn to t
   CHECK(got == 1222);
 }
 
+TEST_CASE_METHOD(with_number, "loops whose bodies fork run side by side", "[gpu]") {
+  constexpr std::size_t graphs = 4;
+  const on_stream streams[graphs];
+  ec::graph loops[graphs];
+  const device_array<int> all(8 * graphs);
+  const auto record = [&](recorder& g, int* own, std::size_t round) {
+    const ec::condition more = g.condition(true);
+    g.repeat_while(more, [&](recorder& body) {
+      const auto filled = body.fill(own, 7, 4);
+      const auto counted = ec::launch(body.after(), one, count_to{}, own + 4, 4, more);
+      const auto slow = ec::launch(body.after(), one, append{}, own + 5, 0, 8000);
+      const auto blocks = ec::grid_dims(round % 2) & ec::block_dims<1>();
+      ec::launch(body.after(filled, counted, slow), blocks, append{}, own + 5, 0);
+    });
+  };
+  for (std::size_t round = 0; round < 2000; ++round) {
+    for (std::size_t k = 0; k < graphs; ++k)
+      loops[k].run(streams[k].stream, [&](recorder& g) { record(g, all.data() + 8 * k, round); });
+  }
+  CHECK(std::ranges::count(all.to_host(), 7) == 4 * graphs);
+}
+
 TEST_CASE_METHOD(with_number, "a loop in flight outlasts a change and its graph", "[gpu]") {
   const auto start = [&](int digit, bool has_more_steps) {
     step.run(stream, [&](recorder& g) {

@@ -134,7 +134,7 @@ struct holds_accessor {
 
 void arguments(shape h, [[maybe_unused]] ec::local_accessor<int, 4> tile) {
   ec::launch(nullptr, h, takes_anything{}, holds_accessor{}, 1);
-#ifdef BREAK_accessor_as_a_capture  // has memory only as an argument
+#ifdef BREAK_accessor_as_a_capture  // works only as an argument
   ec::launch(nullptr, h, [=] __device__(auto) { tile[0] = 1; });
 #elif defined(BREAK_float_for_an_int)        // floating-point argument goes to an integer
   ec::launch(nullptr, h, scales{}, 1e-5F, nullptr, 1);

@@ -129,7 +129,17 @@ CUresult add_node(CUgraphNode* added, CUgraph into, const CUgraphNode* dependenc
   set_transfer(each, *parameters);
   if (each.type == CU_GRAPH_NODE_TYPE_GRAPH)
     each.child = std::make_shared<graph>(model_graphs::of(parameters->graph.graph));
-  if (each.type == CU_GRAPH_NODE_TYPE_KERNEL) {
+  if (each.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+    each.child = std::make_shared<graph>();
+    parameters->conditional.phGraph_out =
+        &graphs->bodies.emplace_back(reinterpret_cast<CUgraph>(each.child.get()));
+    each.conditional = parameters->conditional;
+  }
+  // echelon's own kernels have one thread, and other parameters than a test's.
+  if (each.type == CU_GRAPH_NODE_TYPE_KERNEL && !graphs->bodies.empty() &&
+      parameters->kernel.blockDimX == 1) {
+    each.enabled = false;
+  } else if (each.type == CU_GRAPH_NODE_TYPE_KERNEL) {
     if (const CUresult status = set_kernel(each, parameters->kernel)) return status;
   }
   return give(added,
@@ -143,7 +153,9 @@ CUresult launch_all(graph& all, CUstream stream) {
     graphs->stale_launches += int{each.is_stale};
     run_transfer(each);
     if (each.type == CU_GRAPH_NODE_TYPE_KERNEL) status = launch_kernel(each, stream);
-    if (each.type == CU_GRAPH_NODE_TYPE_GRAPH) status = launch_all(*each.child, stream);
+    if (each.type == CU_GRAPH_NODE_TYPE_GRAPH ||
+        (each.child != nullptr && graphs->conditions.at(each.conditional.handle)))
+      status = launch_all(*each.child, stream);
   }
   return status;
 }
@@ -167,6 +179,12 @@ void add_nodes(driver_api& api) {
   api.create_graph = [](CUgraph* handle, unsigned) { return create(handle, {}); };
   api.destroy_graph = destroy;
   api.add_node = add_node;
+  api.create_condition = [](CUgraphConditionalHandle* handle, CUgraph, CUcontext, unsigned initial,
+                            unsigned) {
+    *handle = 1000 + graphs->conditions.size();
+    graphs->conditions.emplace(*handle, initial != 0);
+    return CUDA_SUCCESS;
+  };
   api.destroy_node = [](CUgraphNode handle) {
     return give(&model_graphs::of(handle).type, CU_GRAPH_NODE_TYPE_EMPTY);
   };

@@ -8,7 +8,8 @@
 
 /// Adds graphs and stream capture to the model of a driver. Launching a graph launches its kernels
 /// in the order that they were added, so they appear in `launches` as a stream's would. It makes
-/// their copies and fills in the host's memory.
+/// their copies and fills in the host's memory. The body of a loop or a branch runs once if its
+/// condition starts as true.
 struct model_graphs : model_driver {
   struct graph;
 
@@ -20,6 +21,7 @@ struct model_graphs : model_driver {
     std::vector<CUlaunchAttribute> attributes{};
     std::vector<std::string> arguments{};
     std::shared_ptr<graph> child{};
+    CUDA_CONDITIONAL_NODE_PARAMS conditional{};
     // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): as the driver takes it
     CUDA_MEMCPY3D copy{};
     CUDA_MEMSET_NODE_PARAMS_v2 fill{};
@@ -58,4 +60,7 @@ struct model_graphs : model_driver {
   int contexts_named = 0;  // calls that were given a context which was not the current one
   unsigned long long launched_flags = 0;
   std::map<CUstream, CUgraph> captures;
+  /// The first value of each condition, by its handle.
+  std::map<CUgraphConditionalHandle, bool> conditions;
+  std::list<CUgraph> bodies;
 };

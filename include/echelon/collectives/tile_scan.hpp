@@ -12,33 +12,38 @@ struct prefixes {
   Each through;
 };
 
-/// Turns the subtotal of each run into that of all before it in `Level`, from `first` on. Gives the
-/// total.
-template <class Level, class Tiling, class Subtotal, size_t Runs, class Combine>
-__device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t,
-                                              Subtotal (&runs)[Runs], Subtotal first,
-                                              Combine& combine) {
-  const auto& h = tile_access::hierarchy(t);
-  const bool is_last_lane = tile_access::part(t).lane == tile_access::part(t).lanes - 1;
-  constexpr bool in_one_step = Runs == 1 || Tiling::height <= warp_height;
-  using step_level = cuda::std::conditional_t<in_one_step, Level, warp_level>;
-  Subtotal total = in_one_step ? first : combine.none();
+/// Turns the subtotal of each run into that of all before it in `Level`, from `first` on, and gives
+/// the total. That level is at most a warp, unless there is one run.
+template <class Level, class H, class Subtotal, size_t Runs, class Combine>
+__device__ __forceinline__ Subtotal scan_each_run(const H& h, Subtotal (&runs)[Runs],
+                                                  Subtotal first, Combine& combine) {
 #pragma unroll
   for (Subtotal& run : runs) {
-    const auto step = echelon::scan(h, step_level{}, run, total, combine.operation());
+    const auto step = echelon::scan(h, Level{}, run, first, combine.operation());
     run = step.before;
-    total = step.total;
+    first = step.total;
   }
-  if constexpr (!in_one_step) {
+  return first;
+}
+
+/// The same for the level of any tile.
+template <class Tiling, class Subtotal, size_t Runs, class Combine>
+__device__ __forceinline__ Subtotal scan_runs(const level_tile<Tiling>& t, Subtotal (&runs)[Runs],
+                                              Subtotal first, Combine& combine) {
+  const auto& h = tile_access::hierarchy(t);
+  const auto& part = tile_access::part(t);
+  using level = typename Tiling::level;
+  if constexpr (Runs == 1 || Tiling::height <= warp_height) {
+    return detail::scan_each_run<level>(h, runs, first, combine);
+  } else {
+    const Subtotal own = detail::scan_each_run<warp_level>(h, runs, combine.none(), combine);
     // The last lane speaks for its warp, so every lane gets what precedes the warp.
-    const auto warps =
-        echelon::scan(h, Level{}, is_last_lane ? total : combine.none(), first,
-                      combine.operation());
+    const auto warps = echelon::scan(h, level{}, part.lane == part.lanes - 1 ? own : combine.none(),
+                                     first, combine.operation());
 #pragma unroll
     for (Subtotal& run : runs) run = combine(warps.before, run);
-    total = warps.total;
+    return warps.total;
   }
-  return total;
 }
 
 /// The subtotal of each of the caller's runs.
@@ -62,7 +67,8 @@ __device__ __forceinline__ auto scan_places(const level_tile<Tiling>& t, const V
 #pragma unroll
   for (u32 j = 0; j < part_type::places; ++j) {
     through[j] = before(j);
-    if (tile_access::part(t).has(j)) through[j] = combine(through[j], combine.at(given, j));
+    // What a number past the end adds reaches no valid place.
+    if (has_neutral<Result, cuda::std::remove_cvref_t<decltype(combine.op)>> || tile_access::part(t).has(j)) through[j] = combine(through[j], combine.at(given, j));
   }
 
   constexpr int places = int{part_type::places};
@@ -88,7 +94,7 @@ ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, cons
   detail::subtotals<Result, Op> combine{op};
   decltype(combine.none()) runs[Tiling::part_type::runs];
   detail::sum_runs(detail::tile_access::part(t), given, runs, combine);
-  const auto total = detail::scan_runs<typename Tiling::level>(
+  const auto total = detail::scan_runs(
       t, runs, combine.of(detail::first_value<Result>(first)), combine);
   const auto each = detail::scan_places<Result>(t, given, runs, combine);
   return scan_result<decltype(each.before), Result>{each.before, each.through,

@@ -51,7 +51,7 @@ struct block_totals {
     } else {
       const u32 each = (blocks - 1) / threads + 1;
       for (u32 at = rank * each; at < (rank + 1) * each && at < blocks; ++at)
-        sum = combine(sum, combine.of(detail::recast<W>(totals[at])));
+        sum = combine(sum, combine.of(detail::value_in<W>(totals[at])));
       return combine.value_of(echelon::reduce(h, block_level{}, sum, combine));
     }
   }

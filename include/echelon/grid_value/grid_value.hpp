@@ -66,10 +66,7 @@ class grid_value {
   [[nodiscard]] T get(any_stream stream) const {
     detail::grid_totals<detail::word_count<W>> totals;
     owner_.read(stream.handle, totals.status, sizeof totals);
-    if constexpr (detail::has_identity<T, Op>) {
-      if (totals.status.count == detail::grid_status::empty_range) return detail::identity<T, Op>();
-    }
-    return detail::cast_to<T>{}(detail::total_in<W, Op>(totals, totals.status.count));
+    return detail::total_in<T, Op>(totals);
   }
 
  private:

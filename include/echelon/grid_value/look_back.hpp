@@ -3,8 +3,8 @@
 // How a block learns what precedes its stretch of a range, in one pass.
 //
 // Each block posts its stretch's total. The last stretch of a group of 32 then posts the group's,
-// and the last of a band of 32 groups all that precedes the next band. A block thus reads at most
-// 31 stretches, 31 groups and one band, all at once, and the order of the operations is always the
+// and the last of a band of 32 groups all that precedes the next band. A block thus reads up to 31
+// stretches at once, and then one band and up to 31 groups. The order of the operations is always the
 // same.
 //
 // A block's first stretch is that of its rank, so as in CUB it waits only for blocks that the
@@ -15,10 +15,6 @@
 #include <echelon/grid_value/memory.hpp>
 #include <echelon/grid_value/ordering.hpp>
 
-#ifndef ECHELON_NAP
-#define ECHELON_NAP 0
-#endif
-
 namespace echelon::ECHELON_DETAIL {
 
 template <size_t Words>
@@ -27,34 +23,19 @@ __device__ __forceinline__ void post(tagged<Words>& slot, const words<Words>& va
   for (size_t k = 0; k < Words; ++k) detail::post(&slot.at[k], u64{tag} << 32 | value.at[k]);
 }
 
-/// A slot that the caller may have to wait for. Its first read is on its way at once.
 template <size_t Words>
-struct awaited {
-  const tagged<Words>* slot;
-  tagged<Words> seen{};
-
-  __device__ __forceinline__ awaited(const tagged<Words>* from, bool is_needed) : slot(from) {
-    if (is_needed) read();
-  }
-
-  __device__ __forceinline__ void read() {
+__device__ __forceinline__ words<Words> await(const tagged<Words>& slot, u32 tag) {
+  for (words<Words> value;;) {
+    bool is_there = true;
 #pragma unroll
-    for (size_t k = 0; k < Words; ++k) seen.at[k] = detail::peek(&slot->at[k]);
-  }
-
-  __device__ __forceinline__ words<Words> get(u32 tag) {
-    for (words<Words> value;; read()) {
-      bool is_there = true;
-#pragma unroll
-      for (size_t k = 0; k < Words; ++k) {
-        value.at[k] = static_cast<u32>(seen.at[k]);
-        is_there &= seen.at[k] >> 32 == tag;
-      }
-      if (is_there) return value;
-      if (ECHELON_NAP) __nanosleep(ECHELON_NAP);
+    for (size_t k = 0; k < Words; ++k) {
+      const u64 seen = detail::peek(&slot.at[k]);
+      value.at[k] = static_cast<u32>(seen);
+      is_there &= static_cast<u32>(seen >> 32) == tag;
     }
+    if (is_there) return value;
   }
-};
+}
 
 /// One block's turn of a scan. All its threads make one, and then call `before`.
 template <class H, class W, class Op>
@@ -79,26 +60,32 @@ class look_back {
               detail::peek(&memory->epoch.parity)};
   }
 
-  /// All stretches before the caller's, combined. The last one also leaves the range's total.
+  /// All of the range that precedes the caller's warp, whose total is `own`. The last stretch also
+  /// leaves the range's total.
   __device__ __forceinline__ subtotal before(const subtotal& own) {
-    struct answer {
-      subtotal before;
+    const auto team = gathering<H, warp_level>::team_of(h_).template as<block_height>();
+    struct exchange {
+      subtotal totals[decltype(team)::most_warps];
+      subtotal before[decltype(team)::most_warps];
       u64 handed;
     };
-    answer& shared = gathering<H, block_level>::team_of(h_).template scratch<answer>();
+    exchange& shared = team.template scratch<exchange>();
     const bool hands_out = turn_.handed == 0 && has_later_turns();
-    if (h_.is_first(warp_level{}, block_level{})) {
+    if (team.lane() == 0) shared.totals[team.warp()] = own;
+    team.sync();
+    if (team.warp() == 0) {
+      const bool has_warp = team.rank() < team.warps();
+      const auto warps =
+          echelon::scan(h_, warp_level{}, has_warp ? shared.totals[team.rank()] : combiner::none(),
+                        combiner::none(), combine_.operation());
       const bool is_inside = stretch_ * span_ < turn_.length || stretch_ == 0;
-      const subtotal sum = is_inside ? in_first_warp(own) : combiner::none();
-      if (leads()) shared.before = sum;
+      const subtotal sum = is_inside ? in_first_warp(warps.total) : combiner::none();
+      if (has_warp) shared.before[team.rank()] = combine_(sum, warps.before);
       if (leads() && hands_out) shared.handed = take_ticket();
     }
-    h_.sync(block_level{});
+    team.sync();
     if (turn_.handed == 0) turn_.handed = hands_out ? shared.handed : grid_turn::none;
-    const subtotal sum = shared.before;
-    // In a larger block, the next scan has barriers ahead of its writes.
-    if constexpr (gathering<H, block_level>::height <= warp_height) h_.sync(block_level{});
-    return sum;
+    return shared.before[team.warp()];
   }
 
  private:
@@ -117,41 +104,40 @@ class look_back {
   __device__ __forceinline__ words<size> bits_of(const subtotal& sum) const {
     return detail::recast<words<size>>(combiner::value_of(sum));
   }
-  __device__ __forceinline__ subtotal arrived(awaited<size>& slot) const {
-    return combiner::of(detail::recast<W>(slot.get(tag_of(stretch_))));
-  }
 
-  /// The first `count` of 32 slots, combined. `own` is the caller's, the one at its rank.
-  __device__ __forceinline__ subtotal window(awaited<size>& own, u32 count) {
+  /// The slots that `slot_at(k)` gives for `k` from `first` to below `end`, which is at most 32,
+  /// combined. A block of less than a warp takes several turns.
+  template <class Slot>
+  __device__ __forceinline__ subtotal window(u32 first, u32 end, Slot slot_at) {
     const auto warp = gathering<H, warp_level>::team_of(h_);
     subtotal sum = combiner::none();
-    for (u32 first = 0;;) {
-      const subtotal each = first + warp.rank() < count ? arrived(own) : combiner::none();
-      sum = combine_(sum, echelon::reduce(h_, warp_level{}, each, combine_.operation()));
-      first += warp.size();
-      if (warp.size() == group_size || first >= count) return sum;
-      own = {own.slot + warp.size(), first + warp.rank() < count};
+    for (u32 done = 0; done < group_size; done += warp.size()) {
+      subtotal own = combiner::none();
+      if (const u32 k = done + warp.rank(); first <= k && k < end)
+        own = combiner::of(detail::recast<W>(detail::await(slot_at(k), tag_of(stretch_))));
+      sum = combine_(sum, echelon::reduce(h_, warp_level{}, own, combine_.operation()));
     }
+    return sum;
   }
 
   __device__ __forceinline__ subtotal in_first_warp(const subtotal& own) {
-    const u32 lane = h_.rank(thread_level{}, block_level{});
     const u32 slot = static_cast<u32>(stretch_) % ring_size;
     const u32 in_group = slot % group_size;
     const u32 group = slot / group_size;
     const u32 in_band = group % group_size;
-    const u32 tag = tag_of(stretch_);
     const bool is_last = (stretch_ + 1) * span_ >= turn_.length;
-    if (leads()) detail::post(memory_->stretches[slot], bits_of(own), tag);
-
-    awaited<size> stretches(&memory_->stretches[slot - in_group + lane], lane < in_group);
-    awaited<size> groups(&memory_->groups[group - in_band + lane], lane < in_band);
-    awaited<size> band(&memory_->bands[slot / band_size], stretch_ >= band_size);
-    subtotal sum = window(stretches, in_group);
+    if (leads()) detail::post(memory_->stretches[slot], bits_of(own), tag_of(stretch_));
+    subtotal sum = window(0, in_group, [&](u32 k) ECHELON_STEP -> auto& {
+      return memory_->stretches[slot - in_group + k];
+    });
     if (leads() && in_group == group_size - 1)
-      detail::post(memory_->groups[group], bits_of(combine_(sum, own)), tag);
-    sum = combine_(window(groups, in_band), sum);
-    if (stretch_ >= band_size) sum = combine_(arrived(band), sum);
+      detail::post(memory_->groups[group], bits_of(combine_(sum, own)), tag_of(stretch_));
+    if (stretch_ >= group_size) {
+      const auto band_or_group = [&](u32 k) ECHELON_STEP -> auto& {
+        return k == 0 ? memory_->bands[slot / band_size] : memory_->groups[group - in_band + k - 1];
+      };
+      sum = combine_(window(stretch_ < band_size ? 1 : 0, in_band + 1, band_or_group), sum);
+    }
     __syncwarp();
 
     if (leads()) {
@@ -171,7 +157,7 @@ class look_back {
     const u32* const finished = &memory_->counters[epoch_.parity].finished[(band + 1) % 2];
     while (detail::peek(finished) != static_cast<u32>((band + 1) / 2 * band_size)) {
     }
-    detail::post(memory_->bands[(band + 1) % (ring_size / band_size)], bits_of(through),
+    detail::post(memory_->bands[static_cast<u32>(band + 1) % (ring_size / band_size)], bits_of(through),
                  tag_of(stretch_ + 1));
   }
 

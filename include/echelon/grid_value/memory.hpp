@@ -11,7 +11,7 @@ namespace echelon::ECHELON_DETAIL {
 
 /// A launch of up to this many blocks leaves their totals for the reader to combine, where the
 /// operation is one that any reader knows. That spares the kernel a fence and a wait for an atomic.
-inline constexpr u32 most_totals = 512;
+inline constexpr u32 most_totals = 256;
 
 template <class W, class Op>
 inline constexpr bool reader_combines = is_number<W> && has_neutral<W, Op>;
@@ -25,6 +25,12 @@ struct grid_status {
   static constexpr u32 unwritten = 0;
   static constexpr u32 empty_range = largest<u32>;
 };
+
+/// Its copy is loaded in whole words, which `recast` alone would not do.
+template <class W>
+ECHELON_INLINE W value_in(words_of<W> cell) {
+  return detail::recast<W>(cell);
+}
 
 /// What a reader needs, for values of `Words` words.
 template <size_t Words>
@@ -58,6 +64,15 @@ struct tagged {
   u64 at[Words];
 };
 
+/// Neighbouring slots lie in different cache lines. A write to a line that others poll is slow, and
+/// with 16 neighbours in one a scan takes a fifth longer.
+template <size_t Words, u32 Lines>
+struct alignas(128) ring {
+  tagged<Words> lines[Lines][16];
+
+  ECHELON_INLINE tagged<Words>& operator[](u32 slot) { return lines[slot % Lines][slot / Lines]; }
+};
+
 template <size_t Words>
 struct grid_memory {
   grid_totals<Words> totals;
@@ -65,9 +80,9 @@ struct grid_memory {
   alignas(128) scan_epoch epoch;
   alignas(128) u32 started;
   scan_counters counters[2];
-  alignas(128) tagged<Words> stretches[ring_size];
-  tagged<Words> groups[ring_size / group_size];
-  tagged<Words> bands[ring_size / band_size];
+  ring<Words, band_size> stretches;
+  ring<Words, 2 * group_size> groups;
+  ring<Words, ring_size / band_size> bands;
 };
 
 template <class W>

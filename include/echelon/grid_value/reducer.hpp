@@ -77,7 +77,8 @@ class grid_reducer {
     detail::subtotals<W, Op> combine{operation()};
     decltype(combine.none()) runs[Tiling::part_type::runs];
     detail::sum_runs(detail::tile_access::part(t), given, runs, combine);
-    const auto own = detail::scan_runs<block_level>(t, runs, combine.none(), combine);
+    const auto own = detail::scan_each_run<warp_level>(detail::tile_access::hierarchy(t), runs,
+                                                       combine.none(), combine);
     const auto before =
         combine(combine.of(wide(detail::first_value<T>(first))), earlier.before(own));
 #pragma unroll
@@ -109,17 +110,12 @@ class grid_reducer {
     Tiling::template check<Flags>();
     ECHELON_ROLL_CALL(detail::tile_access::hierarchy(t), block_level{});
     auto earlier = begin_scan(t);
-    const auto kept = detail::generate<Flags::size(), void>([&](u32 j) ECHELON_STEP {
-      return t.valid(j) && static_cast<bool>(detail::place(keep, j));
-    });
-    detail::subtotals<u32, plus> count{};
-    u32 runs[Tiling::part_type::runs];
-    detail::sum_runs(detail::tile_access::part(t), kept, runs, count);
-    const u32 own = detail::scan_runs<block_level>(t, runs, u32{0}, count);
+    const detail::packing<Tiling, Out> kept(t, given, keep);
+    const u32 own = kept.count();
     const auto before = static_cast<u64>(earlier.before(static_cast<T>(own)));
     if (sizeof(T) == sizeof(u32) && (before > detail::largest<T> || own > detail::largest<T> - before))
       stop("echelon: store_if keeps more elements than its grid_value's type can count");
-    detail::write_kept(t, out + before, given, kept, runs);
+    kept.write(out + before);
   }
 #endif
 

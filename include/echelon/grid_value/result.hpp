@@ -8,71 +8,87 @@
 namespace echelon {
 namespace ECHELON_DETAIL {
 
-// Every reader combines the blocks' totals in one order, and so gets the same bits: lane `l` takes
-// every 32nd from `l` on, and then neighbours pair up.
-
+/// Every reader combines the blocks' totals in one order, and so gets the same bits. Each of 32
+/// lanes takes 16 bytes of every 512, and combines those in turn. Then neighbouring lanes pair up.
 template <class W, class Op>
-using reader_operation = cuda::std::conditional_t<is_sum<W, Op>, plus, Op>;
+struct reading_order {
+  using totals = grid_totals<word_count<W>>;
+  static constexpr u32 width = 16 / sizeof(W);
+  static constexpr u32 each = most_totals / threads_per_warp;
 
-/// One thread does the work of `Lanes` lanes, from `first` on.
-template <class W, class Op, u32 Lanes, size_t Words>
-ECHELON_INLINE W combine_alone(const grid_totals<Words>& totals, u32 count, u32 first) {
-  const reader_operation<W, Op> op;
-  W sum = detail::neutral<W, Op>();
-  if constexpr (Lanes == 1) {
-    ECHELON_ROLLED
-    for (u32 at = first; at < count; at += threads_per_warp)
-      sum = op(sum, detail::recast<W>(totals.at[at]));
-  } else {
-    ECHELON_ROLLED
-    for (u32 half = first; half < first + Lanes && half < count; half += Lanes / 2)
-      sum = op(sum, detail::combine_alone<W, Op, Lanes / 2>(totals, count, half));
+  ECHELON_INLINE static W combine(W left, W right) {
+    return cuda::std::conditional_t<is_sum<W, Op>, plus, Op>{}(left, right);
   }
-  return sum;
-}
 
-/// The value, from totals that are complete and not of an empty range.
-template <class W, class Op, size_t Words>
-ECHELON_INLINE W total_in(const grid_totals<Words>& totals, [[maybe_unused]] u32 count) {
+  /// Where a lane's total `k` is.
+  ECHELON_INLINE static u32 place(u32 lane, u32 k) {
+    return (k / width * threads_per_warp + lane) * width + k % width;
+  }
+
+  /// One thread does the work of all lanes, in little code.
+  ECHELON_INLINE static W alone(const totals& all, u32 count) {
+    W sum{};
+    W waiting[5]{};  // for a partner, at each distance
+    ECHELON_ROLLED
+    for (u32 lane = 0; lane < threads_per_warp; ++lane) {
+      sum = detail::neutral<W, Op>();
+      ECHELON_ROLLED
+      for (u32 k = 0; place(lane, k) < count; ++k)
+        sum = combine(sum, detail::value_in<W>(all.at[place(lane, k)]));
+      ECHELON_UNROLL
+      for (u32 step = 0; step < 5; ++step) {
+        const u32 low_bits = lane % (2U << step);
+        if (low_bits == (2U << step) - 1) sum = combine(waiting[step], sum);
+        if (low_bits == (1U << step) - 1) waiting[step] = sum;
+      }
+    }
+    return sum;
+  }
+
+#ifdef __CUDACC__
+  /// For a whole warp. Its loads do not wait for the count.
+  __device__ __forceinline__ static W in_warp(const totals& all, u32 count) {
+    u32 lane = 0;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    cuda::std::array<W, width> got[each / width];
+#pragma unroll
+    for (u32 k = 0; k < each; k += width) {
+      got[k / width] = detail::recast<cuda::std::array<W, width>>(
+          detail::read_anyway(all.at + lane * width + place(0, k)));
+    }
+    W sum = detail::neutral<W, Op>();
+#pragma unroll
+    for (u32 k = 0; k < each; ++k) {
+      sum = combine(sum, place(lane, k) < count ? got[k / width][k % width]
+                                                : detail::neutral<W, Op>());
+    }
+#pragma unroll
+    for (int distance = 1; distance < int{threads_per_warp}; distance *= 2)
+      sum = combine(sum, __shfl_xor_sync(~0U, sum, distance));
+    return sum;
+  }
+#endif
+};
+
+/// The value, from totals that hold one.
+template <class T, class Op, class W = working<T, Op>>
+ECHELON_INLINE T total_in(const grid_totals<word_count<W>>& all) {
+  if constexpr (has_identity<T, Op>) {
+    if (all.status.count == grid_status::empty_range) return detail::identity<T, Op>();
+  }
   if constexpr (reader_combines<W, Op>)
-    return detail::combine_alone<W, Op, threads_per_warp>(totals, count, 0);
+    return cast_to<T>{}(reading_order<W, Op>::alone(all, all.status.count));
   else
-    return detail::recast<W>(totals.at[0]);
+    return cast_to<T>{}(detail::value_in<W>(all.at[0]));
 }
 
 #ifdef __CUDACC__
 
-/// For a whole warp. The first loads do not wait for the count.
-template <class W, class Op, size_t Words>
-__device__ __forceinline__ W combine_in_warp(const grid_totals<Words>& totals, u32 count) {
-  constexpr u32 batch = most_totals / 2;
-  const reader_operation<W, Op> op;
-  u32 lane = 0;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-  W sum = detail::neutral<W, Op>();
-  const auto take = [&](u32 first) ECHELON_STEP {
-    words<Words> got[batch / threads_per_warp];
-#pragma unroll
-    for (u32 k = 0; k < batch / threads_per_warp; ++k)
-      got[k] = detail::read_anyway(&totals.at[first + k * threads_per_warp + lane]);
-#pragma unroll
-    for (u32 k = 0; k < batch / threads_per_warp; ++k) {
-      if (first + k * threads_per_warp + lane < count) sum = op(sum, detail::recast<W>(got[k]));
-    }
-  };
-  take(0);
-  if (count > batch) take(batch);
-#pragma unroll
-  for (int distance = 1; distance < int{threads_per_warp}; distance *= 2)
-    sum = op(sum, __shfl_xor_sync(~0U, sum, distance));
-  return sum;
-}
-
-inline __device__ __noinline__ void stop_reading(bool is_linked, u32 count, u32 absent) {
+[[noreturn]] inline __device__ __noinline__ void stop_reading(const grid_status* status) {
 #ifdef __CUDA_ARCH__
-  ECHELON_STOP(!is_linked ? "echelon: a grid_result works only as an argument of launch"
-               : absent != 0 ? "echelon: only some blocks of a launch called a grid_value's add"
-               : count == grid_status::unwritten
+  ECHELON_STOP(status == nullptr     ? "echelon: a grid_result works only as an argument of launch"
+               : status->absent != 0 ? "echelon: only some blocks of a launch called a grid_value's add"
+               : status->count == grid_status::unwritten
                    ? "echelon: nothing has written the grid_value that this kernel reads"
                    : "echelon: a grid_value's range was empty, and its operation has no identity");
 #endif
@@ -95,23 +111,19 @@ class grid_result {
   template <detail::hierarchy_value H>
   [[nodiscard]] __device__ __forceinline__ T get(const H&) const {
     using W = detail::working<T, Op>;
-    using detail::grid_status;
-    if (link_.memory == nullptr) detail::stop_reading(false, 0, 0);
-    const auto& totals = *detail::in_global<detail::grid_totals<detail::word_count<W>>>(link_.memory);
-    const auto [count, absent] = totals.status;
-    const bool is_empty = count == grid_status::empty_range;
-    const W sum = [&]() ECHELON_STEP {
-      if constexpr (detail::reader_combines<W, Op>) {
-        if (__activemask() == ~0U) return detail::combine_in_warp<W, Op>(totals, count);
+    if (link_.memory == nullptr) detail::stop_reading(nullptr);
+    const auto& all = *detail::in_global<detail::grid_totals<detail::word_count<W>>>(link_.memory);
+    const detail::grid_status status = all.status;
+    const bool is_usual = status.absent == 0 && status.count - 1 < detail::most_totals;
+    if constexpr (detail::reader_combines<W, Op>) {
+      if (__builtin_expect(__activemask() == ~0U, 1)) {
+        const W sum = detail::reading_order<W, Op>::in_warp(all, status.count);
+        if (__builtin_expect(is_usual, 1)) return detail::cast_to<T>{}(sum);
       }
-      return detail::total_in<W, Op>(totals, is_empty ? 0 : count);
-    }();
-    if (absent != 0 || count == grid_status::unwritten || (is_empty && !detail::has_identity<T, Op>))
-      detail::stop_reading(true, count, absent);
-    if constexpr (detail::has_identity<T, Op>) {
-      if (is_empty) return detail::identity<T, Op>();
     }
-    return detail::cast_to<T>{}(sum);
+    const bool is_empty = status.absent == 0 && status.count == detail::grid_status::empty_range;
+    if (!is_usual && !(is_empty && detail::has_identity<T, Op>)) detail::stop_reading(&all.status);
+    return detail::total_in<T, Op>(all);
   }
 #endif
 
