@@ -90,8 +90,8 @@ int main() try {
   with_branches(cudaStreamPerThread, x.data(), y.data(), sum.data());
   const int last = with_copies(cudaStreamPerThread, x.data(), y.data(), sum.data());
   by_hand(cudaStreamPerThread, x.data(), y.data(), sum.data());
-  return common::verdict("branches",
-                         last == 81 + 2 * 21 + 54 && sum.to_host() == std::vector<int>(n, last + 350));
+  return common::verdict(
+      "branches", last == 81 + 2 * 21 + 54 && sum.to_host() == std::vector<int>(n, last + 350));
 } catch (const std::exception& error) {
   return common::failure(error);
 }

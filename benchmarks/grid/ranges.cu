@@ -69,8 +69,8 @@ struct typed_parts {
   ec::grid_value<int> kept;
 
   typed_parts() {
-    ec::launch(cudaStreamPerThread, ec::block_dims<256>() & ec::grid_dims(1024), scatter_signs{}, in,
-               most_bytes / sizeof(T));
+    ec::launch(cudaStreamPerThread, ec::block_dims<256>() & ec::grid_dims(1024), scatter_signs{},
+               in, most_bytes / sizeof(T));
   }
 
   static typed_parts& get() {
@@ -82,7 +82,8 @@ struct typed_parts {
 template <class T>
 std::vector<T> on_host(const void* from, std::size_t count) {
   std::vector<T> all(count);
-  check(cudaMemcpyAsync(all.data(), from, count * sizeof(T), cudaMemcpyDefault, cudaStreamPerThread));
+  check(
+      cudaMemcpyAsync(all.data(), from, count * sizeof(T), cudaMemcpyDefault, cudaStreamPerThread));
   check(cudaStreamSynchronize(cudaStreamPerThread));
   return all;
 }
@@ -134,17 +135,19 @@ void add_rows(const std::string& name, std::size_t n, auto block) {
   const auto cub_sum = [=](void* room, std::size_t& bytes, cudaStream_t on) {
     return cub::DeviceReduce::Sum(room, bytes, in, static_cast<T*>(answer), count, on);
   };
-  add_row("sum_" + name, n,
-          forms(sum_all<width, Runs>{}, "sum_all", block & cover.resident(), own.sum, cub_sum, in, n),
-          [&](bool is_cub) {
-            return is_cub ? on_host<T>(answer, 1)[0] : own.sum.get(cudaStreamPerThread);
-          });
+  add_row(
+      "sum_" + name, n,
+      forms(sum_all<width, Runs>{}, "sum_all", block & cover.resident(), own.sum, cub_sum, in, n),
+      [&](bool is_cub) {
+        return is_cub ? on_host<T>(answer, 1)[0] : own.sum.get(cudaStreamPerThread);
+      });
 
   const auto cub_scan = [=](void* room, std::size_t& bytes, cudaStream_t on) {
     return cub::DeviceScan::InclusiveSum(room, bytes, in, out, count, on);
   };
   add_row("scan_" + name, n,
-          forms(running_sum<width, Runs>{}, "running_sum", block & cover, own.sum, cub_scan, in, n, out),
+          forms(running_sum<width, Runs>{}, "running_sum", block & cover, own.sum, cub_scan, in, n,
+                out),
           [&](bool) { return on_host<T>(out, n); });
 
   const auto cub_select = [=](void* room, std::size_t& bytes, cudaStream_t on) {
@@ -155,7 +158,8 @@ void add_rows(const std::string& name, std::size_t n, auto block) {
           forms(keep_below<width, Runs>{}, "keep_below", block & cover, own.kept, cub_select, in, n,
                 T{0}, out),
           [&](bool is_cub) {
-            const int kept = is_cub ? on_host<int>(answer, 1)[0] : own.kept.get(cudaStreamPerThread);
+            const int kept =
+                is_cub ? on_host<int>(answer, 1)[0] : own.kept.get(cudaStreamPerThread);
             return on_host<T>(out, static_cast<std::size_t>(kept));
           });
 }

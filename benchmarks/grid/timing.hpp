@@ -21,11 +21,8 @@ inline void add_stream_benchmark(const std::string& name, const launcher& launch
                              units);
     }
   };
-  benchmark::RegisterBenchmark(name, run)
-      ->Iterations(1)
-      ->Repetitions(15)
-      ->UseManualTime()
-      ->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark(name, run)->Iterations(1)->Repetitions(15)->UseManualTime()->Unit(
+      benchmark::kMicrosecond);
 }
 
 void add_solver_benchmarks();

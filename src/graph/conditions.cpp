@@ -27,8 +27,8 @@ struct conditions final : link_source {
 /// The steps within the loop or branch at `index`, at any depth.
 std::span<const graph_step> steps_in(const run_outline& run, size_t index) {
   const auto later = std::span(run.steps).subspan(index + 1);
-  return {later.begin(),
-          std::ranges::find_if(later, [&](const graph_step& step) { return step.parent <= index; })};
+  return {later.begin(), std::ranges::find_if(
+                             later, [&](const graph_step& step) { return step.parent <= index; })};
 }
 
 bool takes_condition(const run_outline& run, const graph_step& step, size_t condition) {

@@ -107,7 +107,8 @@ bool executable::update(const stream_scope& scope, plan& next) {
   return true;
 }
 
-bool executable::update_step(const stream_scope& scope, plan& next, std::span<u64> words, size_t index) {
+bool executable::update_step(const stream_scope& scope, plan& next, std::span<u64> words,
+                             size_t index) {
   const driver_api& api = driver();
   const graph_step& step = next.steps[index];
   CUgraphExec handle = handle_.get();
@@ -122,8 +123,7 @@ bool executable::update_step(const stream_scope& scope, plan& next, std::span<u6
     kept_by_disabled_[index] = held_.steps[index].call.kernel->owner();
     return api.enable_node(handle, node, 0) == CUDA_SUCCESS;
   }
-  const auto parameters =
-      parameters_for(step.call, point_at(step.arguments.of(words), pointers_));
+  const auto parameters = parameters_for(step.call, point_at(step.arguments.of(words), pointers_));
   return api.update_kernel(handle, node, &parameters) == CUDA_SUCCESS &&
          (held_.steps[index].kind != step_kind::empty ||
           api.enable_node(handle, node, 1) == CUDA_SUCCESS);

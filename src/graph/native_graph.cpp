@@ -50,8 +50,9 @@ void collect_attributes(const run_outline& run, const graph_step& step,
 native_graph build_graph(const stream_scope& scope, plan& whole, run_outline& run) {
   CUgraph graph = nullptr;
   require(driver().create_graph(&graph, 0), "create a graph");
-  native_graph built{{graph, {whole.context}}, std::vector<CUgraphNode>(run.steps.size()),
-  create_conditions(scope, run, graph)};
+  native_graph built{{graph, {whole.context}},
+                     std::vector<CUgraphNode>(run.steps.size()),
+                     create_conditions(scope, run, graph)};
   std::vector<node_place> starts(run.steps.size() + 1, {graph});  // of each body
   std::vector<u64> room;
   const std::span<u64> words = arguments_with(built.handles, run, room);

@@ -17,6 +17,9 @@ namespace {
 /// So that a block's rank, and that of any of its threads among the totals, has 32 bits.
 constexpr u64 most_blocks = max_grid_x;
 
+/// Enough for a grid that is resident, so that those need only one allocation.
+constexpr u64 least_partials = 8192;
+
 void* pointer_to(CUdeviceptr address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): it is one
 }
@@ -117,7 +120,7 @@ class grid_state final : public link_source {
     if (blocks > most_blocks)
       launch.refuse(concat("it has ", blocks, " blocks, but a grid_value takes ", most_blocks));
     if (const u64 needed = use == grid_use::cooperates ? 2 * blocks : blocks; needed > capacity_) {
-      const u64 capacity = std::bit_ceil(std::max<u64>(needed, 4096));
+      const u64 capacity = std::bit_ceil(std::max(needed, least_partials));
       partials_.emplace_back(scope, launch.stream, capacity * kind_.partial_bytes);
       capacity_ = capacity;
     }

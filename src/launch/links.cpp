@@ -28,8 +28,7 @@ struct stream_linking final : linking {
 void linking::complete_all() {
   for_each([&](link& argument) {
     if (argument.source == nullptr) {
-      refuse(
-          "it was given a grid_value that was moved from, or a condition that no recorder made");
+      refuse("it was given a grid_value that was moved from, or a condition that no recorder made");
     }
     argument.source->complete(argument, *this);
   });

@@ -109,7 +109,7 @@ TEST_CASE_METHOD(with_conditions, "a condition of another graph, run or body is 
   refuses(says("that no recorder made"), [&](recorder& g) { add(g, 1, kept); });
   ec::graph other;
   other.run(nullptr, [&](recorder& g) { kept = g.condition(true); });
-  refuses(says("model_kernel", "another graph"), [&](recorder& g) { add(g, 1, kept); });
+  refuses(says("cannot launch blur", "another graph"), [&](recorder& g) { add(g, 1, kept); });
   step.run(nullptr, [&](recorder& g) { kept = g.condition(true); });
   refuses(says("earlier run"), [&](recorder& g) { g.when(kept, nothing); });
   CHECK_THROWS_WITH(add(nullptr, 1, kept), says("only in a launch on its graph's recorder"));
@@ -144,9 +144,8 @@ TEST_CASE_METHOD(with_conditions, "a loop that nothing could end is refused") {
     refuses(says("could never end"), [&](recorder& g) {
       const ec::condition more = g.condition(true);
       const ec::condition other = g.condition(true);
-      g.repeat_while(more, [&](recorder& body) {
-        add(body, 1, is_empty ? more : other, is_empty ? 0 : 2);
-      });
+      g.repeat_while(
+          more, [&](recorder& body) { add(body, 1, is_empty ? more : other, is_empty ? 0 : 2); });
       add(g, 2, more);
     });
   }

@@ -251,9 +251,12 @@ TEST_CASE_METHOD(on_gpu, "random programs give through a graph what they give on
     for (int round = 0; round < 500; ++round) {
       CAPTURE(seed, round);
       bool updates = round != 0;
-      for (auto changes = random() % 3; changes > 0; --changes) updates &= change(program, random, has_bodies);
+      for (auto changes = random() % 3; changes > 0; --changes)
+        updates &= change(program, random, has_bodies);
       const std::size_t builds_before = graph.statistics().builds;
-      graph.run(stream, [&](ec::graph::recorder& g) { record(g, all, program, found.data(), counts.data()); });
+      graph.run(stream, [&](ec::graph::recorder& g) {
+        record(g, all, program, found.data(), counts.data());
+      });
       if (updates) REQUIRE(graph.statistics().builds == builds_before);
       const bool again = random() % 8 == 0;
       if (again) graph.launch(stream);

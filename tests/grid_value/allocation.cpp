@@ -17,9 +17,10 @@ TEST_CASE("a warm launch with grid values allocates nothing, nor does a loop of 
     step.run(nullptr, [&](ec::graph::recorder& g) {
       const ec::condition more = g.condition(true);
       g.repeat_while(more, [&](ec::graph::recorder& body) {
-        ec::launch(body, h,
-                   model_kernel<4, ec::grid_result<double>, ec::grid_reducer<double>, ec::condition>,
-                   first.result(), second, more);
+        ec::launch(
+            body, h,
+            model_kernel<4, ec::grid_result<double>, ec::grid_reducer<double>, ec::condition>,
+            first.result(), second, more);
       });
     });
   };

@@ -52,7 +52,8 @@ struct with_memory : with_graph {
 
   [[nodiscard]] grid_link last_link() const {
     grid_link link{};
-    std::memcpy(static_cast<void*>(&link), model.launches.back().arguments.at(0).data(), sizeof link);
+    std::memcpy(static_cast<void*>(&link), model.launches.back().arguments.at(0).data(),
+                sizeof link);
     return link;
   }
 
@@ -70,7 +71,7 @@ struct with_memory : with_graph {
 TEST_CASE_METHOD(with_memory, "a grid value allocates only for its first and for a larger grid") {
   std::optional<ec::grid_value<float>> sum(std::in_place);
   CHECK(allocations.empty());
-  for (const int blocks : {2, 4096, 7}) write(nullptr, *sum, blocks);
+  for (const int blocks : {2, 8192, 7}) write(nullptr, *sum, blocks);
   const grid_link small = last_link();
   CHECK(allocations.size() == 2);
   write(nullptr, *sum, 3'000'000);
@@ -122,12 +123,13 @@ TEST_CASE_METHOD(with_memory, "an empty grid leaves a grid value's identity, or 
 
 TEST_CASE_METHOD(with_memory, "a misuse of a grid value is refused by name") {
   ec::grid_value<float> sum;
-  CHECK_THROWS_WITH(read(nullptr, sum), says("model_kernel", "nothing has written"));
+  CHECK_THROWS_WITH(read(nullptr, sum), says("cannot launch blur", "nothing has written"));
   CHECK_THROWS_WITH(sum.get(nullptr), says("nothing has written"));
   write(model_driver::stream_on(0), sum);
   CHECK_THROWS_WITH(sum.get(nullptr), says("nothing has written"));
-  CHECK_THROWS_WITH(ec::launch(nullptr, pair, model_kernel<713, result, reducer>, sum.result(), sum),
-                    says("own result"));
+  CHECK_THROWS_WITH(
+      ec::launch(nullptr, pair, model_kernel<713, result, reducer>, sum.result(), sum),
+      says("own result"));
   CHECK_THROWS_WITH(ec::launch(nullptr, pair, model_kernel<714, reducer, reducer>, sum, sum),
                     says("twice"));
   CHECK_THROWS_WITH(ec::launch(nullptr, ec::grid_dims(1 << 20, 1 << 12) & ec::block_dims<32>(),
@@ -167,6 +169,7 @@ TEST_CASE_METHOD(with_memory, "a kernel learns whether its launch is cooperative
   ec::grid_value<float> sum;
   write(nullptr, sum);
   CHECK(last_link().use == ec::detail::grid_use::writes);
-  ec::launch(nullptr, ec::make_config(pair, {.cooperative = true}), model_kernel<710, reducer>, sum);
+  ec::launch(nullptr, ec::make_config(pair, {.cooperative = true}), model_kernel<710, reducer>,
+             sum);
   CHECK(last_link().use == ec::detail::grid_use::cooperates);
 }

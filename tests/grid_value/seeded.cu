@@ -83,6 +83,7 @@ TEST_CASE_METHOD(seeded, "a grid value takes a grid of clusters", "[gpu]") {
     check_add<composition>(value, ec::grid_dims(clusters) & in_clusters);
     check_scan<composition, 1, 2>(value, kept, ec::grid_dims(clusters) & in_clusters, 3'000'000);
   }
-  check_scan<composition, 1, 2>(value, kept, in_clusters & ec::cover(3'000'000).resident(), 3'000'000);
+  check_scan<composition, 1, 2>(value, kept, in_clusters & ec::cover(3'000'000).resident(),
+                                3'000'000);
   check_reduce<composition>(value, ec::grid_dims(8) & in_clusters);
 }

@@ -32,9 +32,10 @@ __global__ void count_down(int* left, echelon::grid_result<int64_t> step, echelo
 TEST_CASE_METHOD(fresh_cache, "NVRTC compiles a kernel that takes grid values and a condition") {
   const jit::program program = grid_program();
   ec::grid_value<std::int64_t> sum;
-  const auto code =
-      program.specialize("counts_threads").compile(ec::block_dims(96) & ec::cover(9).resident(), sum);
-  CHECK_THAT(std::string(code.bytes()), says("counts_threads_specialized", "cudaGraphSetConditional"));
+  const auto code = program.specialize("counts_threads")
+                        .compile(ec::block_dims(96) & ec::cover(9).resident(), sum);
+  CHECK_THAT(std::string(code.bytes()),
+             says("counts_threads_specialized", "cudaGraphSetConditional"));
 }
 
 TEST_CASE_METHOD(on_gpu, "grid values are right in a specialisation, cold and warm", "[gpu]") {
@@ -54,8 +55,8 @@ TEST_CASE_METHOD(on_gpu, "grid values are right in a specialisation, cold and wa
       ec::grid_value<unsigned> kept;
       for (const int blocks : {1, 300, 5000}) {
         check_add<Kind>(value, line(blocks, threads), kernel("adds"), kernel("reads"));
-        check_scan<Kind, 2, 2>(value, kept, line(blocks, threads), 5'000'001 / (blocks == 1 ? 99 : 1),
-                               kernel("scans", 2, 2));
+        check_scan<Kind, 2, 2>(value, kept, line(blocks, threads),
+                               5'000'001 / (blocks == 1 ? 99 : 1), kernel("scans", 2, 2));
       }
       check_reduce<Kind>(value, line(20, threads), kernel("reduces"));
     };
@@ -64,7 +65,8 @@ TEST_CASE_METHOD(on_gpu, "grid values are right in a specialisation, cold and wa
   }
 }
 
-TEST_CASE_METHOD(on_gpu, "run-time kernels take grid values and conditions, in lists too", "[gpu]") {
+TEST_CASE_METHOD(on_gpu, "run-time kernels take grid values and conditions, in lists too",
+                 "[gpu]") {
   const jit::program program = grid_program();
   const jit::specialization counts = program.specialize("counts_threads");
   const jit::kernel<> count_down = program.kernel("count_down");

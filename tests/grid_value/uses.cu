@@ -59,6 +59,13 @@ struct all_but_one {
   }
 };
 
+/// The second pointer in a reducer is to the value's memory.
+struct show_link {
+  __device__ void operator()(auto, ec::grid_reducer<int> sum, void** to) const {
+    memcpy(static_cast<void*>(to), static_cast<const void*>(&sum), 2 * sizeof(void*));
+  }
+};
+
 struct times_modulo {
   unsigned modulus;
   __device__ unsigned operator()(unsigned a, unsigned b) const { return a * b % modulus; }
@@ -72,7 +79,8 @@ __global__ void as_function(line h, const int* in, std::size_t n, ec::grid_reduc
 
 }  // namespace
 
-TEST_CASE_METHOD(on_stream, "10,000 runs of a float sum give the same bits, to any reader", "[gpu]") {
+TEST_CASE_METHOD(on_stream, "10,000 runs of a float sum give the same bits, to any reader",
+                 "[gpu]") {
   std::vector<float> given = common::sample<float>(1'000'003, 1'000'003);
   for (float& each : given) each = std::sin(each) * 1000;
   const device_array<float> in(given);
@@ -169,6 +177,20 @@ TEST_CASE_METHOD(with_range, "a grid value may end while its launch is in flight
     ec::launch(stream, over(n), running_sum<>{}, in.data(), n, out.data(), sum);
   }
   CHECK(out.to_host().back() == sum_of(n));
+}
+
+TEST_CASE_METHOD(on_stream, "a thread that has made no CUDA call frees a grid value", "[gpu]") {
+  const device_array<void*> seen(2);
+  ec::grid_value<int> sum;
+  ec::launch(stream, one, show_link{}, sum, seen.data());
+  const auto is_allocated = [memory = seen.to_host()[1]] {
+    cudaPointerAttributes found{};
+    ec::check(cudaPointerGetAttributes(&found, memory));
+    return found.type == cudaMemoryTypeDevice;
+  };
+  CHECK(is_allocated());
+  std::thread([&] { sum = {}; }).join();
+  CHECK_FALSE(is_allocated());
 }
 
 TEST_CASE_METHOD(with_range, "scans on several streams and threads disturb none", "[gpu]") {

@@ -38,8 +38,14 @@ struct holder {
   __device__ void operator()(auto h, float* out) const { *out = total.get(h); }
 };
 
+struct adds_one {
+  __device__ void operator()(auto h, ec::grid_reducer<float> sum) const { sum.add(h, 1); }
+};
+
 void hold([[maybe_unused]] const ec::grid_value<float>& sum) {
 #ifdef BREAK_result_as_a_member  // works only as an argument
   ec::launch(nullptr, shape{}, holder{sum.result()}, nullptr);
+#elif defined(BREAK_const_grid_value)  // To read one, pass its result()
+  ec::launch(nullptr, shape{}, adds_one{}, sum);
 #endif
 }

@@ -68,7 +68,9 @@ __device__ __forceinline__ auto scan_places(const level_tile<Tiling>& t, const V
   for (u32 j = 0; j < part_type::places; ++j) {
     through[j] = before(j);
     // What a number past the end adds reaches no valid place.
-    if (has_neutral<Result, cuda::std::remove_cvref_t<decltype(combine.op)>> || tile_access::part(t).has(j)) through[j] = combine(through[j], combine.at(given, j));
+    if (has_neutral<Result, cuda::std::remove_cvref_t<decltype(combine.op)>> ||
+        tile_access::part(t).has(j))
+      through[j] = combine(through[j], combine.at(given, j));
   }
 
   constexpr int places = int{part_type::places};
@@ -94,8 +96,8 @@ ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, cons
   detail::subtotals<Result, Op> combine{op};
   decltype(combine.none()) runs[Tiling::part_type::runs];
   detail::sum_runs(detail::tile_access::part(t), given, runs, combine);
-  const auto total = detail::scan_runs(
-      t, runs, combine.of(detail::first_value<Result>(first)), combine);
+  const auto total =
+      detail::scan_runs(t, runs, combine.of(detail::first_value<Result>(first)), combine);
   const auto each = detail::scan_places<Result>(t, given, runs, combine);
   return scan_result<decltype(each.before), Result>{each.before, each.through,
                                                     combine.value_of(total)};

@@ -74,6 +74,13 @@ class grid_value {
     return detail::grid_access::make<grid_reducer<T, Op>>(value.owner_.source(), value.op_);
   }
 
+  friend grid_reducer<T, Op> to_kernel_argument(CUstream stream, const grid_value& value) {
+    static_assert(sizeof(T) == 0,
+                  "echelon: a launch writes its grid_value, which is therefore not const or a "
+                  "temporary. To read one, pass its result()");
+    return to_kernel_argument(stream, const_cast<grid_value&>(value));
+  }
+
   detail::grid_owner owner_;
   Op op_;
 };

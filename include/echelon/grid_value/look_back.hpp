@@ -4,8 +4,8 @@
 //
 // Each block posts its stretch's total. The last stretch of a group of 32 then posts the group's,
 // and the last of a band of 32 groups all that precedes the next band. A block thus reads up to 31
-// stretches at once, and then one band and up to 31 groups. The order of the operations is always the
-// same.
+// stretches at once, and then one band and up to 31 groups. The order of the operations is always
+// the same.
 //
 // A block's first stretch is that of its rank, so as in CUB it waits only for blocks that the
 // hardware started before it. Later stretches come after those of blocks that may not have started.
@@ -157,8 +157,8 @@ class look_back {
     const u32* const finished = &memory_->counters[epoch_.parity].finished[(band + 1) % 2];
     while (detail::peek(finished) != static_cast<u32>((band + 1) / 2 * band_size)) {
     }
-    detail::post(memory_->bands[static_cast<u32>(band + 1) % (ring_size / band_size)], bits_of(through),
-                 tag_of(stretch_ + 1));
+    detail::post(memory_->bands[static_cast<u32>(band + 1) % (ring_size / band_size)],
+                 bits_of(through), tag_of(stretch_ + 1));
   }
 
   /// All earlier stretches have been posted, so their blocks have read the epoch.

@@ -11,8 +11,8 @@ struct gathered {
   alignas(16) unsigned char bytes[Bytes];
 };
 
-/// Lanes that wrote their own places would send each sector to the L2 cache several times. So a warp
-/// gathers them in shared memory, as many runs at a time as there is room for.
+/// Lanes that wrote their own places would send each sector to the L2 cache several times. So a
+/// warp gathers them in shared memory, as many runs at a time as there is room for.
 template <class Tiling, class T>
 class packing {
   using part_type = typename Tiling::part_type;
@@ -33,7 +33,8 @@ class packing {
   template <class Values, class Flags>
   __device__ __forceinline__ packing(const level_tile<Tiling>& t, const Values& given,
                                      const Flags& keep)
-      : warp_(gathering<typename Tiling::hierarchy, warp_level>::team_of(tile_access::hierarchy(t))),
+      : warp_(
+            gathering<typename Tiling::hierarchy, warp_level>::team_of(tile_access::hierarchy(t))),
         given_(detail::packed<T, part_type>(given)) {
     const part_type& part = tile_access::part(t);
 #pragma unroll

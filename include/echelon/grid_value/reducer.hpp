@@ -43,8 +43,9 @@ class grid_reducer {
   __device__ __forceinline__ void add(const H& h, const T& value, Then then,
                                       detail::source_line site = {}) const {
     ECHELON_ROLL_CALL(h, block_level{});
-    begin_reduce(h, 0, added).finish_last(
-        wide(value), [&](const W& total) ECHELON_STEP { then(detail::cast_to<T>{}(total)); });
+    begin_reduce(h, 0, added).finish_last(wide(value), [&](const W& total) ECHELON_STEP {
+      then(detail::cast_to<T>{}(total));
+    });
   }
 
   /// The same total, for every thread and at once. It is also a barrier of the grid, and may be
@@ -113,7 +114,8 @@ class grid_reducer {
     const detail::packing<Tiling, Out> kept(t, given, keep);
     const u32 own = kept.count();
     const auto before = static_cast<u64>(earlier.before(static_cast<T>(own)));
-    if (sizeof(T) == sizeof(u32) && (before > detail::largest<T> || own > detail::largest<T> - before))
+    if (sizeof(T) == sizeof(u32) &&
+        (before > detail::largest<T> || own > detail::largest<T> - before))
       stop("echelon: store_if keeps more elements than its grid_value's type can count");
     kept.write(out + before);
   }

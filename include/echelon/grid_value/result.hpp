@@ -59,8 +59,8 @@ struct reading_order {
     W sum = detail::neutral<W, Op>();
 #pragma unroll
     for (u32 k = 0; k < each; ++k) {
-      sum = combine(sum, place(lane, k) < count ? got[k / width][k % width]
-                                                : detail::neutral<W, Op>());
+      sum = combine(sum,
+                    place(lane, k) < count ? got[k / width][k % width] : detail::neutral<W, Op>());
     }
 #pragma unroll
     for (int distance = 1; distance < int{threads_per_warp}; distance *= 2)
@@ -86,8 +86,9 @@ ECHELON_INLINE T total_in(const grid_totals<word_count<W>>& all) {
 
 [[noreturn]] inline __device__ __noinline__ void stop_reading(const grid_status* status) {
 #ifdef __CUDA_ARCH__
-  ECHELON_STOP(status == nullptr     ? "echelon: a grid_result works only as an argument of launch"
-               : status->absent != 0 ? "echelon: only some blocks of a launch called a grid_value's add"
+  ECHELON_STOP(status == nullptr ? "echelon: a grid_result works only as an argument of launch"
+               : status->absent != 0
+                   ? "echelon: only some blocks of a launch called a grid_value's add"
                : status->count == grid_status::unwritten
                    ? "echelon: nothing has written the grid_value that this kernel reads"
                    : "echelon: a grid_value's range was empty, and its operation has no identity");

@@ -9,8 +9,8 @@ namespace ECHELON_DETAIL {
 
 // An action is where a launch's way ends. It has a `stream`, and is called as `deliver` does. One
 // that `launches` has `empty()` for an empty grid, and `link` for its `linked` arguments. One that
-// `is_recorded` can do without code that is not ready. It is a template argument of each step to the
-// kernel, so none of those is joined with another binary's either.
+// `is_recorded` can do without code that is not ready. It is a template argument of each step to
+// the kernel, so none of those is joined with another binary's either.
 
 struct ECHELON_PER_BINARY submit_action {
   static constexpr bool launches = true;

@@ -42,7 +42,8 @@ constexpr auto with_cut_grid(const H& h, u32 most) {
   using dims = stored_type<grid_level, decltype(cut)>;
   using extents = extents_traits<typename dims::extents_type>;
   auto& grid = static_cast<slot<grid_level, dims>&>(cut).value.dims;
-  if (const coordinates<u32> whole = extents::read(grid); whole.x != 0 && whole.y != 0 && whole.z != 0)
+  if (const coordinates<u32> whole = extents::read(grid);
+      whole.x != 0 && whole.y != 0 && whole.z != 0)
     grid = extents::make(cut_to(whole, most));
   return cut;
 }

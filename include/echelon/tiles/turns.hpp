@@ -14,7 +14,11 @@ class tile_turns {
 
  public:
   ECHELON_DEVICE_INLINE tile_turns(const typename Tiling::hierarchy& h, offset length)
-      : h_(h), seat_(Tiling::seat_of(h)), length_(length), more_(Tiling::is_grid_turn || length > 0), turn_{length} {}
+      : h_(h),
+        seat_(Tiling::seat_of(h)),
+        length_(length),
+        more_(Tiling::is_grid_turn || length > 0),
+        turn_{length} {}
 
   [[nodiscard]] ECHELON_DEVICE_INLINE tile_turns begin() const { return *this; }
   [[nodiscard]] ECHELON_DEVICE_INLINE stride_end end() const { return {}; }
