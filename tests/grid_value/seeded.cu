@@ -87,3 +87,20 @@ TEST_CASE_METHOD(seeded, "a grid value takes a grid of clusters", "[gpu]") {
                                 3'000'000);
   check_reduce<composition>(value, ec::grid_dims(8) & in_clusters);
 }
+
+TEST_CASE_METHOD(seeded, "each call is right in grids that are small enough for a sanitizer",
+                 "[gpu]") {
+  ec::grid_value<unsigned> kept;
+  const auto with = [&]<class Kind, int Width, int Runs>(scans<Kind, Width, Runs>) {
+    grid_value_of<Kind> value;
+    for (const int threads : {5, 77, 256}) {
+      const auto h = ec::grid_dims(threads == 77 ? 300 : 40) & ec::block_dims(threads);
+      check_add<Kind>(value, h);
+      check_reduce<Kind>(value, ec::grid_dims(7) & ec::block_dims(threads));
+      for (const int n : {1, 1001, 100'003}) check_scan<Kind, Width, Runs>(value, kept, h, n);
+    }
+  };
+  with(scans<doubles, 2, 9>{});
+  with(scans<composition, 1, 2>{});
+  with(scans<ints, 40, 1>{});
+}

@@ -84,7 +84,8 @@ ECHELON_INLINE T total_in(const grid_totals<word_count<W>>& all) {
 
 #ifdef __CUDACC__
 
-[[noreturn]] inline __device__ __noinline__ void stop_reading(const grid_status* status) {
+[[noreturn]] inline __device__ __noinline__ void stop_reading(
+    [[maybe_unused]] const grid_status* status) {
 #ifdef __CUDA_ARCH__
   ECHELON_STOP(status == nullptr ? "echelon: a grid_result works only as an argument of launch"
                : status->absent != 0
