@@ -15,6 +15,7 @@ add_library(echelon STATIC
   graph/kernel_call.cpp
   graph/kernel_node.cpp
   graph/native_graph.cpp
+  graph/races.cpp
   graph/recording.cpp
   graph/transfers.cpp
   grid_value/allocation.cpp

@@ -26,6 +26,9 @@ struct early {
   __device__ void operator()(auto h, Args... args) const {
     ec::launch_dependents();
     ec::wait_for_dependency();
+#ifdef __CUDA__
+    [[clang::always_inline]]
+#endif
     Kernel{}(h, args...);
   }
 };
@@ -97,9 +100,10 @@ void add_row(const std::string& row, std::size_t n, const std::map<std::string, 
   for (const auto& [form, launch] : forms) {
     check(cudaMemsetAsync(shared_parts::get().out.data(), 0, most_bytes, cudaStreamPerThread));
     launch(cudaStreamPerThread);
-    if (result(form == "cub") != expected) throw std::runtime_error(row + '/' + form + " is wrong");
-    add_stream_benchmark(row + '/' + form, launch, times);
-    if (n <= 1 << 20) add_gpu_benchmark(row + "_graph/" + form, launch, 200, 5);
+    const std::string ending = '/' + form;
+    if (result(form == "cub") != expected) throw std::runtime_error((row + ending) += " is wrong");
+    add_stream_benchmark(row + ending, launch, times);
+    if (n <= 1 << 20) add_gpu_benchmark((row + "_graph") += ending, launch, 200, 5);
   }
 }
 

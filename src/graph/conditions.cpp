@@ -10,16 +10,17 @@ namespace {
 struct conditions final : link_source {
   void complete(link& argument, linking& launch) override {
     auto& given = reinterpret_cast<condition_link&>(argument);
-    if (launch.run == 0) {
+    if (launch.recorder == nullptr) {
       launch.refuse(
           "it was given a condition, which works only in a launch on its graph's recorder, and not "
           "on a stream or in a captured step");
     }
-    if (given.run != launch.run) {
+    if (given.owner != launch.recorder || given.run != launch.run) {
       launch.refuse(
           "it was given a condition of another graph or of an earlier run. Make it within this "
           "run's body");
     }
+    given.start.source = nullptr;
     given.run = 0;
   }
 };
@@ -45,9 +46,8 @@ link_source& condition_source() {
 }
 
 void note_conditions(run_outline& run, slice words, const argument_size* sizes) {
-  const auto source = reinterpret_cast<u64>(&condition_source());
   for (size_t at = words.first; at < words.first + words.count; at += 1 + run.arguments[at]) {
-    if (sizes++->is_linked && run.arguments[at + 1] == source)
+    if (sizes++->is_linked && run.arguments[at + 1] == 0)
       run.condition_words.push_back(at + 1 + offsetof(condition_link, handle) / sizeof(u64));
   }
 }

@@ -3,6 +3,7 @@
 #include "graph/conditions.hpp"
 #include "graph/executable.hpp"
 #include "graph/kernel_call.hpp"
+#include "graph/races.hpp"
 #include "graph/recording.hpp"
 #include "graph/trial_graph.hpp"
 #include "launch/launch_timer.hpp"
@@ -21,6 +22,11 @@ class graph_state {
     recording_.record(next_, last_, stream, body, is_whole != nullptr);
     if (is_whole != nullptr && !*is_whole) return;
     require_loops_end(next_);
+    if (recording_.has_forked() && has_race(next_, waited_for_)) {
+      refuse_in_graph(
+          "two steps that may run at once use one grid_value, which one of them writes. Order them "
+          "with after, or give each a value of its own");
+    }
 
     const stream_scope scope(stream);
     announce(next_, stream);
@@ -146,6 +152,7 @@ class graph_state {
   plan captured_;  // the last run, if that went to a capture
   plan* last_ = nullptr;
   owned_graph shown_;
+  std::vector<bool> waited_for_;
 };
 
 std::string trial_graph::outline() const {

@@ -89,7 +89,7 @@ struct node_linking final : linking {
 
   explicit node_linking(const linked_call& linked) : linking(linked, CU_STREAM_LEGACY) {}
 
-  void keep(std::shared_ptr<const void> owner) override { kept.push_back(std::move(owner)); }
+  void use(std::shared_ptr<const void> owner, bool) override { kept.push_back(std::move(owner)); }
 
   void mark(CUdeviceptr) override {
     refuse(
@@ -102,7 +102,8 @@ struct node_linking final : linking {
 kept_alive link_node(const linked_call& call) {
   node_linking node(call);
   node.complete_all();
-  if (auto owner = call.kernel != nullptr ? call.kernel->owner() : nullptr) node.keep(owner);
+  if (auto owner = call.kernel != nullptr ? call.kernel->owner() : nullptr)
+    node.kept.push_back(owner);
   return std::move(node.kept);
 }
 

@@ -113,6 +113,13 @@ struct planned_condition {
   bool operator==(const planned_condition&) const = default;
 };
 
+/// A step's use of what a linked argument stands for.
+struct linked_use {
+  const void* source = nullptr;
+  bool writes = false;
+  size_t step = 0;
+};
+
 struct run_outline {
   std::vector<graph_step> steps;
   std::vector<size_t> dependencies;           // of earlier steps, each step's in rising order
@@ -122,6 +129,7 @@ struct run_outline {
   std::vector<transfer> transfers;
   std::vector<planned_condition> conditions;
   std::vector<size_t> condition_words;  // which of `arguments` hold the index of one
+  std::vector<linked_use> uses;         // in the order of their steps
 
   unsigned long long context_id = 0;
   int stream_priority = 0;

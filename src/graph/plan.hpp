@@ -65,6 +65,7 @@ struct plan : run_outline {
     each(transfers, other.transfers);
     each(conditions, other.conditions);
     each(condition_words, other.condition_words);
+    each(uses, other.uses);
     each(kept, other.kept);
     each(sources, other.sources);
     each(pageable_targets, other.pageable_targets);

@@ -19,6 +19,7 @@ constinit std::atomic<unsigned long long> runs_begun{0};
 void recording::record(plan& run, const plan* last, CUstream stream,
                        borrowed_function<graph::recorder&> body, bool is_tentative) {
   is_tentative_ = is_tentative;
+  has_forked_ = false;
   run_ = &run;
   last_ = last;
   repeated_ = repetition(last != nullptr && last->context_id == run.context_id ? last : nullptr);
@@ -27,11 +28,12 @@ void recording::record(plan& run, const plan* last, CUstream stream,
   recorder_.owner_ = this;
   recorder_.run_ = ++runs_begun;
   open_ = {recorder_};
-  bodies_ = 0;
+  bodies_ = placed_uses_ = 0;
   const restoring<launch_observer*> observing(current_observer, this);
   const restoring in_body(now_, activity::body);
   body(recorder_);
   repeated_.end(run);
+  run.uses.resize(placed_uses_);
   if (!run.unfreed.empty()) {
     refuse_in_graph(
         "a captured step allocates memory that no step of the run frees, and a graph cannot "
@@ -61,6 +63,7 @@ inline recording& recording::open_at(const graph::position& at) {
 
 graph::position recording::after(borrowed_list<graph::node> steps) {
   repeated_.end(*run_);
+  has_forked_ = true;
   std::vector<size_t>& all = run_->dependencies;
   graph::position at = open_.next;
   at.follows_latest_ = false;
@@ -118,13 +121,13 @@ graph::node recording::add(const graph::position& at, const transfer& step) {
 condition recording::make_condition(bool initial) {
   repeated_.end(*run_);
   condition made;
-  made.link_ = {link(&condition_source()), recorder_.run_, run_->conditions.size()};
+  made.link_ = {link(&condition_source()), recorder_.run_, run_->conditions.size(), this};
   run_->conditions.push_back({open_.parent, initial});
   return made;
 }
 
 size_t recording::admit_condition(const condition_link& given) const {
-  if (given.run != recorder_.run_) {
+  if (given.owner != this || given.run != recorder_.run_) {
     refuse_in_graph(
         "a loop or a branch was given a condition of another graph, of an earlier run or of none. "
         "Make it within this run's body");
@@ -150,6 +153,7 @@ graph::node recording::add_body(const graph::position& at, step_kind kind, const
                                 borrowed_function<graph::recorder&> body) {
   const size_t item = admit_condition(test.link_);
   const open_body before = open_;
+  const size_t uses_before = placed_uses_;
   const size_t index = run_->steps.size();
   const graph::node whole = add(at, graph_step{.kind = kind, .item = item});
   const open_body after = open_;
@@ -162,6 +166,7 @@ graph::node recording::add_body(const graph::position& at, step_kind kind, const
     require_fit_for_body(*run_, index);
   } catch (...) {
     run_->steps.resize(index);
+    placed_uses_ = uses_before;
     for (planned_condition& each : run_->conditions) {
       if (each.parent > index) each.parent = largest<size_t>;
     }
@@ -177,11 +182,18 @@ struct recording::step_linking final : linking {
   const graph::position* at;
 
   step_linking(recording& of, const graph::position& place, const linked_call& linked)
-      : linking(linked, of.stream_, place.run_), steps(of), at(&place) {}
+      : linking(linked, of.stream_), steps(of), at(&place) {
+    recorder = &of;
+    run = place.run_;
+  }
 
-  void keep(std::shared_ptr<const void> owner) override { steps.run_->keep(std::move(owner)); }
+  void use(std::shared_ptr<const void> owner, bool writes) override {
+    steps.run_->uses.push_back({owner.get(), writes});
+    steps.run_->keep(std::move(owner));
+  }
 
   void mark(CUdeviceptr word) override {
+    steps.now_ = activity::marking;
     steps.add(*std::exchange(at, &steps.open_.next), transfer{.to = word,
                                                               .target = memory_facts::at(word),
                                                               .width = 1,
@@ -199,6 +211,7 @@ const graph::position& recording::link_launch(const graph::position& at, const l
 
 inline CUstream recording::begin_launch() {
   now_ = activity::launch;
+  run_->uses.resize(placed_uses_);  // any others are those of a launch that was refused
   return stream_;
 }
 
@@ -207,6 +220,7 @@ inline graph::node recording::add_launch(const graph::position& at, kernel_state
   now_ = activity::body;
   if (at.follows_latest_ && repeated_.takes(kernel, request, arguments)) {
     open_.latest = repeated_.count();
+    place_uses();
     return {this, at.run_, at.body_, open_.latest - 1};
   }
   return add_new_launch(at, kernel, request, arguments);
@@ -237,10 +251,17 @@ inline graph::node recording::add_launch(const graph::position& at, kernel_state
 }
 
 graph::node recording::add(const graph::position& at, const graph_step& step) {
+  // Only a launch, or the fill that stands for an empty one, has uses.
+  if (now_ != activity::marking) run_->uses.resize(placed_uses_);
   now_ = activity::body;
   repeated_.end(*run_);
   run_->steps.push_back(step);
   return place_latest(at);
+}
+
+inline void recording::place_uses() {
+  for (; placed_uses_ < run_->uses.size(); ++placed_uses_)
+    run_->uses[placed_uses_].step = open_.latest - 1;
 }
 
 inline graph::node recording::place_latest(const graph::position& at) {
@@ -253,6 +274,7 @@ inline graph::node recording::place_latest(const graph::position& at) {
     run_->dependencies.push_back(open_.latest - 1);
   }
   open_.latest = index + 1;
+  place_uses();
   return {this, at.run_, at.body_, index};
 }
 

@@ -18,6 +18,9 @@ class recording final : launch_observer {
   /// Throws unless the position's body is running, and outside any captured step.
   static recording& open_at(const graph::position& at);
 
+  /// Whether the last body called `after`. Else its steps run one by one.
+  [[nodiscard]] bool has_forked() const { return has_forked_; }
+
   graph::position after(borrowed_list<graph::node> steps);
   graph::node capture(const graph::position& at, borrowed_function<CUstream> work);
   graph::node copy(const graph::position& at, void* to, const void* from, size_t bytes);
@@ -37,7 +40,7 @@ class recording final : launch_observer {
   graph::node add(const graph::position& at, const graph_step& step);
 
  private:
-  enum class activity : unsigned char { none, body, launch, capture };
+  enum class activity : unsigned char { none, body, launch, marking, capture };
 
   /// The body that steps now go to: the run's own, or that of a loop or a branch.
   struct open_body {
@@ -64,6 +67,8 @@ class recording final : launch_observer {
 
   /// Gives the step that was just added its dependencies.
   graph::node place_latest(const graph::position& at);
+  /// Makes the uses that have no step yet the latest one's.
+  void place_uses();
 
   // A launch fills a copy of this in place. Zeroing a step, or making one elsewhere and moving it,
   // takes as long as all the rest of recording it.
@@ -71,8 +76,10 @@ class recording final : launch_observer {
   graph::recorder recorder_;
   open_body open_;
   size_t bodies_ = 0;
+  size_t placed_uses_ = 0;
   activity now_ = activity::none;
   bool is_tentative_ = false;
+  bool has_forked_ = false;
   plan* run_ = nullptr;
   const plan* last_ = nullptr;
   CUstream stream_ = nullptr;

@@ -45,11 +45,12 @@ class grid_state final : public link_source {
     const stream_scope scope(launch.stream);
     if (!memory_) {
       free_dropped();
-      memory_.emplace(scope, launch.stream, kind_.memory_bytes);
+      memory_ = std::make_unique<zeroed_memory>(scope, launch.stream, kind_.memory_bytes);
       device_ = scope.device();
     }
     if (const fault found = find_place_fault(scope)) launch.refuse("it was given " + *found);
-    launch.keep(self);
+    if (launch.call.only_asks) return;
+    launch.use(self, given.use != grid_use::reads);
     given.memory = pointer_to(memory_->address());
     if (given.use == grid_use::reads) return;
     if (is_empty) return launch.mark(memory_->address() + offsetof(grid_status, count));
@@ -104,7 +105,8 @@ class grid_state final : public link_source {
       return concat("a grid_value of another device: its memory is on device ", device_,
                     ", and the stream on device ", scope.device());
     }
-    if (!memory_->is_there()) return "a grid_value whose memory went with a reset of the device";
+    if (!memory_->is_there())
+      return "a grid_value whose memory went with its context, or with a reset of the device";
     known_context_.store(context, std::memory_order_relaxed);
     return {};
   }
@@ -128,7 +130,7 @@ class grid_state final : public link_source {
   }
 
   const grid_kind kind_;
-  std::optional<zeroed_memory> memory_;
+  std::unique_ptr<zeroed_memory> memory_;
   CUdevice device_ = 0;
   std::atomic<unsigned long long> known_context_{largest<u64>};
   std::list<zeroed_memory> partials_;

@@ -10,7 +10,7 @@ namespace {
 struct stream_linking final : linking {
   using linking::linking;
 
-  void keep(std::shared_ptr<const void> owner) override {
+  void use(std::shared_ptr<const void> owner, bool) override {
     if (is_captured(stream)) share_with(capture_of(stream).graph, {std::move(owner)});
   }
 

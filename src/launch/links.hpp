@@ -12,13 +12,13 @@ namespace echelon::ECHELON_DETAIL {
 /// One launch, as the sources of its arguments see it.
 class linking {
  public:
-  /// `recorded_in` is the number of the graph's run that the launch is a step of, or 0.
-  linking(const linked_call& linked, CUstream on, u64 recorded_in = 0)
-      : call(linked), stream(on), run(recorded_in) {}
+  linking(const linked_call& linked, CUstream on) : call(linked), stream(on) {}
 
   const linked_call& call;
   CUstream stream;
-  const u64 run;
+  /// If the launch is a step of a graph, what records that and the number of its run.
+  const void* recorder = nullptr;
+  u64 run = 0;
 
   /// Lets each source complete its argument.
   void complete_all();
@@ -32,8 +32,9 @@ class linking {
 
   [[noreturn]] void refuse(const std::string& cause) const;
 
-  /// Keeps `owner` for as long as the launch can be repeated.
-  virtual void keep(std::shared_ptr<const void> owner) = 0;
+  /// The launch reads or `writes` the memory of `owner`, which is kept for as long as the launch
+  /// can be repeated.
+  virtual void use(std::shared_ptr<const void> owner, bool writes) = 0;
 
   /// In place of a launch whose grid is empty, sets all bits of a word.
   virtual void mark(CUdeviceptr word) = 0;

@@ -90,10 +90,10 @@ fault find_cooperative_fault(const launch_shape& shape, const kernel_facts& kern
     return concat(device.name, " has no cooperative launch. Split the kernel where the grid waits");
   }
   if (kernel.resident_blocks && elements(shape.grid) > static_cast<u64>(*kernel.resident_blocks)) {
-    return concat("a cooperative grid of ", elements(shape.grid),
-                  " blocks must all run at once, but ", device.name, " holds ",
-                  *kernel.resident_blocks,
-                  " blocks of this kernel. Size the grid with fill_device");
+    return concat(
+        "a cooperative grid of ", elements(shape.grid), " blocks must all run at once, but ",
+        device.name, " holds ", *kernel.resident_blocks,
+        " blocks of this kernel. Size the grid with cover(n).resident(), or with fill_device");
   }
   return {};
 }

@@ -1,6 +1,8 @@
 // A program whose libraries each hold a copy of echelon. It exports its own, as do they.
 #include <dlfcn.h>
 
+#include <echelon/grid_value.hpp>
+
 #include "support/files.hpp"
 #include "support/model_driver.hpp"
 #include "support/test.hpp"
@@ -165,5 +167,22 @@ TEST_CASE("a plugin can be unloaded, and nothing known of its kernels is used ag
     for (int warm = 0; warm < 2; ++warm) ec::launch(nullptr, one, plugin.kernel(), out);
     CHECK(model.kernel_lookups == 2);
     CHECK(plugin.unload());
+  }
+}
+
+TEST_CASE("a library takes the program's grid value and condition", "[gpu]") {
+  need_gpu();
+  ec::grid_value<int> sum;
+  for (const char* name : {"first", "sealed_plugin"}) {
+    const library other(name, RTLD_LOCAL);
+    const device_array<int> count(1);
+    ec::graph().run(nullptr, [&](ec::graph::recorder& g) {
+      ec::condition more = g.condition(true);
+      g.repeat_while(more, [&](ec::graph::recorder& body) {
+        void* const given[] = {&body, count.data(), &sum, &more};
+        other.call("record_turn", given);
+      });
+    });
+    CHECK(sum.get(nullptr) == 103);
   }
 }

@@ -1,5 +1,6 @@
 // Each of the test's libraries and plugins is this file, with the same names in all.
 #include <echelon/echelon.hpp>
+#include <echelon/grid_value.hpp>
 
 namespace ec = echelon;
 
@@ -14,6 +15,14 @@ struct count_calls {
 
 static __global__ void put(int* out) { *out = VALUE; }
 
+struct count_to_three {
+  __device__ void operator()(auto h, int* count, ec::grid_reducer<int> sum,
+                             ec::condition more) const {
+    sum.add(h, VALUE + ++*count);
+    more.set(*count < 3);
+  }
+};
+
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -22,6 +31,12 @@ void launch_functor(int* out) { ec::launch(nullptr, one, count_calls{}, out); }
 void record_function(void* const* recorder_and_out) {
   ec::launch(*static_cast<ec::graph::recorder*>(recorder_and_out[0]), one, put,
              static_cast<int*>(recorder_and_out[1]));
+}
+/// Takes a recorder, a count, a grid value and a condition.
+void record_turn(void* const* given) {
+  ec::launch(*static_cast<ec::graph::recorder*>(given[0]), one, count_to_three{},
+             static_cast<int*>(given[1]), *static_cast<ec::grid_value<int>*>(given[2]),
+             *static_cast<ec::condition*>(given[3]));
 }
 void run_own_graph(int* out) {
   ec::graph().run(nullptr, [&](ec::graph::recorder& g) {

@@ -197,7 +197,7 @@ bool change(std::vector<step>& program, std::mt19937& random, bool has_bodies) {
   const auto below = [&](std::size_t limit) { return static_cast<unsigned>(random() % limit); };
   step& s = program[below(program.size())];
   const bool is_copy = s.kernel == kind::copy || s.kernel == kind::fill;
-  switch (below(23)) {
+  switch (below(26)) {
     case 0: s.out = (s.in + 1 + below(lanes - 1)) % lanes; return false;
     case 1: s.in = (s.out + 1 + below(lanes - 1)) % lanes; return false;
     case 2: s.grid = below(3) * 3; return false;

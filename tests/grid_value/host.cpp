@@ -42,12 +42,13 @@ struct with_memory : with_graph {
     ec::detail::active_driver = &api;
   }
 
-  static void write(const auto& to, ec::grid_value<float>& value, int blocks = 2) {
-    ec::launch(to, ec::grid_dims(blocks) & ec::block_dims<32>(), model_kernel<710, reducer>, value);
+  static auto write(const auto& to, ec::grid_value<float>& value, int blocks = 2) {
+    return ec::launch(to, ec::grid_dims(blocks) & ec::block_dims<32>(), model_kernel<710, reducer>,
+                      value);
   }
 
-  static void read(const auto& to, const ec::grid_value<float>& value) {
-    ec::launch(to, pair, model_kernel<711, result>, value.result());
+  static auto read(const auto& to, const ec::grid_value<float>& value) {
+    return ec::launch(to, pair, model_kernel<711, result>, value.result());
   }
 
   [[nodiscard]] grid_link last_link() const {
@@ -113,9 +114,12 @@ TEST_CASE_METHOD(with_memory, "an empty grid leaves a grid value's identity, or 
 
   const auto none = ec::block_dims<32>() & ec::cover(0).resident();
   ec::grid_value<float, first_of> first;
+  leave({5});
   CHECK_THROWS_WITH(
-      ec::launch(nullptr, none, model_kernel<712, ec::grid_reducer<float, first_of>>, first),
+      ec::launch(nullptr, none, model_kernel<712, reducer, ec::grid_reducer<float, first_of>>, sum,
+                 first),
       says("empty grid", "no identity"));
+  CHECK(sum.get(nullptr) == 5);
   CHECK_THROWS_WITH(
       ec::add_kernel_node(step.native_handle(), {}, none, model_kernel<710, reducer>, sum),
       says("would keep its last total"));
@@ -142,10 +146,10 @@ TEST_CASE_METHOD(with_memory, "a misuse of a grid value is refused by name") {
                     says("within a graph's body"));
 
   const ec::grid_value<float> taken = std::move(sum);
-  // NOLINTBEGIN(bugprone-use-after-move): that is the misuse
+  // NOLINTBEGIN(*-use-after-move, *.Move): that is the misuse
   CHECK_THROWS_WITH(write(nullptr, sum), says("moved from"));
   CHECK_THROWS_WITH(sum.get(nullptr), says("moved from"));
-  // NOLINTEND(bugprone-use-after-move)
+  // NOLINTEND(*-use-after-move, *.Move)
   ++model.resets;
   model.device_memory.clear();
   CHECK_THROWS_WITH(read(nullptr, taken), says("reset of the device"));
@@ -163,6 +167,39 @@ TEST_CASE_METHOD(with_memory, "a graph keeps a grid value's memory, and needs no
   sum.emplace();
   sum.reset();
   CHECK(freed == 2);
+}
+
+TEST_CASE_METHOD(with_memory, "steps side by side may read a grid value, but not write it") {
+  ec::grid_value<float> sum;
+  ec::grid_value<float> other;
+  const auto races = [&](const auto& body) {
+    try {
+      step.run(nullptr, body);
+      return false;
+    } catch (const ec::launch_error& refusal) {
+      CHECK_THAT(refusal.what(), says("may run at once"));
+      return true;
+    }
+  };
+  CHECK(races([&](recorder& g) { write(g, sum), write(g.after(), sum); }));
+  CHECK(races([&](recorder& g) { write(g, sum, 0), read(g.after(), sum); }));
+  CHECK_FALSE(races([&](recorder& g) { write(g, sum), write(g.after(), other); }));
+  for (const bool joins : {true, true, false}) {
+    CHECK(joins != races([&](recorder& g) {
+            const auto first = write(g, sum);
+            const auto left = read(g, sum);
+            const auto right = g.after(first).when(g.condition(true), [&](recorder& body) {
+              read(body, sum), read(body.after(), sum);
+            });
+            write(joins ? g.after(left, right) : g.after(left), sum);
+          }));
+  }
+  CHECK_FALSE(races([&](recorder& g) {
+    write(g, sum);
+    CHECK_THROWS(
+        ec::launch(g, ec::grid_dims(1) & ec::block_dims(2000), model_kernel<710, reducer>, sum));
+    write(g.after(), other);
+  }));
 }
 
 TEST_CASE_METHOD(with_memory, "a kernel learns whether its launch is cooperative") {

@@ -24,6 +24,15 @@ struct reads {
   }
 };
 
+struct leaves_early {
+  __device__ void operator()(auto h, int* out, reducer sum) const {
+    for (const auto t : ec::tiles<1>(h, ec::grid, 100'000)) {
+      *out = sum.scan(t, t.indices()).before[0];
+      if (t.index(0) >= 0) break;
+    }
+  }
+};
+
 struct keeps_all {
   __device__ void operator()(auto h, long long n, char* out, reducer kept) const {
     for (const auto t : ec::tiles<16, 2>(h, ec::grid, n))
@@ -43,6 +52,8 @@ int main(int, char** argv) try {
     ec::launch(nullptr, ec::grid_dims(100'000) & ec::block_dims<64>(), reduces{}, sum, out.data());
   } else if (name == "twice") {
     ec::launch(nullptr, h, adds_in_turns{}, sum, 2);
+  } else if (name == "break") {
+    ec::launch(nullptr, h, leaves_early{}, out.data(), sum);
   } else if (name == "unwritten") {
     ec::launch(nullptr, h, adds_in_turns{}, sum, 0);
     ec::launch(nullptr, h, reads{}, sum.result(), out.data());

@@ -46,6 +46,15 @@ struct scan_kept {
   }
 };
 
+/// Writes which thread had each element.
+struct scan_and_sign {
+  __device__ void operator()(auto h, const int* in, std::size_t n, int* out,
+                             ec::grid_reducer<int> sum) const {
+    for (const auto t : ec::tiles<4>(h, ec::grid, n))
+      t.store(out, ec::map([&](int) { return h.rank(); }, sum.scan(t, t.load(in)).before));
+  }
+};
+
 struct add_rank {
   template <class T, class Op>
   __device__ void operator()(auto h, ec::grid_reducer<T, Op> total) const {
@@ -61,7 +70,7 @@ struct all_but_one {
 
 /// The second pointer in a reducer is to the value's memory.
 struct show_link {
-  __device__ void operator()(auto, ec::grid_reducer<int> sum, void** to) const {
+  __device__ void operator()(auto, ec::grid_reducer<int> sum, std::uintptr_t* to) const {
     memcpy(static_cast<void*>(to), static_cast<const void*>(&sum), 2 * sizeof(void*));
   }
 };
@@ -105,6 +114,20 @@ TEST_CASE_METHOD(on_stream, "10,000 runs of a float sum give the same bits, to a
                out.data(), sum);
     CHECK((out.to_host() == first));
   }
+}
+
+TEST_CASE_METHOD(with_range, "in a cooperative launch, a loop that scans keeps its order",
+                 "[gpu]") {
+  ec::grid_value<int> sum;
+  const auto h = threads & ec::grid_dims(50);
+  for (const bool cooperative : {true, false, true}) {
+    ec::launch(stream, ec::make_config(h, {.cooperative = cooperative}), scan_and_sign{}, in.data(),
+               n, out.data(), sum);
+    CHECK(sum.get(stream) == sum_of(n));
+  }
+  values signers(n);
+  for (std::size_t at = 0; at < n; ++at) signers[at] = static_cast<int>(at / 4 % h.count());
+  CHECK((out.to_host() == signers));
 }
 
 TEST_CASE_METHOD(with_range, "an empty range leaves the identity", "[gpu]") {
@@ -180,10 +203,10 @@ TEST_CASE_METHOD(with_range, "a grid value may end while its launch is in flight
 }
 
 TEST_CASE_METHOD(on_stream, "a thread that has made no CUDA call frees a grid value", "[gpu]") {
-  const device_array<void*> seen(2);
+  const device_array<std::uintptr_t> seen(2);
   ec::grid_value<int> sum;
   ec::launch(stream, one, show_link{}, sum, seen.data());
-  const auto is_allocated = [memory = seen.to_host()[1]] {
+  const auto is_allocated = [memory = std::bit_cast<void*>(seen.to_host()[1])] {
     cudaPointerAttributes found{};
     ec::check(cudaPointerGetAttributes(&found, memory));
     return found.type == cudaMemoryTypeDevice;

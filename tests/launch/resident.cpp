@@ -58,6 +58,6 @@ TEST_CASE_METHOD(with_model, "a kernel gets the cut grid, and the driver is aske
   for (const auto& each : model.launches) {
     shape given;
     std::memcpy(static_cast<void*>(&given), each.arguments.at(0).data(), sizeof given);
-    CHECK(given.count(ec::block) == 4 * multiprocessors);
+    CHECK(given.count(ec::block) == std::uint64_t{4} * multiprocessors);
   }
 }

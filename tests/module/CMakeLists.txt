@@ -8,9 +8,13 @@ endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET echelon::jit)
   set(includes "$<TARGET_PROPERTY:echelon::toolkit,INTERFACE_INCLUDE_DIRECTORIES>")
-  add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}"
-    "-DROOT=${PROJECT_SOURCE_DIR}" "-DTOOLKIT=${CUDAToolkit_TARGET_DIR}" "-DINCLUDES=${includes}"
+  set(headers "-DROOT=${PROJECT_SOURCE_DIR}" "-DTOOLKIT=${CUDAToolkit_TARGET_DIR}" "-DINCLUDES=${includes}"
     "-DCUDA_FLAGS=$<$<STREQUAL:${CMAKE_CUDA_COMPILER_ID},Clang>:${CMAKE_CUDA_FLAGS}>")
+  add_script_test(module.exports exports.cmake "-DCLANG=${CMAKE_CXX_COMPILER}" ${headers})
+  find_program(ECHELON_CLANG_QUERY clang-query)
+  if(ECHELON_CLANG_QUERY)
+    add_script_test(module.lambdas lambdas.cmake "-DQUERY=${ECHELON_CLANG_QUERY}" ${headers})
+  endif()
 endif()
 
 if(NOT ECHELON_TEST_MATRIX)
@@ -20,7 +24,7 @@ endif()
 # Each header is a file's only include, under a plain C++ compiler.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
   "${PROJECT_SOURCE_DIR}/include/*.hpp")
-list(FILTER headers EXCLUDE REGEX "^echelon/collectives") # They are device code.
+list(FILTER headers EXCLUDE REGEX "^echelon/(collectives|grid_value/(block_totals|look_back|packing))") # They are device code.
 if(NOT TARGET echelon::jit)
   list(FILTER headers EXCLUDE REGEX "^echelon/jit")
 endif()

@@ -9,26 +9,30 @@ import echelon.collectives;
 namespace ec = echelon;
 
 #ifdef BREAK_scan_in_tall_clusters  // clusters lie along x
-using shape = decltype(ec::grid_dims(1) & ec::cluster_dims<2, 2>() & ec::block_dims<64>());
+using shape = decltype(ec::grid_dims(1) & ec::cluster_dims<2, 2>() & ec::block_dims<256>());
 #else
-using shape = decltype(ec::grid_dims(1) & ec::cluster_dims(2) & ec::block_dims<64>());
+using shape = decltype(ec::grid_dims(1) & ec::cluster_dims(2) & ec::block_dims<256>());
 #endif
 
 __global__ void whole(shape h, const float* in, float* out, int n,
                       [[maybe_unused]] ec::grid_reducer<float> sum,
-                      [[maybe_unused]] ec::grid_reducer<int> count) {
-  for (const auto t : ec::tiles<4>(h, ec::grid, n)) {
+                      [[maybe_unused]] ec::grid_reducer<int> count,
+                      [[maybe_unused]] ec::grid_reducer<long> other) {
+  for (const auto t : ec::tiles<4, 8>(h, ec::grid, n)) {
     const auto x = t.load(in);
 #ifdef BREAK_grid_scan_that_narrows  // of a number that it holds
     t.store(out, count.scan(t, x).before);
 #elif defined(BREAK_grid_scan_of_a_block)  // the tiles of a loop over tiles(h, grid, n)
     const auto own = ec::tile<4>(h, ec::block, n);
     t.store(out, x), own.store(out, sum.scan(own, own.load(in)).before);
+#elif defined(BREAK_add_that_narrows)      // does not hold this number
+    t.store(out, x), count.add(h, 1.5);
 #elif defined(BREAK_store_if_with_floats)  // store_if counts
     sum.store_if(t, out, x, x);
 #else
     t.store(out, sum.scan(t, x, 1).before);
     count.store_if(t, out, x, x);
+    other.store_if(t, reinterpret_cast<short*>(out), x, x);
 #endif
   }
 }

@@ -75,11 +75,11 @@ __device__ __forceinline__ auto scan_places(const level_tile<Tiling>& t, const V
 
   constexpr int places = int{part_type::places};
   using shape = typename Tiling::shape;
-  const auto result = [&](const Subtotal& sum)
-                          ECHELON_STEP { return cast_to<Result>{}(combine.value_of(sum)); };
-  return prefixes<shaped_values<Result, places, shape>>{
-      detail::generate<places, shape>([&](u32 j) ECHELON_STEP { return result(before(j)); }),
-      detail::generate<places, shape>([&](u32 j) ECHELON_STEP { return result(through[j]); })};
+  const cast_to<Result> back;
+  const auto exclusive = [&](u32 j) ECHELON_STEP { return back(combine.value_of(before(j))); };
+  const auto inclusive = [&](u32 j) ECHELON_STEP { return back(combine.value_of(through[j])); };
+  return prefixes<shaped_values<Result, places, shape>>{detail::generate<places, shape>(exclusive),
+                                                        detail::generate<places, shape>(inclusive)};
 }
 
 }  // namespace ECHELON_DETAIL

@@ -12,18 +12,20 @@ extern "C" __device__ __cudart_builtin__ void cudaGraphSetConditional(unsigned l
 namespace echelon {
 namespace ECHELON_DETAIL {
 
+class recording;
+
 struct condition_link {
+  /// A launch that takes it clears its source, which no other linked argument lacks.
   link start;
-  /// The number of the run that made it, and 0 once it has been given to a launch of that run.
+  /// The number of the run that made it, and 0 once a launch of that run has taken it.
   unsigned long long run = ~0ULL;
   /// Its place among that run's conditions. The kernel gets CUDA's handle instead, or `idle`.
   unsigned long long handle = 0;
+  const recording* owner = nullptr;
 
   /// For one that no loop or branch tests, and that therefore has no handle.
   static constexpr unsigned long long idle = ~0ULL;
 };
-
-class recording;
 
 }  // namespace ECHELON_DETAIL
 

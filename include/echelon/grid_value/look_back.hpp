@@ -9,7 +9,8 @@
 //
 // A block's first stretch is that of its rank, so as in CUB it waits only for blocks that the
 // hardware started before it. Later stretches come after those of blocks that may not have started.
-// So a block takes one only when all have, and else leaves the loop to make room for them.
+// So a block takes one only when all have, and else leaves the loop to make room for them. In a
+// cooperative launch all have, and the loop keeps its usual order.
 
 #include <echelon/collectives.hpp>
 #include <echelon/grid_value/memory.hpp>
@@ -19,19 +20,32 @@ namespace echelon::ECHELON_DETAIL {
 
 template <size_t Words>
 __device__ __forceinline__ void post(tagged<Words>& slot, const words<Words>& value, u32 tag) {
+  const auto with_tag = [&](size_t k) ECHELON_STEP { return u64{tag} << 32 | value.at[k]; };
 #pragma unroll
-  for (size_t k = 0; k < Words; ++k) detail::post(&slot.at[k], u64{tag} << 32 | value.at[k]);
+  for (size_t k = 0; k < Words; k += tagged<Words>::at_once) {
+    if constexpr (tagged<Words>::at_once == 2)
+      detail::post(&slot.at[k], with_tag(k), with_tag(k + 1));
+    else
+      detail::post(&slot.at[k], with_tag(k));
+  }
 }
 
 template <size_t Words>
 __device__ __forceinline__ words<Words> await(const tagged<Words>& slot, u32 tag) {
   for (words<Words> value;;) {
+    u64 seen[Words];
+#pragma unroll
+    for (size_t k = 0; k < Words; k += tagged<Words>::at_once) {
+      if constexpr (tagged<Words>::at_once == 2)
+        detail::peek(&slot.at[k], seen[k], seen[k + 1]);
+      else
+        seen[k] = detail::peek(&slot.at[k]);
+    }
     bool is_there = true;
 #pragma unroll
     for (size_t k = 0; k < Words; ++k) {
-      const u64 seen = detail::peek(&slot.at[k]);
-      value.at[k] = static_cast<u32>(seen);
-      is_there &= static_cast<u32>(seen >> 32) == tag;
+      value.at[k] = static_cast<u32>(seen[k]);
+      is_there &= static_cast<u32>(seen[k] >> 32) == tag;
     }
     if (is_there) return value;
   }
@@ -47,15 +61,16 @@ class look_back {
  public:
   /// `places` are those of a thread.
   __device__ __forceinline__ look_back(const H& h, Op op, grid_memory<size>* memory,
-                                       grid_turn& turn, u32 places)
+                                       grid_turn& turn, u32 places, bool is_cooperative)
       : h_(h),
         combine_{op},
         memory_(memory),
         turn_(turn),
         span_(h.count(thread_level{}, block_level{}) * places),
-        stretch_(turn.ahead + h.rank(block_level{}, grid_level{})) {
+        stretch_(turn.ahead + h.rank(block_level{}, grid_level{})),
+        takes_tickets_(!is_cooperative && u64{blocks()} * span_ < turn.length) {
     if (!h.is_first(warp_level{}, block_level{})) return;
-    if (leads() && has_later_turns() && turn.ahead == 0) detail::count_up(&memory->started, 1);
+    if (leads() && takes_tickets_ && turn.ahead == 0) detail::count_up(&memory->started, 1);
     epoch_ = {detail::peek(&memory->epoch.tag), detail::peek(&memory->epoch.started),
               detail::peek(&memory->epoch.parity)};
   }
@@ -70,7 +85,7 @@ class look_back {
       u64 handed;
     };
     exchange& shared = team.template scratch<exchange>();
-    const bool hands_out = turn_.handed == 0 && has_later_turns();
+    const bool hands_out = turn_.handed == 0 && takes_tickets_;
     if (team.lane() == 0) shared.totals[team.warp()] = own;
     team.sync();
     if (team.warp() == 0) {
@@ -84,7 +99,7 @@ class look_back {
       if (leads() && hands_out) shared.handed = take_ticket();
     }
     team.sync();
-    if (turn_.handed == 0) turn_.handed = hands_out ? shared.handed : grid_turn::none;
+    if (hands_out) turn_.handed = shared.handed;
     return shared.before[team.warp()];
   }
 
@@ -94,9 +109,6 @@ class look_back {
   }
   __device__ __forceinline__ u32 blocks() const {
     return static_cast<u32>(h_.count(block_level{}, grid_level{}));
-  }
-  __device__ __forceinline__ bool has_later_turns() const {
-    return u64{blocks()} * span_ < turn_.length;
   }
   __device__ __forceinline__ u32 tag_of(u64 stretch) const {
     return epoch_.tag + 1 + static_cast<u32>(stretch / ring_size);
@@ -127,9 +139,10 @@ class look_back {
     const u32 in_band = group % group_size;
     const bool is_last = (stretch_ + 1) * span_ >= turn_.length;
     if (leads()) detail::post(memory_->stretches[slot], bits_of(own), tag_of(stretch_));
-    subtotal sum = window(0, in_group, [&](u32 k) ECHELON_STEP -> auto& {
+    const auto neighbour = [&](u32 k) ECHELON_STEP -> auto& {
       return memory_->stretches[slot - in_group + k];
-    });
+    };
+    subtotal sum = window(0, in_group, neighbour);
     if (leads() && in_group == group_size - 1)
       detail::post(memory_->groups[group], bits_of(combine_(sum, own)), tag_of(stretch_));
     if (stretch_ >= group_size) {
@@ -167,7 +180,7 @@ class look_back {
     memory_->totals.status.count = turn_.length == 0 ? grid_status::empty_range : 1;
     memory_->counters[1 - epoch_.parity].tickets = 0;
     for (u32& each : memory_->counters[1 - epoch_.parity].finished) each = 0;
-    memory_->epoch = {tag_of(stretch_), epoch_.started + (has_later_turns() ? blocks() : 0),
+    memory_->epoch = {tag_of(stretch_), epoch_.started + (takes_tickets_ ? blocks() : 0),
                       1 - epoch_.parity};
   }
 
@@ -185,6 +198,7 @@ class look_back {
   grid_turn& turn_;
   u32 span_;
   u64 stretch_;
+  bool takes_tickets_;
   scan_epoch epoch_{};
 };
 

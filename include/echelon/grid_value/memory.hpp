@@ -61,7 +61,9 @@ struct scan_counters {
 /// Each word of a value beside a tag, so that one access tells whether that word is there.
 template <size_t Words>
 struct tagged {
-  u64 at[Words];
+  static constexpr size_t at_once = Words % 2 == 0 ? 2 : 1;
+
+  alignas(at_once * sizeof(u64)) u64 at[Words];
 };
 
 /// Neighbouring slots lie in different cache lines. A write to a line that others poll is slow, and

@@ -25,7 +25,7 @@ __device__ __forceinline__ words<4> read_anyway(const void* from) {
   return got;
 }
 
-// These four reach the whole GPU, and order nothing else.
+// These reach the whole GPU, and order nothing else. Each number is read or written as a whole.
 
 __device__ __forceinline__ u32 peek(const u32* from) {
   u32 value = 0;
@@ -37,6 +37,18 @@ __device__ __forceinline__ u64 peek(const u64* from) {
   u64 value = 0;
   asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : ECHELON_AT(from));
   return value;
+}
+
+__device__ __forceinline__ void peek(const u64* from, u64& first, u64& second) {
+  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+               : "=l"(first), "=l"(second)
+               : ECHELON_AT(from));
+}
+
+__device__ __forceinline__ void post(u64* to, u64 first, u64 second) {
+  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};"
+               :
+               : ECHELON_AT(to), "l"(first), "l"(second));
 }
 
 __device__ __forceinline__ void post(u64* to, u64 value) {

@@ -21,8 +21,13 @@ class packing {
       cuda::std::declval<typename Tiling::hierarchy>()));
   static constexpr u32 width = part_type::width;
   static constexpr u32 runs = part_type::runs;
-  static constexpr u32 room = 32768 / (warp_team::block::most_threads * run::bytes);
-  static constexpr u32 batch = room < runs ? room : runs;
+
+  // A thread's room does not depend on `T`, so that all calls of a kernel with one tile share it.
+  static constexpr u32 wanted = runs * (width == 1 ? 8 : 16);
+  static constexpr u32 most =
+      1024 / detail::groups_for<threads_per_warp>(u32{warp_team::block::most_threads});
+  static constexpr u32 room = wanted < most ? wanted : most;
+  static constexpr u32 batch = room / run::bytes < runs ? room / run::bytes : runs;
 
   // The counts of several runs share a word, and so one scan.
   static constexpr u32 field_bits = width * threads_per_warp < 256 ? 8 : 16;
@@ -98,8 +103,7 @@ class packing {
   }
 
   __device__ __forceinline__ T* shared() const {
-    return reinterpret_cast<T*>(
-        warp_.template scratch<gathered<batch * run::bytes * threads_per_warp>>().bytes);
+    return reinterpret_cast<T*>(warp_.template scratch<gathered<room * threads_per_warp>>().bytes);
   }
 
   /// Writes the caller's kept places of some runs. `to` is for the warp's first of those.

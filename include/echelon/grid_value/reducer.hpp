@@ -26,8 +26,8 @@ class grid_reducer {
 #ifdef __CUDACC__
   /// Combines the values of all threads, in the order of their ranks. Each calls once, and none
   /// waits for another block.
-  template <detail::hierarchy_value H>
-  __device__ __forceinline__ void add(const H& h, const T& value,
+  template <detail::hierarchy_value H, class V = T>
+  __device__ __forceinline__ void add(const H& h, const V& value,
                                       detail::source_line site = {}) const {
     ECHELON_ROLL_CALL(h, block_level{});
     const auto totals = begin_reduce(h, 0, added);
@@ -39,8 +39,8 @@ class grid_reducer {
 
   /// The same, and one thread of this launch calls `then(total)`. It sees what all threads wrote
   /// before their calls.
-  template <detail::hierarchy_value H, class Then>
-  __device__ __forceinline__ void add(const H& h, const T& value, Then then,
+  template <detail::hierarchy_value H, class Then, class V = T>
+  __device__ __forceinline__ void add(const H& h, const V& value, Then then,
                                       detail::source_line site = {}) const {
     ECHELON_ROLL_CALL(h, block_level{});
     begin_reduce(h, 0, added).finish_last(wide(value), [&](const W& total) ECHELON_STEP {
@@ -50,8 +50,8 @@ class grid_reducer {
 
   /// The same total, for every thread and at once. It is also a barrier of the grid, and may be
   /// called again. It stops the kernel with a message unless the launch is cooperative.
-  template <detail::hierarchy_value H>
-  [[nodiscard]] __device__ __forceinline__ T reduce(const H& h, const T& value,
+  template <detail::hierarchy_value H, class V = T>
+  [[nodiscard]] __device__ __forceinline__ T reduce(const H& h, const V& value,
                                                     detail::source_line site = {}) const {
     ECHELON_ROLL_CALL(h, block_level{});
     if (link_.use != detail::grid_use::cooperates)
@@ -134,7 +134,19 @@ class grid_reducer {
   }
 
 #ifdef __CUDACC__
-  __device__ __forceinline__ static W wide(const T& value) { return detail::cast_to<W>{}(value); }
+  template <class V>
+  __device__ __forceinline__ static W wide(const V& value) {
+    static_assert(
+        !cuda::std::is_integral_v<T> || !detail::is_any_number<V> ||
+            (cuda::std::is_integral_v<V> && (sizeof(V) <= sizeof(T) || sizeof(V) <= sizeof(int))),
+        "echelon: the grid_value's integer does not hold this number; give it a wider "
+        "type, or cast the number");
+    if constexpr (cuda::std::is_same_v<V, W> ||
+                  (detail::is_any_number<V> && detail::is_any_number<T>))
+      return static_cast<W>(detail::widen(value));
+    else
+      return detail::cast_to<W>{}(T(value));
+  }
 
   __device__ __forceinline__ Op operation() const { return detail::recast<Op>(op_); }
 
@@ -175,10 +187,15 @@ class grid_reducer {
                   "clusters lie along x");
     const H& h = detail::tile_access::hierarchy(t);
     detail::grid_turn& turn = *detail::tile_access::turn(t);
-    if (turn.ahead == 0 && turn.start != 0)
-      stop("echelon: a scan over the grid is called in every turn of its loop");
+    detail::grid_turn::require(turn.ahead == 0 || turn.was_scanned);
+    turn.is_scanned = true;
     const u64 stretch = turn.ahead + h.rank(block_level{}, grid_level{});
-    return {h, operation(), begin(stretch, stretch + 1), turn, Tiling::part_type::places};
+    return {h,
+            operation(),
+            begin(stretch, stretch + 1),
+            turn,
+            Tiling::part_type::places,
+            link_.use == detail::grid_use::cooperates};
   }
 #endif
 

@@ -184,13 +184,13 @@ struct list_access {
 
   /// `skip_argument` for a list.
   template <class Action>
-  static void skip(Action& action, const jit::arguments& list) {
+  static void skip(Action& action, const jit::arguments& list, bool only_asks) {
     void* const made = __builtin_alloca(room_for(list));
     shared_layout unused(0);
     for (const jit::arguments::entry& entry : list.entries_) {
       if (!entry.size.is_linked) continue;
       entry.make(&list.words_[entry.word], made, action.stream, unused);
-      detail::skip_link(action, made);
+      detail::skip_link(action, made, only_asks);
     }
   }
 };

@@ -61,23 +61,29 @@ void add_axes(space_axes& space, const Each& each) {
     space.axes.push_back({is_ordered, std::move(values)});
   };
   if constexpr (std::is_arithmetic_v<T>) {
-    add(true, [](T number) { return number; });
+    const auto itself = [](T number) { return number; };
+    add(true, itself);
   } else if constexpr (std::is_same_v<T, dim3>) {
-    for (const auto extent : {&T::x, &T::y, &T::z})
-      add(true, [=](const T& block) { return block.*extent; });
-    add(true, [](const T& block) { return 1.0 * block.x * block.y * block.z; });
+    for (const auto axis : {&T::x, &T::y, &T::z}) {
+      const auto extent = [=](const T& block) { return block.*axis; };
+      add(true, extent);
+    }
+    const auto threads = [](const T& block) { return 1.0 * block.x * block.y * block.z; };
+    add(true, threads);
   } else if constexpr (tuple_like<T>) {
     const auto add_part = [&]<std::size_t At>(std::integral_constant<std::size_t, At>) {
-      detail::add_axes<std::remove_cvref_t<std::tuple_element_t<At, T>>>(space, [&](auto take) {
+      const auto each_part = [&](auto take) {
         each([&](const T& whole) {
           using std::get;
           take(get<At>(whole));
         });
-      });
+      };
+      detail::add_axes<std::remove_cvref_t<std::tuple_element_t<At, T>>>(space, each_part);
     };
-    [&]<std::size_t... At>(std::index_sequence<At...>) {
+    const auto add_parts = [&]<std::size_t... At>(std::index_sequence<At...>) {
       (add_part(std::integral_constant<std::size_t, At>{}), ...);
-    }(std::make_index_sequence<std::tuple_size<T>::value>{});
+    };
+    add_parts(std::make_index_sequence<std::tuple_size<T>::value>{});
   } else {
     add(false, numbering<T>());
   }
@@ -89,7 +95,8 @@ space_axes axes_of(const Range& candidates) {
     for (const auto& candidate : candidates) take(candidate);
   };
   space_axes space{0};
-  each([&](const auto&) { ++space.size; });
+  const auto count = [&](const auto&) { ++space.size; };
+  each(count);
   detail::add_axes<std::remove_cvref_t<decltype(*std::begin(candidates))>>(space, each);
   return space;
 }

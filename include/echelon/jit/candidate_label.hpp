@@ -103,7 +103,10 @@ std::optional<std::string> candidate_identity([[maybe_unused]] const T& value) {
       if (all && part) all->append(std::to_string(part->size())).append(":").append(*part);
       if (!part) all.reset();
     };
-    std::apply([&](const auto&... parts) { (add(detail::candidate_identity(parts)), ...); }, value);
+    const auto add_all = [&](const auto&... parts) {
+      (add(detail::candidate_identity(parts)), ...);
+    };
+    std::apply(add_all, value);
     return all;
   } else if constexpr (is_plain && !printable<T>) {
     std::string bytes(reinterpret_cast<const char*>(&value), sizeof(T));

@@ -59,12 +59,14 @@ template <class Range, class Run>
     else
       static_cast<void>(detail::call_with<Run, T>(run, values[at]));
   };
+  const auto axes = [&] { return detail::axes_of(values); };
+  const auto candidate_at = [&](std::size_t at) { return values[at]; };
   // The request is gone before the result is copied, as each is large for a million candidates.
   const tuning<std::size_t> places = detail::rank_candidates(
-      {stream.handle, name, detail::texts_of(values), [&] { return detail::axes_of(values); },
-       runner, is_recorded, detail::any_part<T, detail::is_function_pointer>(),
+      {stream.handle, name, detail::texts_of(values), axes, runner, is_recorded,
+       detail::any_part<T, detail::is_function_pointer>(),
        detail::any_part<T, detail::is_known_by_label>(), options, detail::last_runtime_error});
-  return detail::with_candidates<T>(places, [&](std::size_t at) { return values[at]; });
+  return detail::with_candidates<T>(places, candidate_at);
 }
 
 /// `tune` for candidates in braces.

@@ -37,20 +37,21 @@ ECHELON_STEP auto deliver(Action action, kernel_state& kernel, launch_request& r
 
 /// What an empty grid does for a `linked` argument.
 template <class Action>
-void skip_link(Action& action, void* argument) {
+void skip_link(Action& action, void* argument, bool only_asks) {
   void* arguments[] = {argument, nullptr};
   const argument_size size{0, false, true};
-  action.link({nullptr, nullptr, arguments, &size});
+  action.link({nullptr, nullptr, arguments, &size, only_asks});
 }
 
 /// The same for any argument of a launch. A run-time list has its own way.
 template <class Action, class Arg>
-ECHELON_STEP void skip_argument([[maybe_unused]] Action& action, [[maybe_unused]] Arg& argument) {
+ECHELON_STEP void skip_argument([[maybe_unused]] Action& action, [[maybe_unused]] Arg& argument,
+                                [[maybe_unused]] bool only_asks) {
   if constexpr (linked<typename formed<Arg&>::type>) {
     auto own = detail::kernel_form(action.stream, argument);
-    detail::skip_link(action, &own);
+    detail::skip_link(action, &own, only_asks);
   } else if constexpr (requires { typename Arg::echelon_list; }) {
-    Arg::echelon_list::skip(action, argument);
+    Arg::echelon_list::skip(action, argument, only_asks);
   }
 }
 

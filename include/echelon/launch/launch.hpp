@@ -59,7 +59,8 @@ ECHELON_STEP auto carry_out_complete(Action action, const H& h, const launch_opt
     const launch_shape shape = detail::shape_of(h);
     if constexpr (Action::launches) {
       if (shape.empty()) {
-        (detail::skip_argument(action, args), ...);
+        (detail::skip_argument(action, args, true), ...);
+        (detail::skip_argument(action, args, false), ...);
         return action.empty();
       }
     }

@@ -79,6 +79,8 @@ struct linked_call {
   const launch_request* request;
   void** arguments;
   const argument_size* sizes;
+  /// An empty launch first asks of each whether it is refused, and changes nothing until none is.
+  bool only_asks = false;
 };
 
 /// The state of the `__global__` function at `symbol`. `callable` is the `signature_naming` of the

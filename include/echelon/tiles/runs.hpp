@@ -42,12 +42,13 @@ template <class Shape, class T, class Part>
 ECHELON_DEVICE_INLINE auto unpacked(const loaded<T, Part>& got) {
   using run = run_of<T, Part::width>;
   if constexpr (loaded<T, Part>::is_as_kept) {
-    return detail::generate_words<T, int{Part::places}, Shape>(
-        [&](u32 k) ECHELON_STEP { return got.runs[k / run::size].at[k % run::size]; });
+    const auto word = [&](u32 k) ECHELON_STEP { return got.runs[k / run::size].at[k % run::size]; };
+    return detail::generate_words<T, int{Part::places}, Shape>(word);
   } else {
-    return detail::generate<int{Part::places}, Shape>([&](u32 j) ECHELON_STEP {
+    const auto element = [&](u32 j) ECHELON_STEP {
       return run::element(got.runs[j / Part::width], j % Part::width);
-    });
+    };
+    return detail::generate<int{Part::places}, Shape>(element);
   }
 }
 

@@ -43,16 +43,27 @@ struct tiling {
 };
 
 /// Where a block is in a loop over the grid's tiles. It holds one *stretch* of the range in each
-/// turn, and a scan hands it the next.
+/// turn, and a scan may hand it the next.
 struct grid_turn {
   u64 length;
-  u64 start = 0;
   /// How far its stretch is from its first one.
   u64 ahead = 0;
-  /// The same for the next turn, or `none`. It is 0 until a scan has set it.
+  /// The same for the next turn, or `none`. It is 0 unless a scan has set it.
   u64 handed = 0;
+  bool is_scanned = false;
+  bool was_scanned = false;  // in the turn before
 
   static constexpr u64 none = largest<u64>;
+
+  /// A scan would else wait for ever for the stretch that is left out.
+  ECHELON_DEVICE_INLINE static void require([[maybe_unused]] bool misses_no_turn) {
+#ifdef __CUDA_ARCH__
+    if (misses_no_turn) return;
+    ECHELON_STOP(
+        "echelon: a loop that scans over the grid does so in every turn, and runs to its end");
+    __builtin_unreachable();
+#endif
+  }
 };
 
 /// Makes a tile, and lets the collectives see into one.

@@ -20,6 +20,16 @@ class tile_turns {
         more_(Tiling::is_grid_turn || length > 0),
         turn_{length} {}
 
+  tile_turns(const tile_turns&) = default;
+  tile_turns& operator=(const tile_turns&) = default;
+
+  ECHELON_DEVICE_INLINE ~tile_turns() {
+    if constexpr (Tiling::is_grid_turn) {
+      if (turn_.is_scanned) ++*this;
+      grid_turn::require(!more_ || !turn_.was_scanned);
+    }
+  }
+
   [[nodiscard]] ECHELON_DEVICE_INLINE tile_turns begin() const { return *this; }
   [[nodiscard]] ECHELON_DEVICE_INLINE stride_end end() const { return {}; }
 
@@ -40,13 +50,14 @@ class tile_turns {
     more_ = length_ - start_ > step;
     start_ += step;
     if constexpr (Tiling::is_grid_turn) {
+      grid_turn::require(turn_.is_scanned || !turn_.was_scanned);
+      turn_.ahead += h_.count(block_level{}, grid_level{});
       if (turn_.handed != 0) {
         more_ = turn_.handed != grid_turn::none;
         start_ = turn_.handed * (h_.count(thread_level{}, block_level{}) * part::places);
         turn_.ahead = turn_.handed;
-        turn_.handed = 0;
       }
-      turn_.start = start_;
+      turn_ = {length_, turn_.ahead, 0, false, turn_.is_scanned};
     }
     return *this;
   }
