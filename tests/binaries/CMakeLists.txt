@@ -1,7 +1,7 @@
 add_library(open_code OBJECT library.cu)
 add_library(hidden_code OBJECT library.cu)
-target_compile_definitions(open_code PRIVATE VALUE=100)
-target_compile_definitions(hidden_code PRIVATE VALUE=200)
+target_compile_definitions(open_code PRIVATE MARK=100)
+target_compile_definitions(hidden_code PRIVATE MARK=200)
 # Unoptimised, each step of a launch is a symbol that the loader could join.
 target_compile_options(open_code PRIVATE $<IF:$<CUDA_COMPILER_ID:NVIDIA>,-Xcompiler=-fno-inline,-fno-inline>)
 set_target_properties(hidden_code PROPERTIES CUDA_VISIBILITY_PRESET hidden)

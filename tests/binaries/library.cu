@@ -10,15 +10,15 @@ constexpr auto one = ec::grid_dims(1) & ec::block_dims<1>();
 
 /// Counts in the memory of the library whose copy of it runs.
 struct count_calls {
-  __device__ void operator()(auto, int* out) const { *out = VALUE + ++calls; }
+  __device__ void operator()(auto, int* out) const { *out = MARK + ++calls; }
 };
 
-static __global__ void put(int* out) { *out = VALUE; }
+static __global__ void put(int* out) { *out = MARK; }
 
 struct count_to_three {
   __device__ void operator()(auto h, int* count, ec::grid_reducer<int> sum,
                              ec::condition more) const {
-    sum.add(h, VALUE + ++*count);
+    sum.add(h, MARK + ++*count);
     more.set(*count < 3);
   }
 };

@@ -24,7 +24,7 @@ foreach(module echelon echelon.jit echelon.collectives)
   # Template parameters start with a capital.
   list(FILTER declared INCLUDE REGEX "^echelon::(jit::|hierarchy::)?[a-z][^:]*$")
   # Namespaces, and hidden friends, which come with their classes.
-  list(FILTER declared EXCLUDE REGEX "::(detail(_r[0-9]+)?|hierarchy|jit|jit::get|jit::operator(==|<<))$")
+  list(FILTER declared EXCLUDE REGEX "::(detail(_r[0-9]+)?|hierarchy|to_kernel_argument|jit|jit::get|jit::operator(==|<<))$")
 
   file(STRINGS "${ROOT}/modules/${module}.cppm" lines REGEX "^using echelon::")
   string(REGEX MATCHALL "echelon::[^;\\]+" own "${lines}")
