@@ -175,7 +175,7 @@ void add_benchmarks(bool has_gpu) {
   const auto block = ec::block_dims<256>();
   for (const int log : {14, 17, 20})
     add_rows<float, 4>(std::to_string(log), std::size_t{1} << log, block);
-  add_rows<float, 8>("27", std::size_t{1} << 27, block);
+  add_rows<float, 8>("27", std::size_t{1} << 27, ec::block_dims<128>());
 
   // Nothing was tuned to these.
   for (const std::size_t n : {300'007U, 50'000'017U}) {

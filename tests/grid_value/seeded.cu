@@ -99,8 +99,10 @@ TEST_CASE_METHOD(seeded, "each call is right in grids that are small enough for 
       check_reduce<Kind>(value, ec::grid_dims(7) & ec::block_dims(threads));
       for (const int n : {1, 1001, 100'003}) check_scan<Kind, Width, Runs>(value, kept, h, n);
     }
+    check_scan<Kind, Width, Runs>(value, kept, ec::grid_dims(9) & ec::block_dims<96>(), 100'003);
   };
   with(scans<doubles, 2, 9>{});
+  with(scans<greatest, 4, 4>{});
   with(scans<composition, 1, 2>{});
   with(scans<ints, 40, 1>{});
 }

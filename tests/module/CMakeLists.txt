@@ -24,7 +24,7 @@ endif()
 # Each header is a file's only include, under a plain C++ compiler.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
   "${PROJECT_SOURCE_DIR}/include/*.hpp")
-list(FILTER headers EXCLUDE REGEX "^echelon/(collectives|grid_value/(block_totals|look_back|packing))") # They are device code.
+list(FILTER headers EXCLUDE REGEX "^echelon/(collectives|grid_value/(block_totals|look_back|packing|run_prefixes))") # They are device code.
 if(NOT TARGET echelon::jit)
   list(FILTER headers EXCLUDE REGEX "^echelon/jit")
 endif()

@@ -8,6 +8,7 @@
 #include <echelon/grid_value/block_totals.hpp>
 #include <echelon/grid_value/look_back.hpp>
 #include <echelon/grid_value/packing.hpp>
+#include <echelon/grid_value/run_prefixes.hpp>
 #endif
 
 namespace echelon {
@@ -78,12 +79,13 @@ class grid_reducer {
     detail::subtotals<W, Op> combine{operation()};
     decltype(combine.none()) runs[Tiling::part_type::runs];
     detail::sum_runs(detail::tile_access::part(t), given, runs, combine);
-    const auto own = detail::scan_each_run<warp_level>(detail::tile_access::hierarchy(t), runs,
-                                                       combine.none(), combine);
+    detail::run_prefixes<typename Tiling::hierarchy, decltype(combine.none()),
+                         Tiling::part_type::runs>
+        in_warp;
+    const auto own = in_warp.scan(detail::tile_access::hierarchy(t), runs, combine);
     const auto before =
         combine(combine.of(wide(detail::first_value<T>(first))), earlier.before(own));
-#pragma unroll
-    for (auto& run : runs) run = combine(before, run);
+    in_warp.finish(runs, before, combine);
     return detail::scan_places<T>(t, given, runs, combine);
   }
 
