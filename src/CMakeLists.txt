@@ -5,6 +5,7 @@ add_library(echelon STATIC
   driver/own_runtime.cpp
   driver/runtimes.cpp
   driver/stream_scope.cpp
+  graph/bodies.cpp
   graph/captured_step.cpp
   graph/conditional_nodes.cpp
   graph/conditions.cpp
