@@ -103,7 +103,8 @@ class packing {
   }
 
   __device__ __forceinline__ T* shared() const {
-    return reinterpret_cast<T*>(warp_.template scratch<gathered<room * threads_per_warp>>().bytes);
+    return reinterpret_cast<T*>(
+        warp_.template scratch<gathered<size_t{room} * threads_per_warp>>().bytes);
   }
 
   /// Writes the caller's kept places of some runs. `to` is for the warp's first of those.

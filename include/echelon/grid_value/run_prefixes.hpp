@@ -43,7 +43,7 @@ class run_prefixes<H, Subtotal, Runs> {
     own_ = static_cast<Subtotal*>(all) + warp.rank();
     __syncwarp();  // a scan of another type may have used it
 #pragma unroll
-    for (u32 r = 0; r < Runs; ++r) own_[r * threads_per_warp] = runs[r];
+    for (size_t r = 0; r < Runs; ++r) own_[r * threads_per_warp] = runs[r];
     __syncwarp();
     neighbours some = static_cast<neighbours*>(all)[warp.rank()];
     Subtotal sum = combine.none();
@@ -60,7 +60,7 @@ class run_prefixes<H, Subtotal, Runs> {
   __device__ __forceinline__ void finish(Subtotal (&runs)[Runs], const Subtotal& before,
                                          auto& combine) const {
 #pragma unroll
-    for (u32 r = 0; r < Runs; ++r) runs[r] = combine(before, own_[r * threads_per_warp]);
+    for (size_t r = 0; r < Runs; ++r) runs[r] = combine(before, own_[r * threads_per_warp]);
   }
 
  private:
