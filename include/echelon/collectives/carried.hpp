@@ -4,7 +4,8 @@
 // trivially copyable type allows, and would shuffle a small alignment byte by byte. So most types
 // travel as words.
 
-#include <cuda/std/functional>
+#include <cuda/std/__functional/operations.h>
+
 #include <echelon/tiles/operations.hpp>
 #include <echelon/tiles/values.hpp>
 

@@ -3,14 +3,12 @@
 // The algorithms for a team within a warp. A block's last one may lack lanes. The hardware takes
 // those for ended, so a mask may name them, but what is shuffled from them must go unused.
 
-#include <cub/warp/warp_reduce.cuh>
-#include <cub/warp/warp_scan.cuh>
 #include <echelon/collectives/carried.hpp>
 #include <echelon/collectives/team.hpp>
 
 namespace echelon::ECHELON_DETAIL {
 
-enum class shuffle : unsigned char { from_lane, down };
+enum class shuffle : unsigned char { from_lane, down, up };
 
 template <shuffle How, u32 Lanes, class V>
 __device__ __forceinline__ V shuffled(V value, u32 mask, u32 operand) {
@@ -21,6 +19,8 @@ __device__ __forceinline__ V shuffled(V value, u32 mask, u32 operand) {
     return detail::recast<V>(parts);
   } else if constexpr (How == shuffle::down) {
     return __shfl_down_sync(mask, value, operand, int{Lanes});
+  } else if constexpr (How == shuffle::up) {
+    return __shfl_up_sync(mask, value, operand, int{Lanes});
   } else {
     return __shfl_sync(mask, value, static_cast<int>(operand), int{Lanes});
   }
@@ -39,7 +39,6 @@ template <class V, class Op>
 inline constexpr bool has_instruction =
     ECHELON_SM_80 && commutes<Op> && (cuda::std::is_same_v<V, int> || cuda::std::is_same_v<V, u32>);
 
-/// In PTX, since CUB does not find the instruction under clang, or use it in a partial warp.
 template <class V, class Op>
 __device__ __forceinline__ V reduce_by_instruction(V value, Op) {
 #define ECHELON_REDUX(form) asm volatile("redux.sync." form " %0, %0, 0xffffffff;" : "+r"(value))
@@ -61,13 +60,13 @@ __device__ __forceinline__ V reduce_by_instruction(V value, Op) {
 }
 
 /// The steps of a reduce from runs of `From` lanes to runs of `To`, each into its first lane. The
-/// whole warp takes part. A value stands for `Threads` threads, and there are `threads` from the
-/// caller's value on.
-template <u32 From, u32 To, u32 Threads, class V, class Op>
-__device__ __forceinline__ V reduce_downwards(V value, int threads, Op op) {
+/// lanes of `mask` take part, in groups of `Lanes`. A value stands for `Threads` threads, and there
+/// are `threads` from the caller's value on.
+template <u32 From, u32 To, u32 Threads, u32 Lanes = threads_per_warp, class V, class Op>
+__device__ __forceinline__ V reduce_downwards(V value, int threads, Op op, u32 mask = ~0U) {
 #pragma unroll
   for (u32 distance = From; distance < To; distance *= 2) {
-    const V next = detail::shuffled<shuffle::down, threads_per_warp>(value, ~0U, distance);
+    const V next = detail::shuffled<shuffle::down, Lanes>(value, mask, distance);
     if (static_cast<int>(distance * Threads) < threads) value = op(value, next);
   }
   return value;
@@ -99,12 +98,8 @@ __device__ __forceinline__ V reduce_in_warp(const Team& team, V value, Op op) {
           __builtin_expect(team.template as<block_height>().size() % Team::most == 0, 1))
         return detail::reduce_crosswise(team, value, op);
     }
-    using algorithm = cub::WarpReduce<V, Team::most>;
-    typename algorithm::TempStorage unused;
-    if constexpr (Team::is_fixed)
-      value = algorithm(unused).Reduce(value, op);
-    else
-      value = algorithm(unused).Reduce(value, op, static_cast<int>(team.size()));
+    value = detail::reduce_downwards<1, Team::most, 1, Team::most>(
+        value, static_cast<int>(team.size() - team.rank()), op, team.mask());
     return detail::from_lane(team, value, 0);
   }
 }
@@ -116,18 +111,17 @@ struct scanned {
 };
 
 /// A lane reads only those before it, so missing ones do not matter.
-template <u32 Lanes, bool Exclusive, class V, class Op>
-__device__ __forceinline__ scanned<V> scan_in_warp(V value, Op op) {
-  scanned<V> result{value, value};
-  if constexpr (Lanes > 1) {
-    using algorithm = cub::WarpScan<V, Lanes>;
-    typename algorithm::TempStorage unused;
-    if constexpr (Exclusive)
-      algorithm(unused).Scan(value, result.inclusive, result.exclusive, op);
-    else
-      algorithm(unused).InclusiveScan(value, result.inclusive, op);
+template <bool Exclusive, class Team, class V, class Op>
+__device__ __forceinline__ scanned<V> scan_in_warp(const Team& team, V value, Op op) {
+#pragma unroll
+  for (u32 distance = 1; distance < Team::most; distance *= 2) {
+    const V before = detail::shuffled<shuffle::up, Team::most>(value, team.mask(), distance);
+    if (team.rank() >= distance) value = op(before, value);
   }
-  return result;
+  if constexpr (Exclusive && Team::most > 1)
+    return {value, detail::shuffled<shuffle::up, Team::most>(value, team.mask(), 1)};
+  else
+    return {value, value};
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -1,6 +1,6 @@
 #pragma once
 
-// A reduce for any team of several warps. CUB's needs a whole block of a constant size.
+// A reduce for any team of several warps.
 //
 // Shuffles are slow when all warps make them, so the threads write their values to rows in shared
 // memory, and a warp or two rake those up, a row to a lane. A few lanes first combine their values
@@ -43,7 +43,8 @@ __device__ __forceinline__ int threads_from(u32 first, u32 size) {
   return AllExist ? int{max_block_threads} : static_cast<int>(size - first);
 }
 
-template <class Team, class V, class Op>
+/// Without `ToAll`, only the first thread needs the result, and a barrier follows.
+template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) {
   using layout = rake_scratch<Team, V>;
   constexpr u32 cell_threads = layout::cell_threads;
@@ -51,6 +52,7 @@ __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) 
   constexpr u32 rake_threads = row_threads * threads_per_warp;
   constexpr u32 rows = layout::most_rows;
   constexpr bool whole_rows = Team::is_fixed && Team::most % row_threads == 0;
+  constexpr bool is_shared = ToAll || layout::most_rakes > 1;
   layout& scratch = team.template scratch<layout, true>();
   const u32 rank = team.rank();
   const u32 size = team.size();
@@ -75,8 +77,9 @@ __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) 
     value = detail::reduce_downwards<1, few, row_threads>(value, left, op);
     if (size > small_team)
       value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);
-    if (team.lane() == 0) scratch.raked.at[team.warp()] = value;
+    if (is_shared && team.lane() == 0) scratch.raked.at[team.warp()] = value;
   }
+  if constexpr (!is_shared) return value;
   team.sync();
   return detail::fold<0, layout::most_rakes - 1, rake_threads>(scratch.raked.at,
                                                                static_cast<int>(size), op);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cub/block/block_reduce.cuh>
 #include <echelon/collectives/cluster.hpp>
 #include <echelon/collectives/keys.hpp>
 #include <echelon/collectives/raking.hpp>
@@ -31,7 +30,7 @@ struct warp_totals {
   V result;
 };
 
-/// For values of which one instruction reduces a warp. CUB does not find it under clang.
+/// For values of which one instruction reduces a warp.
 template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_twice(const Team& team, V value, Op op) {
   auto& totals = team.template scratch<warp_totals<V, Team::most_warps>, true>();
@@ -57,22 +56,6 @@ __device__ __forceinline__ V reduce_twice(const Team& team, V value, Op op) {
   return totals.result;
 }
 
-/// Only the block's first thread gets the result. Raking is the faster, but needs room for every
-/// value.
-template <class Team, class V, class Op>
-__device__ __forceinline__ V reduce_by_cub(const Team& team, V value, Op op) {
-  using dims = typename Team::extents;
-  constexpr auto method = Team::most * sizeof(V) <= 16384 ? cub::BLOCK_REDUCE_RAKING
-                                                          : cub::BLOCK_REDUCE_WARP_REDUCTIONS;
-  using algorithm = cub::BlockReduce<V, int{dims::x}, method, int{dims::y}, int{dims::z}>;
-  return algorithm(team.template scratch<typename algorithm::TempStorage>()).Reduce(value, op);
-}
-
-template <class V>
-struct reduce_result {
-  V value;
-};
-
 /// Without `ToAll`, only the first thread needs the result, and a barrier follows.
 template <bool ToAll, class Team, class V, class Op>
 __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
@@ -83,19 +66,11 @@ __device__ __forceinline__ V reduce_in_team(const Team& team, V value, Op op) {
     return detail::sum_atomically(team, value);
   } else if constexpr (has_instruction<V, Op>) {
     return detail::reduce_twice<ToAll>(team, value, op);
-  } else if constexpr (Team::is_static_block && (sizeof(V) > 4 || !ToAll)) {
-    // For smaller values, each of CUB's algorithms is behind at either low or full occupancy.
-    value = detail::reduce_by_cub(team, value, op);
-    if constexpr (!ToAll) return value;
-    // The next call writes this only after a barrier of its own.
-    auto& result = team.template scratch<reduce_result<V>>();
-    if (team.rank() == 0) result.value = value;
-    team.sync();
-    return result.value;
   } else {
     // In words it takes fewer registers.
     using raked = cuda::std::conditional_t<is_number<V>, V, words_of<V>>;
-    return detail::recast<V>(detail::reduce_by_raking(team, detail::recast<raked>(value), op));
+    return detail::recast<V>(
+        detail::reduce_by_raking<ToAll>(team, detail::recast<raked>(value), op));
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cub/block/block_scan.cuh>
 #include <echelon/collectives/broadcast.hpp>
 #include <echelon/collectives/cluster.hpp>
 #include <echelon/collectives/identity.hpp>
@@ -32,17 +31,17 @@ __device__ __forceinline__ V scan_totals(const Team& team, const V* totals, u32 
       return detail::fold<0, few - 2, 1>(totals, static_cast<int>(last + 1), op);
   }
   __syncwarp();  // else the assembler prepares each shuffle for a warp that has split
-  return detail::scan_in_warp<threads_per_warp, false>(totals[last], op).inclusive;
+  return detail::scan_in_warp<false>(team.template as<warp_height>(), totals[last], op).inclusive;
 }
 
-/// CUB's scan in each warp, and then over their totals. Its BlockScan needs a static block, and
-/// beyond four warps it is slower.
+/// A scan in each warp, and then over their totals.
 template <bool Exclusive, class Team, class V, class Op>
 __device__ __forceinline__ V scan_across_warps(const Team& team, V value, Op op) {
   auto& scratch = team.template scratch<scan_scratch<V, Team::most_warps>, true>();
   const u32 warp = team.warp();
   const u32 lane = team.lane();
-  const scanned<V> own = detail::scan_in_warp<threads_per_warp, Exclusive>(value, op);
+  const scanned<V> own =
+      detail::scan_in_warp<Exclusive>(team.template as<warp_height>(), value, op);
   if (lane == threads_per_warp - 1) scratch.totals.at[warp] = own.inclusive;
 
   V before = value;
@@ -64,29 +63,13 @@ __device__ __forceinline__ V scan_across_warps(const Team& team, V value, Op op)
   return warp == 0 ? value : detail::after<Exclusive>(before, value, lane == 0, op);
 }
 
-template <bool Exclusive, class Team, class V, class Op>
-__device__ __forceinline__ V scan_by_cub(const Team& team, V value, Op op) {
-  using dims = typename Team::extents;
-  using algorithm =
-      cub::BlockScan<V, int{dims::x}, cub::BLOCK_SCAN_WARP_SCANS, int{dims::y}, int{dims::z}>;
-  algorithm scan(team.template scratch<typename algorithm::TempStorage>());
-  if constexpr (Exclusive)
-    scan.ExclusiveScan(value, value, op);
-  else
-    scan.InclusiveScan(value, value, op);
-  team.sync();
-  return value;
-}
-
 /// An exclusive result is of no use in the level's first thread.
 template <class Level, bool Exclusive, class Team, class V, class Op>
 __device__ __forceinline__ V scan_carried(const Team& team, V value, Op op) {
   V own = value;
   if constexpr (Team::height <= warp_height) {
-    const scanned<V> both = detail::scan_in_warp<Team::most, Exclusive>(value, op);
+    const scanned<V> both = detail::scan_in_warp<Exclusive>(team, value, op);
     own = Exclusive ? both.exclusive : both.inclusive;
-  } else if constexpr (Team::is_static_block && Team::has_whole_warps && Team::most <= small_team) {
-    own = detail::scan_by_cub<Exclusive>(team, value, op);
   } else {
     own = detail::scan_across_warps<Exclusive>(team, value, op);
   }

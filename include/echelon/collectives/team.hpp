@@ -21,8 +21,6 @@ struct team {
   static constexpr u32 most_warps = detail::groups_for<threads_per_warp>(most);
   /// The most that it has if it is small.
   static constexpr u32 few_warps = most < small_team ? most_warps : small_team / threads_per_warp;
-  static constexpr bool is_static_block = Height == block_height && is_fixed;
-  using extents = static_extents<Shape, thread_height, block_height>;
   static constexpr bool has_whole_warps = detail::divides_block<Shape, threads_per_warp>();
 
   const Shape* h;
