@@ -4,6 +4,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <echelon/jit/workers.hpp>
 #include <functional>
 
 #include "jit/support/files.hpp"
@@ -17,6 +18,12 @@ inline std::string unseen(const std::string& source) {
   static int count = 0;
   return source + "\n__device__ int unseen = " + std::to_string(getpid()) + " + " +
          std::to_string(++count) + ';';
+}
+
+/// Ends the workers that there are.
+inline void start_cold(int count) {
+  echelon::jit::set_workers(0);
+  echelon::jit::set_workers(count);
 }
 
 /// Gives its folder, which goes with the process.

@@ -25,7 +25,8 @@ struct functor {
 
 constexpr auto source = R"(
 extern "C" __global__ void plain(float*, int) {}
-struct functor { __device__ void operator()(auto, float*, int) const {} };)";
+struct functor { __device__ void operator()(auto, float*, int) const {} };
+template <int> struct family : functor {};)";
 
 float* const data = nullptr;
 constexpr int n = 7;
@@ -160,6 +161,24 @@ void add_run_time_kernels() {
              [=](cudaStream_t stream) { ec::launch(stream, any_block(), kernel, data, n); });
 }
 
+/// A launch of one of 30 kept shapes.
+void add_templates(const std::string& row, int host_threads) {
+  const ec::jit::kernel_template family = ec::jit::program(source).kernel_template("family");
+  const ec::jit::kernel_template served = family.with_fallback(functor{});
+  for (unsigned other = 0; other < 30; ++other)
+    ec::launch(nullptr, shape(), served(other), data, n);
+  served.wait();
+  const auto add = [&](const char* form, auto kernel) {
+    add_launch(
+        row + form, [=](cudaStream_t stream) { ec::launch(stream, shape(), kernel(), data, n); },
+        host_threads);
+  };
+  add("/kept",
+      [kept = ec::jit::program(source).specialize("family", 7U)]() -> auto& { return kept; });
+  add("/echelon", [=] { return family(unknown(7)); });
+  add("/with_fallback", [=] { return served(unknown(7)); });
+}
+
 std::array<cudaStream_t, 8> streams;
 
 }  // namespace
@@ -177,6 +196,8 @@ void add_benchmarks(bool has_gpu) {
   add_accessors();
   add_options();
   add_run_time_kernels();
+  add_templates("template", 1);
+  add_templates("template_threads", streams.size());
 #ifdef HAVE_PEER
   add_peer_launches();
 #endif

@@ -27,12 +27,6 @@ jit::program new_program(std::string_view source) {
   return jit::program(unseen(std::string(source)), {.arch = "sm_90"});
 }
 
-/// Ends the workers that there are.
-void start_cold(int count) {
-  jit::set_workers(0);
-  jit::set_workers(count);
-}
-
 void compile_sorts() {
   const jit::program program = new_program(over_cub);
   std::vector<std::shared_future<jit::kernel<>>> all;

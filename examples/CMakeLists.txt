@@ -50,10 +50,12 @@ add_custom_target(demos DEPENDS demo solver)
 
 if(TARGET echelon::jit)
   foreach(source jit_template.cpp jit_link.cpp jit_parallel.cpp filter.cpp formula.cpp
-      searched_product.cpp)
+      searched_product.cpp serving.cu)
     add_example(${source} echelon::jit)
   endforeach()
   echelon_embed_source(filter box_filter_source kernels/box_filter.cuh)
   echelon_embed_source(searched_product product_source kernels/product_family.cuh)
+  target_link_libraries(serving PRIVATE echelon::collectives)
+  echelon_embed_source(serving serving_source kernels/serving.cuh)
   add_dependencies(demos filter)
 endif()

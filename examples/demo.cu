@@ -1,10 +1,10 @@
 // A norm of bfloat16 rows in a few lines: launched, checked, and timed against a plain copy.
 #include <cuda_bf16.h>
 
-#include <cmath>
 #include <iostream>
 
 #include "common.hpp"
+#include "normalized.hpp"
 
 #ifdef ECHELON_IMPORT
 // [front-page]
@@ -59,21 +59,6 @@ double seconds_of(auto work) {
   return milliseconds / 1000 / times;
 }
 
-bool is_normalized(const std::vector<bf16>& in, const std::vector<bf16>& gain,
-                   const std::vector<bf16>& got) {
-  const std::size_t n = gain.size();
-  for (std::size_t row = 0; row < in.size(); row += n) {
-    float squares = 0;
-    for (std::size_t i = row; i < row + n; ++i) squares += float(in[i]) * float(in[i]);
-    const float scale = 1 / std::sqrt(squares / float(n) + 1e-5F);
-    for (std::size_t i = 0; i < n; ++i) {
-      const float expected = float(in[row + i]) * scale * float(gain[i]);
-      if (!(std::abs(float(got[row + i]) - expected) <= expected / 128)) return false;
-    }
-  }
-  return true;
-}
-
 int main() try {
   const unsigned rows = 16'384;
   const unsigned n = 4096;
@@ -100,7 +85,7 @@ int main() try {
       seconds_of([&] { normalize(cudaStreamLegacy, in.data(), gain.data(), out.data(), rows, n); });
   std::printf("It moves %.0f GB/s, which is %.0f%% of the memory's speed in a plain copy.\n",
               2e-9 * double(bytes) / norm, 100 * copy / norm);
-  return common::verdict("demo", is_normalized(values, gains, out.to_host()));
+  return common::verdict("demo", common::is_rms_norm<bf16>(values, gains, out.to_host()));
 } catch (const std::exception& error) {
   return common::failure(error);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 #include <vector>
 
 namespace common {
@@ -20,6 +21,22 @@ inline bool is_layer_norm(const std::vector<float>& in, const std::vector<float>
     for (std::size_t i = 0; i < columns; ++i) {
       const double expected = (x[i] - mean) / deviation * gain[i] + bias[i];
       if (!(std::abs(got[start + i] - expected) < 1e-3)) return false;
+    }
+  }
+  return true;
+}
+
+/// The same for the RMS norm of values that are not negative, in 8 bits of precision.
+template <class T>
+bool is_rms_norm(std::span<const T> in, std::span<const T> gain, const std::vector<T>& got) {
+  const std::size_t n = gain.size();
+  for (std::size_t row = 0; row < in.size(); row += n) {
+    float squares = 0;
+    for (std::size_t i = row; i < row + n; ++i) squares += float(in[i]) * float(in[i]);
+    const float scale = 1 / std::sqrt(squares / float(n) + 1e-5F);
+    for (std::size_t i = 0; i < n; ++i) {
+      const float expected = float(in[row + i]) * scale * float(gain[i]);
+      if (!(std::abs(float(got[row + i]) - expected) <= expected / 128)) return false;
     }
   }
   return true;

@@ -63,10 +63,14 @@ using echelon::jit::set_cache_options;
 
 // Specialising and tuning
 using echelon::jit::combinations;
+using echelon::jit::kernel_template;
 using echelon::jit::named_type;
 using echelon::jit::problem_size;
 using echelon::jit::search;
 using echelon::jit::specialization;
+using echelon::jit::specialization_or;
+using echelon::jit::template_argument;
+using echelon::jit::template_statistics;
 using echelon::jit::terminal_progress;
 using echelon::jit::timing;
 using echelon::jit::trial;

@@ -57,6 +57,7 @@ add_library(echelon_jit STATIC
   source/image.cpp
   source/nvvm_ir.cpp
   source/ptx.cpp
+  source/ptx_constants.cpp
   source/ptx_writes.cpp
   source/runtime_accessor.cpp
   source/sealed.cpp
@@ -127,6 +128,7 @@ add_library(echelon_jit STATIC
   tune/trials.cpp
   tune/tune.cpp
   tune/tuning_memory.cpp
+  kernel_template.cpp
   link.cpp
   program.cpp
   specialization.cpp

@@ -2,6 +2,7 @@
 #include <echelon/jit/program.hpp>
 #include <iomanip>
 
+#include "jit/kernel_template.hpp"
 #include "jit/load/loaded_kernel.hpp"
 #include "jit/options/parse.hpp"
 #include "jit/source/entry_point.hpp"
@@ -62,7 +63,7 @@ compile_request kernel_request(const program_text& text, std::string_view name,
   const std::vector<std::string> types = type_names(*parameters, 0);
   request.expressions = {concat("static_cast<void (*)(", join(types, ", "), ")>(", name, ')')};
   request.subject += concat(" as void(", join(types, ", "), ')');
-  const bool by_header = dialect_of(text) >= 17;
+  const bool by_header = dialect_of(options_in_force(text)) >= 17;
   if (const std::string checks = layout_checks(*parameters, false, by_header); !checks.empty()) {
     request.generated = generated_start + checks;
     if (by_header) request.generated_needs = "echelon/jit/layout.hpp";
@@ -164,17 +165,16 @@ void program::start_kernel(std::string_view name, const detail::type_list* param
       });
 }
 
-specialization program::specialize_texts(std::string_view name,
-                                         const std::vector<detail::argument_text>& values) const {
+specialization program::specialize_with(std::string_view name,
+                                        detail::template_arguments values) const {
   detail::require_cpp(*text_, "specialize");
-  std::vector<std::string> texts;
-  std::string checks;
-  for (const auto& [text, is_users] : values) {
-    texts.push_back(text);
-    if (is_users) checks += detail::type_check(text, texts.size());
-  }
   return specialization(std::make_shared<detail::specialization_state>(
-      text_, code_, detail::functor_name(name, texts), checks));
+      text_, code_, detail::functor_of(name, values)));
+}
+
+kernel_template<> program::kernel_template(std::string_view name, std::size_t capacity) const {
+  detail::require_cpp(*text_, "kernel_template");
+  return {detail::make_template(text_, code_, name, capacity), {}};
 }
 
 }  // namespace echelon::jit::inline ECHELON_RELEASE

@@ -8,6 +8,21 @@
 
 namespace echelon::ECHELON_DETAIL {
 
+/// What the specialisations of one `kernel_template` share. Their sources never change, so a shape
+/// that has failed is not compiled again.
+struct shape_family {
+  explicit shape_family(const std::shared_ptr<const program_text>& text)
+      : program(text, entry_header) {}
+
+  const fixed_program program;
+  /// Is called when one of them has met a new shape.
+  std::function<void()> grown;
+  /// See `template_statistics`.
+  std::atomic<u64> specialized{0};
+  std::atomic<u64> fallbacks{0};
+  std::atomic<size_t> failed{0};
+};
+
 /// What copies of a `specialization` share.
 class specialization_state : public std::enable_shared_from_this<specialization_state> {
  public:
@@ -18,55 +33,83 @@ class specialization_state : public std::enable_shared_from_this<specialization_
     const launch_request& request;
   };
 
-  struct compiled {
-    /// These three are written under the state's lock, and `needs` before `kernel`.
-    std::optional<jit::object_code> code;
-    std::shared_ptr<loaded_kernel> kept;
-    functor_needs needs;
-    std::atomic<kernel_state*> kernel{nullptr};
-  };
-
-  /// `checks` is code to compile along with it.
   specialization_state(std::shared_ptr<const program_text> text,
-                       std::shared_ptr<program_code> program, std::string functor,
-                       std::string checks)
-      : text_(std::move(text)),
+                       std::shared_ptr<program_code> program, functor_text functor,
+                       std::shared_ptr<shape_family> family = nullptr)
+      : family_(std::move(family)),
+        text_(std::move(text)),
         program_(std::move(program)),
-        functor_(std::move(functor)),
-        checks_(std::move(checks)) {}
+        functor_(std::move(functor)) {}
+  specialization_state(const specialization_state&) = delete;
+  specialization_state& operator=(const specialization_state&) = delete;
+  /// Gives up the compiles that its launches have left behind.
+  ~specialization_state();
 
-  /// Compiles it if this is the first time. Null if it `may_skip`, and the recording does.
-  const compiled* to_launch(const shape& wanted, bool may_skip) {
-    const compiled* found = forms_.find(wanted.key, hash_of(wanted.key));
-    if (found != nullptr && found->kernel.load(std::memory_order_acquire) != nullptr) return found;
-    return find_kernel(wanted, may_skip);
-  }
-
+  /// See `specialized_kernel`.
+  kernel_state* to_launch(const specialization_key& key, size_t type_count, launch_request& request,
+                          code_use use);
   jit::object_code code(const shape& wanted);
   std::shared_future<jit::object_code> start(compile_owner& owner, const shape& wanted);
 
+  [[nodiscard]] size_t shapes() const { return shapes_; }
+  /// Adds the compiles that have begun, and are not done.
+  void list_compiles(std::vector<std::shared_future<jit::object_code>>& all);
+  /// Loads the code that is ready.
+  void load();
+  /// Throws a failure that has not been thrown yet.
+  void report();
+
  private:
+  struct compiled {
+    std::atomic<kernel_state*> kernel{nullptr};
+    /// The rest are written under the state's lock, and `needs` before `kernel`.
+    functor_needs needs;
+    std::optional<jit::object_code> code;
+    std::shared_ptr<loaded_kernel> kept;
+    /// Only a family's have these.
+    std::shared_future<jit::object_code> begun;
+    std::exception_ptr failure;
+    bool is_reported = false;
+  };
+
+  static bool is_pending(const compiled* slot) {
+    return slot->begun.valid() && !slot->code && !slot->failure;
+  }
+
   static u64 hash_of(const specialization_key& key) {
     return (u64{key.block.x} << 32 | key.block.y << 16 | key.block.z << 8 | key.cluster.x) +
            key.variant;
   }
 
-  const compiled* find_kernel(const shape& wanted, bool may_skip);
+  [[gnu::cold]] const compiled* find_kernel(const shape& wanted, code_use use, bool& falls_back);
   compiled& slot_for(const shape& wanted);
+  [[nodiscard]] jit::program_options options() const;
   [[nodiscard]] sought_code seek_code(const shape& wanted) const;
-  std::optional<jit::object_code> code_in(const compiled& slot);
+  /// Ends with code or a failure, unless it `may_skip` and the recording does.
+  bool compile_now(compiled& slot, const shape& wanted, bool may_skip);
+  /// One that `is_for_launch` begins only once, and may give no future.
+  std::shared_future<jit::object_code> compile_later(compiled& slot, const shape& wanted,
+                                                     compile_owner& owner, bool is_for_launch);
   /// Gives the slot's code, which is another thread's if that came first.
   jit::object_code fill(compiled& slot, const jit::object_code& made);
 
+  // These need the lock.
+  void take_kernel(compiled& slot);
+  /// Keeps the exception that is being handled. Without a family it throws it on.
+  void fail(compiled& slot);
+  [[noreturn]] static void report(compiled& slot);
+
+  std::shared_ptr<shape_family> family_;
+  append_only_map<specialization_key, compiled, 6> forms_;
   std::shared_ptr<const program_text> text_;
   std::shared_ptr<program_code> program_;
-  std::string functor_;
-  std::string checks_;
+  functor_text functor_;
   std::mutex mutex_;
+  std::vector<compiled*> slots_;
+  std::atomic<size_t> shapes_{0};
   /// Whether the code depends on which of the machine's devices a launch is for.
   std::atomic<bool> is_by_device_{false};
   std::atomic<bool> knows_devices_{false};
-  append_only_map<specialization_key, compiled, 6> forms_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

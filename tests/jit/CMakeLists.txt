@@ -61,6 +61,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   source/signatures.cpp
   source/standard.cpp
   source/type_text.cpp
+  tools/constants.cpp
   tools/installation.cpp
   tools/precompiled.cpp
   tools/workers.cpp
@@ -90,6 +91,7 @@ add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBR
   tune/timing.cpp
   tune/turns.cpp
   tune/winners.cpp
+  kernel_template.cpp
   program.cpp
   specialize.cpp)
 add_dependencies(jit_tests compile_once link_inputs with_workers)
@@ -127,7 +129,7 @@ endif()
 add_test_program(jit_allocation_tests LIBRARIES echelon::jit
   SOURCES load/allocation.cpp ../support/allocations.cpp)
 add_test_program(jit_gpu_tests LIBRARIES echelon::collectives echelon::jit suite
-  SOURCES load/gpu.cu load/in_kernel.cu load/suite.cpp load/tiles.cu)
+  SOURCES load/gpu.cu load/in_kernel.cu load/serving.cu load/suite.cpp load/tiles.cu)
 echelon_embed_source(jit_gpu_tests tiles_source ../tiles/kernels.cuh)
 echelon_embed_source(jit_gpu_tests exercise_source ../collectives/exercise.cuh)
 

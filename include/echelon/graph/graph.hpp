@@ -228,6 +228,7 @@ namespace ECHELON_DETAIL {
 struct ECHELON_PER_BINARY record_action {
   static constexpr bool launches = true;
   static constexpr bool is_recorded = true;
+  static constexpr bool may_fall_back = true;
   const graph::position* at;
   CUstream stream;  // the run's
 

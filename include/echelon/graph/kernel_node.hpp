@@ -11,6 +11,7 @@ namespace ECHELON_DETAIL {
 struct ECHELON_PER_BINARY node_action {
   static constexpr bool launches = true;
   static constexpr bool is_recorded = false;
+  static constexpr bool may_fall_back = false;
 
   /// Only for an empty grid. Any other launch is linked with its node, which keeps the sources.
   static void link(const linked_call& call);

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <echelon/jit/compile_owner.hpp>
+#include <echelon/jit/kernel_template.hpp>
 #include <echelon/jit/options.hpp>
-#include <echelon/jit/specialization.hpp>
-#include <echelon/jit/template_argument.hpp>
 #include <functional>
 
 namespace echelon::ECHELON_DETAIL {
@@ -80,21 +79,29 @@ class program {
   }
 
   /// The functor `name<arguments...>` of the source. Each argument is a `jit::type<T>`, a
-  /// `type_named`, an integer, a bool or an enum. Nothing is compiled until the shape of a launch
-  /// is known. Throws `error` if `name` is not identifiers joined by `::`.
+  /// `type_named`, an integer, a bool or an enum, or a span of `template_argument` stands for all.
+  /// Nothing is compiled until the shape of a launch is known. Throws `error` if `name` is not
+  /// identifiers joined by `::`.
   template <class... Arguments>
   // NOLINTNEXTLINE(performance-unnecessary-value-param): a static const member may have no address
   [[nodiscard]] specialization specialize(std::string_view name, Arguments... values) const {
-    return specialize_texts(name, {detail::template_argument(values)...});
+    return specialize_with(name, detail::listed(values...));
   }
+
+  /// The functor template `name`, for arguments that change from launch to launch. It reads the
+  /// headers and the default options now. It keeps the last `capacity` shapes, each of which is a
+  /// list of template arguments with a block, a cluster and the types of a launch's arguments.
+  /// Throws `error` for such a name as `specialize` refuses, or a capacity of 0.
+  [[nodiscard]] jit::kernel_template<> kernel_template(std::string_view name,
+                                                       std::size_t capacity = 1024) const;
 
  private:
   [[nodiscard]] std::shared_ptr<detail::loaded_kernel> compile_kernel(
       std::string_view name, const detail::type_list* parameters) const;
   void start_kernel(std::string_view name, const detail::type_list* parameters,
                     const detail::code_receiver& receive, detail::compile_owner& owner) const;
-  [[nodiscard]] specialization specialize_texts(
-      std::string_view name, const std::vector<detail::argument_text>& values) const;
+  [[nodiscard]] specialization specialize_with(std::string_view name,
+                                               detail::template_arguments values) const;
 
   std::shared_ptr<detail::program_text> text_;
   std::shared_ptr<detail::program_code> code_;

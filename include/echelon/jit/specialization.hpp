@@ -13,6 +13,7 @@ extern template std::exception_ptr std::make_exception_ptr(std::future_error) no
 namespace echelon::ECHELON_DETAIL {
 
 class specialization_state;
+class template_state;
 
 /// All that tells one compiled form of a functor from another. In `types`, the hierarchy comes
 /// first.
@@ -27,11 +28,19 @@ struct specialization_key {
   bool operator==(const specialization_key&) const = default;
 };
 
+/// What a launch, or a question about one, can do if its code is not ready.
+struct code_use {
+  bool launches;
+  bool is_recorded;
+  bool has_fallback;
+  /// Gives the binary that asks for a compile. Null if it must wait for that.
+  compile_owner& (*owner)();
+};
+
 /// Also sets the request's `storage_bytes` and `roles`, which only the compiled code knows. Null
-/// if the launch `IsRecorded`, and the recording goes on without the kernel.
-template <bool IsRecorded>
+/// if the request `falls_back`, or if a recording goes on without the kernel.
 kernel_state* specialized_kernel(specialization_state& state, const specialization_key& key,
-                                 size_t type_count, launch_request& request);
+                                 size_t type_count, launch_request& request, code_use use);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
                                   size_t type_count, const launch_request& request);
 std::shared_future<jit::object_code> specialized_future(compile_owner& owner,
@@ -87,49 +96,52 @@ coordinates<u32> own_extents([[maybe_unused]] const H& h) {
 
 template <class H, class... Args>
 decltype(auto) specialize_for(auto find, specialization_state& state, launch_request& request,
-                              const H& h, const Args&... args) {
+                              const H& h, Args&... args) {
   using in_kernel = decltype(detail::kernel_hierarchy(h));
-  const type_list types = describe_types<in_kernel, std::decay_t<const Args>...>();
-  return find(state,
-              specialization_key{types.data(), accessor_variant::of(args...),
-                                 own_extents<cluster_level>(h), own_extents<block_level>(h)},
-              types.size(), request);
+  const auto find_for = [&](type_list types, u64 variant) {
+    return find(state,
+                specialization_key{types.data(), variant, own_extents<cluster_level>(h),
+                                   own_extents<block_level>(h)},
+                types.size(), request);
+  };
+  if constexpr (is_list<Args...>) {
+    const list_access::described found =
+        list_access::describe(args..., describe_types<in_kernel>());
+    return find_for(found.types, found.variant);
+  } else {
+    return find_for(describe_types<in_kernel, std::decay_t<Args>...>(),
+                    accessor_variant::of(args...));
+  }
 }
 
-template <class H>
-decltype(auto) specialize_for(auto find, specialization_state& state, launch_request& request,
-                              const H& h, const jit::arguments& list) {
-  const list_access::described found =
-      list_access::describe(list, describe_types<decltype(detail::kernel_hierarchy(h))>());
-  return find(state,
-              specialization_key{found.types.data(), found.variant, own_extents<cluster_level>(h),
-                                 own_extents<block_level>(h)},
-              found.types.size(), request);
-}
-
+/// `Fallback` is the binder of the kernel's `fallback_`, if it has one.
+template <class Fallback = void>
 struct specialization_binder {
+  static constexpr bool falls_back = !std::is_void_v<Fallback>;
+
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
-                   Args... args) {
-    kernel_state* const found = detail::specialize_for(specialized_kernel<Action::is_recorded>,
-                                                       *kernel.state_, request, h, args...);
+                   Args&&... args) {
+    const auto find = [](auto&&... asked) {
+      code_use use{Action::launches, Action::is_recorded, falls_back, nullptr};
+      if constexpr (falls_back && Action::may_fall_back) use.owner = this_binary;
+      return detail::specialized_kernel(asked..., use);
+    };
+    kernel_state* const found = detail::specialize_for(find, *kernel.state_, request, h, args...);
+    if constexpr (falls_back) {
+      if (request.falls_back)
+        return Fallback::bind(action, kernel.fallback_, request, h, static_cast<Args&&>(args)...);
+    }
     if constexpr (Action::is_recorded) {
       if (found == nullptr) return action.empty();
     }
     auto in_kernel = detail::kernel_hierarchy(h);
-    return detail::pass(action, *found, request, in_kernel, args...);
-  }
-
-  template <class Action, class Kernel, class H>
-  static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
-                   const jit::arguments& list) {
-    kernel_state* const found = detail::specialize_for(specialized_kernel<Action::is_recorded>,
-                                                       *kernel.state_, request, h, list);
-    if constexpr (Action::is_recorded) {
-      if (found == nullptr) return action.empty();
+    if constexpr (is_list<Args...>) {
+      return list_access::pass(action, *found, request, &in_kernel, args...);
+    } else {
+      return detail::pass(action, *found, request, in_kernel,
+                          std::decay_t<Args>(static_cast<Args&&>(args))...);
     }
-    auto in_kernel = detail::kernel_hierarchy(h);
-    return list_access::pass(action, *found, request, &in_kernel, list);
   }
 };
 
@@ -142,7 +154,7 @@ struct code_search {
 
   template <class Action, class H, class... Args>
   static auto bind(Action, const code_search& search, launch_request& request, const H& h,
-                   const Args&... args) {
+                   Args&&... args) {
     request.stream = nullptr;  // which asks for the device in use without starting it
     return detail::specialize_for(search.find, *search.state, request, h, args...);
   }
@@ -156,7 +168,7 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 /// list of argument types that it meets. Copies share what has been compiled.
 class specialization {
  public:
-  using echelon_binder = detail::specialization_binder;
+  using echelon_binder = detail::specialization_binder<>;
 
   /// A copy shares the source. There is no move, which would leave one with none.
   specialization(const specialization&) = default;
@@ -183,7 +195,9 @@ class specialization {
   }
 
  private:
-  friend echelon_binder;
+  template <class>
+  friend struct detail::specialization_binder;
+  friend detail::template_state;
   friend class program;
 
   template <class Find, class Config, class... Args>

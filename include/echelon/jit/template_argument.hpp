@@ -1,6 +1,16 @@
 #pragma once
 
+#include <array>
 #include <echelon/jit/signature.hpp>
+
+namespace echelon::ECHELON_DETAIL {
+
+struct argument_access;
+
+template <class T>
+concept template_number = (std::is_integral_v<T> || std::is_enum_v<T>) && sizeof(T) <= sizeof(u64);
+
+}  // namespace echelon::ECHELON_DETAIL
 
 namespace echelon::jit::inline ECHELON_RELEASE {
 
@@ -29,35 +39,55 @@ class named_type {
 /// `error` unless the text has the form of one type.
 [[nodiscard]] inline named_type type_named(std::string_view text) { return named_type(text); }
 
+/// One of a functor's template arguments, for a list of them that is made at run time.
+class template_argument {
+ public:
+  /// A type.
+  template <class T>
+  template_argument(type_tag<T>) : type_(&typeid(T*)) {}
+
+  /// A type that is known as text.
+  template_argument(const named_type& type) : text_(type.name()) {}
+
+  /// An integer, a bool or an enum.
+  template <detail::template_number T>
+  template_argument(T value) : type_(&typeid(T*)), is_value_(true) {
+    using number = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
+                                               std::type_identity<T>>::type;
+    value_ = +static_cast<number>(value);
+  }
+
+ private:
+  friend detail::argument_access;
+
+  /// Of a pointer to it, since it may be incomplete. Null for a text.
+  const std::type_info* type_ = nullptr;
+  detail::given_size value_ = 0;
+  bool is_value_ = false;
+  std::string text_;
+};
+
 }  // namespace echelon::jit::inline ECHELON_RELEASE
 
 namespace echelon::ECHELON_DETAIL {
 
-/// A constant expression of the integer or enum type named `type`.
-std::string constant_text(const std::string& type, given_size value);
+using template_arguments = std::span<const jit::template_argument>;
 
-struct argument_text {
-  std::string text;
-  /// The compiler is to check that it is a type.
-  bool is_users = false;
-};
-
-template <class T>
-argument_text template_argument(jit::type_tag<T>) {
-  return {jit::type_name<T>()};
-}
-
-inline argument_text template_argument(const jit::named_type& type) { return {type.name(), true}; }
-
-template <class T>
-argument_text template_argument(T value) {
-  if constexpr (std::is_enum_v<T>) {
-    return {constant_text(jit::type_name<T>(), static_cast<std::underlying_type_t<T>>(value))};
+/// What a call's `values` are as `template_arguments`.
+template <class... Values>
+auto listed(const Values&... values) {
+  if constexpr (sizeof...(Values) == 1 &&
+                (std::is_convertible_v<const Values&, template_arguments> && ...)) {
+    return template_arguments(values...);
   } else {
-    static_assert(std::is_integral_v<T> && sizeof(T) <= sizeof(u64),
+    constexpr bool fit = (std::is_convertible_v<const Values&, jit::template_argument> && ...);
+    static_assert(fit,
                   "echelon: a template argument is jit::type<T>, an integer, a bool or an enum, or "
                   "jit::type_named(text)");
-    return {constant_text(jit::type_name<T>(), value)};
+    if constexpr (fit)
+      return std::array<jit::template_argument, sizeof...(Values)>{values...};
+    else
+      return template_arguments();
   }
 }
 

@@ -224,11 +224,21 @@ struct binder_for<Kernel, H, Args...> {
   using type = function_binder;
 };
 
+template <class Kernel>
+concept has_fallback = requires { typename Kernel::echelon_fallback; };
+
 /// Run-time kernels name their own.
 template <class Kernel, class H, class... Args>
-  requires requires { typename Kernel::echelon_binder; }
+  requires requires { typename Kernel::echelon_binder; } && (!has_fallback<Kernel>)
 struct binder_for<Kernel, H, Args...> {
   using type = typename Kernel::echelon_binder;
+};
+
+/// One that has a fallback makes it from the fallback's.
+template <has_fallback Kernel, class H, class... Args>
+struct binder_for<Kernel, H, Args...> {
+  using type = typename Kernel::template echelon_binder_over<
+      typename binder_for<typename Kernel::echelon_fallback, H, Args...>::type>;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -9,12 +9,14 @@ namespace ECHELON_DETAIL {
 
 // An action is where a launch's way ends. It has a `stream`, and is called as `deliver` does. One
 // that `launches` has `empty()` for an empty grid, and `link` for its `linked` arguments. One that
-// `is_recorded` can do without code that is not ready. It is a template argument of each step to
-// the kernel, so none of those is joined with another binary's either.
+// `is_recorded` can do without code that is not ready. One that `may_fall_back` is asked anew for
+// each launch, so it need not wait for better code. It is a template argument of each step to the
+// kernel, so none of those is joined with another binary's either.
 
 struct ECHELON_PER_BINARY submit_action {
   static constexpr bool launches = true;
   static constexpr bool is_recorded = false;
+  static constexpr bool may_fall_back = true;
   CUstream stream;
 
   static void empty() { skip_launch(); }
@@ -29,6 +31,7 @@ template <auto Ask>
 struct ECHELON_PER_BINARY question {
   static constexpr bool launches = false;
   static constexpr bool is_recorded = false;
+  static constexpr bool may_fall_back = false;
   CUstream stream;
 
   auto operator()(kernel_state& kernel, const launch_request& request, void**,
@@ -47,7 +50,10 @@ auto bind_resident(Action action, const H& h, const launch_options& options, con
   if constexpr (Action::launches) {
     const room_question<Action> ask{action.stream};
     cut = detail::with_cut_grid(h, binder::bind(ask, kernel, request, cut, forms...));
+    // The grid suits only the code that it was cut for.
+    const bool falls_back = request.falls_back;
     request = detail::make_request(action.stream, detail::shape_of(cut), options);
+    request.falls_back = falls_back;
   }
   return binder::bind(action, kernel, request, cut, static_cast<Forms&&>(forms)...);
 }

@@ -59,6 +59,7 @@ struct launch_request {
   const launch_options* options;
   u64 shared_bytes;  // all that is dynamic: the option's, the accessors' and the storage's
   bool has_attributes = true;   // if false, the options need none, and a launch need not read them
+  bool falls_back = false;      // the kernel's own code was not ready, so its fallback stands in
   u64 storage_bytes = 0;        // for the callable's `shared_storage`
   const char* roles = nullptr;  // a `role` for each of the kernel's last parameters
   misfit unfit{};

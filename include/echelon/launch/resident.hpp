@@ -14,6 +14,7 @@ template <class Action>
 struct ECHELON_PER_BINARY room_question {
   static constexpr bool launches = false;
   static constexpr bool is_recorded = Action::is_recorded;
+  static constexpr bool may_fall_back = Action::may_fall_back;
   CUstream stream;
 
   /// A recording goes on without the kernel.

@@ -75,6 +75,8 @@ void tuning_code::await_fewer(std::size_t count, seconds limit) const {
   board_->changed.wait_for(lock, limit, [&] { return board_->pending < count; });
 }
 
+bool is_tuning() { return this_tuning() != nullptr; }
+
 built_code code_now(const sought_code& code) {
   tuning_code* const tuning = this_tuning();
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it may not skip

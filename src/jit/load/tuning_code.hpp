@@ -49,6 +49,8 @@ class tuning_code {
   seconds compiling_{};
 };
 
+bool is_tuning();
+
 // These three ask this thread's tuning, if it is in one.
 
 /// Waits for the code.

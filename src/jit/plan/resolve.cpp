@@ -25,6 +25,11 @@ jit::program_options defaults_for_nvvm(const jit::program_options& defaults) {
           .prec_sqrt = defaults.prec_sqrt};
 }
 
+jit::program_options including(jit::program_options options, const std::string& header) {
+  if (!header.empty()) options.pre_include.push_back(header);
+  return options;
+}
+
 /// Generated code brings headers of echelon's, which change nothing of the program's own.
 code_origin origin_of(route way, const compile_request& request, const cpp_sources* sources) {
   if (sources != nullptr && !sources->taken.why_incomplete.empty()) return {};
@@ -55,22 +60,28 @@ jit::program_options options_in_force(const program_text& text) {
   return options;
 }
 
-int dialect_of(const program_text& text) {
-  const std::string standard = options_in_force(text).standard.value_or("");
+int dialect_of(const jit::program_options& options) {
+  const std::string standard = options.standard.value_or("");
   return read_number<int>(std::string_view(standard).substr(standard.rfind('+') + 1)).value_or(20);
 }
 
-job resolve(const std::shared_ptr<const program_text>& text, const compile_request& request,
-            bool may_borrow) {
+program_moment take_moment(const std::shared_ptr<const program_text>& text,
+                           const std::string& generated_needs, bool may_borrow) {
   const call_settings settings;
-  const route way = find_route(*text, request, options_in_force(*text));
-  jit::program_options options = way.options;
-  if (!request.generated_needs.empty()) options.pre_include.push_back(request.generated_needs);
-  const auto sources =
-      text->is_nvvm_ir ? nullptr : take_sources(text, options, settings, may_borrow);
+  program_moment now{text, options_in_force(*text), settings.directory, nullptr};
+  if (!text->is_nvvm_ir)
+    now.sources = take_sources(text, including(now.options, generated_needs), settings, may_borrow);
+  return now;
+}
+
+job resolve(const program_moment& program, const compile_request& request) {
+  const std::shared_ptr<const cpp_sources>& sources = program.sources;
+  const call_settings settings{program.directory};
+  const route way = find_route(*program.text, request, program.options);
+  jit::program_options options = including(way.options, request.generated_needs);
   const auto step_for = [&](jit::code_type type) {
     if (!sources)
-      return nvvm_step({options.name.value_or("program.ll"), text->source, options},
+      return nvvm_step({options.name.value_or("program.ll"), program.text->source, options},
                        way.link.has_value());
     return cpp_step({sources, options, type, request.expressions, request.generated,
                      request.subject.empty() ? sources->name() : request.subject, request.is_shape,

@@ -30,13 +30,24 @@ struct compile_request {
 /// The program's options over the process's.
 jit::program_options options_in_force(const program_text& text);
 
-/// The year of the C++ that it is compiled as, such as 17.
-int dialect_of(const program_text& text);
+/// The year of the C++ that they compile as, such as 17.
+int dialect_of(const jit::program_options& options);
 
-/// With `may_borrow`, the job may be good only for looking in shipped caches, and then has no key
-/// of its own.
-job resolve(const std::shared_ptr<const program_text>& text, const compile_request& request,
-            bool may_borrow);
+/// A program with the options in force and the headers that it had at one moment.
+struct program_moment {
+  std::shared_ptr<const program_text> text;
+  jit::program_options options;
+  fs::path directory;
+  /// Null for NVVM IR.
+  std::shared_ptr<const cpp_sources> sources;
+};
+
+/// Reads the headers, for requests with that `generated_needs`. With `may_borrow`, its jobs may be
+/// good only for looking in shipped caches, and then have no key of their own.
+program_moment take_moment(const std::shared_ptr<const program_text>& text,
+                           const std::string& generated_needs, bool may_borrow);
+
+job resolve(const program_moment& program, const compile_request& request);
 
 /// `options` are checked ones.
 job resolve_link(const std::vector<built_code>& inputs, jit::linker_options options,

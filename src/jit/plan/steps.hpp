@@ -6,7 +6,7 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// Reads the headers. See `resolve` for `may_borrow`.
+/// Reads the headers. See `take_moment` for `may_borrow`.
 std::shared_ptr<const cpp_sources> take_sources(const std::shared_ptr<const program_text>& text,
                                                 const jit::program_options& options,
                                                 const call_settings& settings, bool may_borrow);

@@ -13,6 +13,17 @@ struct sought_code {
   std::shared_ptr<const job> missing;
 };
 
+/// A program for compiles that are all to see it as it is now.
+struct fixed_program {
+  fixed_program(const std::shared_ptr<const program_text>& text,
+                const std::string& generated_needs);
+
+  /// What `take_moment` gives with `may_borrow`, and without.
+  program_moment borrowing;
+  program_moment own;
+};
+
+sought_code seek(const fixed_program& program, const compile_request& request);
 sought_code seek(const std::shared_ptr<const program_text>& text, const compile_request& request);
 sought_code seek_link(const std::vector<built_code>& inputs, const jit::linker_options& options);
 
@@ -23,8 +34,9 @@ built_code obtain(const sought_code& code);
 using code_maker = std::function<built_code()>;
 
 /// Calls `finish` once, which throws nothing: at once if `find` throws or has the code, and else on
-/// the thread that runs the job.
+/// the thread that runs the job. `asker` is for `give_up_jobs`.
 void obtain_later(const std::function<sought_code()>& find, compile_owner& owner,
-                  const std::function<void(const code_maker&)>& finish);
+                  const std::function<void(const code_maker&)>& finish,
+                  const void* asker = nullptr);
 
 }  // namespace echelon::ECHELON_DETAIL

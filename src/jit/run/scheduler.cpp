@@ -141,6 +141,7 @@ class scheduler {
     }
     std::erase_if(tasks_,
                   [](const auto& any) { return any.second.requests.empty() && !any.second.site; });
+    std::erase_if(queue_, [&](const std::string& key) { return !tasks_.contains(key); });
     return chosen;
   }
 

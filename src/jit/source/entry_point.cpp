@@ -107,7 +107,7 @@ functor_needs needs_among(std::span<const std::string> kernels) {
   return needs;
 }
 
-std::string functor_name(std::string_view name, const std::vector<std::string>& arguments) {
+functor_text functor_of(std::string_view name, template_arguments values) {
   std::string_view path = trim(name);
   consume(path, "::");
   const std::vector<std::string_view> parts = split(path, ":");
@@ -116,7 +116,13 @@ std::string functor_name(std::string_view name, const std::vector<std::string>& 
                        ": the name must be identifiers joined by ::, as in filters::blur. Give "
                        "template arguments after it"));
   }
-  return concat(path, arguments.empty() ? "" : concat('<', join(arguments, ", "), '>'));
+  std::vector<std::string> texts;
+  std::string checks;
+  for (const jit::template_argument& value : values) {
+    texts.push_back(argument_access::text_of(value));
+    if (argument_access::is_users(value)) checks += type_check(texts.back(), texts.size());
+  }
+  return {concat(path, texts.empty() ? "" : concat('<', join(texts, ", "), '>')), checks};
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -4,15 +4,26 @@
 
 #include <echelon/jit/specialization.hpp>
 
+#include "jit/source/template_arguments.hpp"
+
 namespace echelon::ECHELON_DETAIL {
 
-/// `name<arguments...>`. Throws unless `name` is identifiers joined by `::`.
-std::string functor_name(std::string_view name, const std::vector<std::string>& arguments);
+/// The header that an entry point needs.
+inline constexpr const char* entry_header = "echelon/jit/entry.hpp";
+
+struct functor_text {
+  std::string name;
+  /// Code to compile along with it.
+  std::string checks;
+};
+
+/// `name<values...>`. Throws unless `name` is identifiers joined by `::`.
+functor_text functor_of(std::string_view name, template_arguments values);
 
 /// The kernel is named after the functor, for profilers and for errors.
 std::string kernel_name(std::string_view functor);
 
-/// Its text, which follows the source and needs `echelon/jit/entry.hpp`.
+/// Its text, which follows the source.
 std::string entry_point(const std::string& functor, const specialization_key& key,
                         size_t type_count);
 

@@ -23,23 +23,13 @@ std::string_view defined_name(std::string_view text) {
   return is_function && token != "{" ? "" : name;
 }
 
-/// The variable that `text` declares after its state space, as in `.align 4 .b8 name[2][8] = ...;`.
-variable_facts declared_variable(std::string_view text, bool is_constant) {
-  variable_facts variable{"", 1, is_constant};
-  std::string_view token = next_ptx_token(text);
-  for (; !token.empty() && token != "=" && token != ";" && token != ",";
-       token = next_ptx_token(text)) {
-    if (token == "[") {
-      variable.size *= read_number<std::size_t>(next_ptx_token(text)).value_or(0);
-    } else if (token[0] == '.' && token.size() > 2) {
-      if (const auto count = read_number<std::size_t>(token.substr(2)))
-        variable.size *= token[1] == 'v' ? *count : *count / 8;
-    } else if (is_word_character(token[0]) && (token[0] < '0' || token[0] > '9')) {
-      variable.symbol = token;
-    }
-  }
-  variable.has_initializer = token == "=";
-  return variable;
+/// Takes a name off a symbol, such as `4cuda`. Empty if none is next.
+std::string_view next_scope(std::string_view& symbol) {
+  const std::size_t digits = std::min(symbol.find_first_not_of("0123456789"), symbol.size());
+  const std::string_view name =
+      symbol.substr(digits, read_number<std::size_t>(symbol.substr(0, digits)).value_or(0));
+  symbol.remove_prefix(digits + name.size());
+  return name;
 }
 
 }  // namespace
@@ -69,16 +59,36 @@ std::string_view next_ptx_token(std::string_view& text) {
   }
 }
 
+variable_facts declared_variable(std::string_view text, bool is_constant) {
+  variable_facts variable{"", 1, is_constant};
+  std::string_view token = next_ptx_token(text);
+  for (; !token.empty() && token != "=" && token != ";" && token != ",";
+       token = next_ptx_token(text)) {
+    if (token == "[") {
+      variable.size *= read_number<std::size_t>(next_ptx_token(text)).value_or(0);
+    } else if (token[0] == '.' && token.size() > 2) {
+      if (const auto count = read_number<std::size_t>(token.substr(2)))
+        variable.size *= token[1] == 'v' ? *count : *count / 8;
+    } else if (is_word_character(token[0]) && (token[0] < '0' || token[0] > '9')) {
+      variable.symbol = token;
+    }
+  }
+  variable.has_initializer = token == "=";
+  return variable;
+}
+
 bool is_library_variable(std::string_view symbol) {
-  const auto has = [&](std::string_view part) {
-    return symbol.find(part) != std::string_view::npos;
-  };
-  // An instance of a user's template may name those libraries too, in its arguments.
-  const bool is_inside = symbol.starts_with("_ZN") && has("_INTERNAL_");
-  return symbol.empty() || symbol[0] == '$' || symbol[0] == '.' || symbol.starts_with("_ZT") ||
-         symbol.starts_with("__unnamed_") || symbol.starts_with("__nv_") ||
-         symbol.starts_with("_ZN4cuda") || symbol.starts_with("_ZN7echelon") ||
-         (is_inside && (has("4cuda3std") || has("4cuda3ptx") || has("7echelon")));
+  if (symbol.empty() || symbol[0] == '$' || symbol[0] == '.' || symbol.starts_with("_ZT") ||
+      symbol.starts_with("__unnamed_") || symbol.starts_with("__nv_"))
+    return true;
+  if (!consume(symbol, "_ZN")) return false;
+  std::string_view outer = next_scope(symbol);
+  if (outer.starts_with("_INTERNAL_")) outer = next_scope(symbol);
+  // A user may have these namespaces too, but none of the libraries' within them.
+  const std::string_view inner = next_scope(symbol);
+  if (outer == "cuda") return is_among(inner, "std ptx device") || inner.starts_with("__");
+  if (outer == "nv") return inner == "target";
+  return is_among(outer, "echelon cub thrust cooperative_groups");
 }
 
 ptx_facts read_ptx(std::string_view text) {

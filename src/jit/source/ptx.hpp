@@ -16,8 +16,11 @@ struct variable_facts {
   bool has_initializer = false;
 };
 
-/// Whether the compiler made it up, as it does a vtable, or it is a constant of CCCL's or
-/// echelon's. Those are hundreds.
+/// The variable that `text` declares after its state space, as in `.align 4 .b8 name[2][8] = ...;`.
+variable_facts declared_variable(std::string_view text, bool is_constant);
+
+/// Whether the compiler made it up, as it does a vtable, or it is a constant of the toolkit's
+/// or echelon's. Those are hundreds.
 bool is_library_variable(std::string_view symbol);
 
 /// What the directives of PTX say. A part that they lack is empty.

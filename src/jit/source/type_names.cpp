@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <echelon/error.hpp>
-#include <echelon/jit/template_argument.hpp>
 #include <iomanip>
 #include <limits>
 

@@ -33,4 +33,7 @@ std::string type_check(const std::string& text, size_t position);
 /// Empty if none has a `long`.
 std::string signature_matcher(const std::vector<std::string>& types);
 
+/// A constant expression of the integer or enum type named `type`.
+std::string constant_text(const std::string& type, given_size value);
+
 }  // namespace echelon::ECHELON_DETAIL

@@ -12,23 +12,37 @@ namespace echelon::ECHELON_DETAIL {
 namespace {
 
 std::mutex fork_gate;
+std::atomic<bool> is_forking;
 std::atomic<int> fork_guards;
 constinit thread_local int own_guards = 0;
 
 void before_fork() {
   fork_gate.lock();
+  is_forking = true;
   while (fork_guards != 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
-void after_fork() { fork_gate.unlock(); }
+void after_fork() {
+  is_forking = false;
+  fork_gate.unlock();
+}
+
+// Another thread may have been about to take its count back.
+void in_child() {
+  fork_guards = 0;
+  after_fork();
+}
 
 // Now, since a fork could interrupt a first use.
-[[maybe_unused]] const int fork_handlers = pthread_atfork(before_fork, after_fork, after_fork);
+[[maybe_unused]] const int fork_handlers = pthread_atfork(before_fork, after_fork, in_child);
 
 }  // namespace
 
 ECHELON_JOINED fork_guard::fork_guard() {
   if (own_guards++ > 0) return;
+  ++fork_guards;
+  if (!is_forking) return;
+  --fork_guards;
   const std::scoped_lock lock(fork_gate);
   ++fork_guards;
 }

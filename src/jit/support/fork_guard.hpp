@@ -1,6 +1,7 @@
 #pragma once
 
 #include <echelon/linkage.hpp>
+#include <mutex>
 
 namespace echelon::ECHELON_DETAIL {
 
@@ -13,6 +14,16 @@ class fork_guard {
   fork_guard(const fork_guard&) = delete;
   fork_guard& operator=(const fork_guard&) = delete;
   ~fork_guard();
+};
+
+/// A lock that no child inherits.
+class guarded_lock {
+ public:
+  explicit guarded_lock(std::mutex& mutex) : lock_(mutex) {}
+
+ private:
+  fork_guard guard_;
+  std::scoped_lock<std::mutex> lock_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

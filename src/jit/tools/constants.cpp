@@ -39,6 +39,7 @@ std::vector<std::string> find_constants(nvrtc_call call, std::vector<std::string
        {&call.options.time, &call.options.fdevice_time_trace, &call.options.create_pch})
     file->reset();
   call.type = jit::code_type::ptx;
+  call.drops_constants = false;
   call.expressions.resize(symbols.size());
   std::ranges::transform(symbols, call.expressions.begin(), question);
   const text_map answers = call_with_header(call, site).made.lowered_names;

@@ -35,10 +35,25 @@ std::string header_key(const cpp_sources& sources, const jit::program_options& o
   return key.add_all(flags_for(options, jit::backend::nvrtc)).finish();
 }
 
+/// Only a whole program shows what nothing uses. Line information refers to the source that NVRTC
+/// was given, and the other options are about the one call.
+bool can_drop_constants(const cpp_compile& wanted) {
+  const jit::program_options& options = wanted.options;
+  return wanted.type == jit::code_type::cubin && !wanted.sources->taken.toolkit_key.empty() &&
+         options.relocatable_device_code != true && options.extensible_whole_program != true &&
+         !has_line_information(options) && !stays_in_program(options) &&
+         !options.fdevice_time_trace && options.fdevice_syntax_only != true &&
+         options.extra_flags.empty();
+}
+
 nvrtc_call call_for(const cpp_compile& wanted) {
   const cpp_sources& sources = *wanted.sources;
-  nvrtc_call call{seal(sources.taken, {sources.names.begin(), sources.names.end()}), wanted.options,
-                  wanted.expressions, wanted.type, ""};
+  nvrtc_call call{seal(sources.taken, {sources.names.begin(), sources.names.end()}),
+                  wanted.options,
+                  wanted.expressions,
+                  wanted.type,
+                  "",
+                  can_drop_constants(wanted)};
   call.text.source += wanted.generated;
   if (call.options.fdevice_time_trace) {
     // A few names from #line corrupt the trace, and NVRTC with it.
@@ -52,6 +67,10 @@ nvrtc_call call_for(const cpp_compile& wanted) {
   std::vector<std::string>& path = call.options.include_path;
   if (sources.taken.why_incomplete.empty()) path.clear();
   std::ranges::copy(loaded_toolkit().headers.directories, std::back_inserter(path));
+  // CCCL unrolls its lists of types by macros, on which NVRTC spends most of a small compile.
+  // Longer lists take a few more steps.
+  if (!wanted.uses("_CCCL_META_UNROLL_LIMIT"))
+    call.options.define_macro.emplace_back("_CCCL_META_UNROLL_LIMIT=4");
   if (!wanted.precompiles) return call;
 
   // NVRTC goes over all that is precompiled for each shape, and these are a tenth of that time.

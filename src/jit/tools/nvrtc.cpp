@@ -1,6 +1,8 @@
 #include "jit/tools/nvrtc.hpp"
 
+#include "jit/options/architecture.hpp"
 #include "jit/options/fields.hpp"
+#include "jit/source/ptx_constants.hpp"
 #include "jit/source/ptx_writes.hpp"
 #include "jit/tools/installation.hpp"
 #include "jit/tools/status.hpp"
@@ -90,6 +92,28 @@ class nvrtc_program {
 
 #undef NVRTC
 
+/// Gives the outcome of a compile to `ptx` its cubin. The assembler gets the same options as in one
+/// call, and so makes the same machine code.
+void assemble(const library& nvrtc, const std::string& ptx, jit::program_options options,
+              compile_outcome& outcome) {
+  options.pre_include.clear();
+  options.define_macro.clear();
+  options.create_pch.reset();
+  options.use_pch.reset();
+  options.minimal = true;
+  const std::string definitions = without_unused_constants(ptx, outcome.made.lowered_names);
+  nvrtc_program program(nvrtc, {"<echelon>", as_inline_assembly(definitions), {}, {}});
+  outcome.status = program.compile({}, flags_for(options, jit::backend::nvrtc));
+  outcome.made.log += program.log();
+  if (outcome.status == NVRTC_SUCCESS) outcome.made.bytes = program.output(jit::code_type::cubin);
+}
+
+jit::program_options without_assembler(jit::program_options options) {
+  options.arch = architecture::parse(options.arch.value_or("")).virtual_name();
+  options.ptxas_options.clear();
+  return options;
+}
+
 }  // namespace
 
 bool stays_in_program(const jit::program_options& options) {
@@ -117,15 +141,16 @@ compile_outcome call_nvrtc(const library& nvrtc, const nvrtc_call& call,
   }
   if (nvrtc.shuns_own_cache(options.ptxas_options)) options.no_cache = true;
   nvrtc_program program(nvrtc, call.text);
-  const nvrtcResult status =
-      program.compile(call.expressions, flags_for(options, jit::backend::nvrtc));
+  const nvrtcResult status = program.compile(
+      call.expressions,
+      flags_for(call.drops_constants ? without_assembler(options) : options, jit::backend::nvrtc));
   compile_outcome outcome{{"", program.log()}, status, program.settle_header()};
   if (options.time && nvrtc.process() != nullptr)
     outcome.made.log += nvrtc.process()->take_output();
   if (status != NVRTC_SUCCESS) return outcome;
 
   artifact& made = outcome.made;
-  made.bytes = program.output(call.type);
+  made.bytes = program.output(call.drops_constants ? jit::code_type::ptx : call.type);
   if (made.bytes.empty()) return outcome;
   for (const std::string& expression : call.expressions)
     made.lowered_names[expression] = program.lowered_name(expression);
@@ -135,6 +160,7 @@ compile_outcome call_nvrtc(const library& nvrtc, const nvrtc_call& call,
     survey_variables(ptx, facts, made);
     outcome.variables = facts.variables;
     if (call.type == jit::code_type::cubin) made.parameter_forms = std::move(facts.parameter_forms);
+    if (call.drops_constants) assemble(nvrtc, ptx, std::move(options), outcome);
   }
   return outcome;
 }

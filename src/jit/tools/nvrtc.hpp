@@ -20,6 +20,8 @@ struct nvrtc_call {
   /// Calls that have the same one differ only after their includes, and share a precompiled header.
   /// Empty for none.
   std::string header_key;
+  /// A cubin is to be without the libraries' constants that nothing uses.
+  bool drops_constants = false;
 };
 
 struct compile_outcome {
@@ -42,7 +44,7 @@ bool stays_in_program(const jit::program_options& options);
 
 placement place_of(const nvrtc_call& call);
 
-/// Calls NVRTC once, with `options` in place of the call's.
+/// Compiles once, with `options` in place of the call's.
 compile_outcome call_nvrtc(const library& nvrtc, const nvrtc_call& call,
                            jit::program_options options);
 

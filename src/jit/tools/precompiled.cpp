@@ -89,6 +89,7 @@ class header_sharing {
     nvrtc_call empty = call_;
     empty.text = {"empty", "", {}, {}};
     empty.expressions.clear();
+    empty.drops_constants = false;
     const bool is_usable = call_nvrtc(nvrtc_, empty, options).status == NVRTC_SUCCESS;
     return is_usable ? std::optional(std::move(outcome)) : std::nullopt;
   }

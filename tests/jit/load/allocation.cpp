@@ -8,9 +8,12 @@ TEST_CASE_METHOD(fresh_cache, "a warm launch of a run-time kernel allocates noth
   model.parameter_sizes = {4};
   const jit::program program(R"(
     __global__ void plain(int) {}
-    struct functor { __device__ void operator()(auto...) const {} };)");
+    struct functor { __device__ void operator()(auto...) const {} };
+    template <class, int> struct family : functor {};)");
   const auto plain = program.kernel("plain");
   const auto functor = program.specialize("functor");
+  const jit::kernel_template family = program.kernel_template("family").with_fallback(plain);
+  ec::prepare(nullptr, ec::cover(1) & ec::block_dims(64), family(jit::type<float>, 3), 1);
   jit::arguments list;
   const auto launch = [&](int n) {
     list.clear();
@@ -20,6 +23,7 @@ TEST_CASE_METHOD(fresh_cache, "a warm launch of a run-time kernel allocates noth
     ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), functor, list);
     ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), plain, n);
     ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), functor, jit::local("f4", {n}));
+    ec::launch(nullptr, ec::cover(n) & ec::block_dims(64), family(jit::type<float>, 3), n);
   };
   launch(1);
   const std::size_t when_warm = allocations();

@@ -14,7 +14,7 @@ struct resolving : fresh_cache {
   resolving() { save(path / "k.h", "template <int> __global__ void k() {}"); }
 
   [[nodiscard]] job job_for(const char* name) const {
-    return resolve(text, {.expressions = {name}, .runnable = true}, false);
+    return resolve(take_moment(text, "", false), {.expressions = {name}, .runnable = true});
   }
 
   static const cpp_sources* sources_of(const job& work) {
@@ -38,7 +38,8 @@ TEST_CASE_METHOD(resolving, "a job's key covers its names and the link that foll
   const job linked = job_for("k<1>");
   CHECK(job_for("k<1>").key == linked.key);
   CHECK(job_for("k<2>").key != linked.key);
-  const job unlinked = resolve(text, {.type = code_type::ltoir, .expressions = {"k<1>"}}, false);
+  const job unlinked =
+      resolve(take_moment(text, "", false), {.type = code_type::ltoir, .expressions = {"k<1>"}});
   CHECK(unlinked.first.keys.exact() == linked.first.keys.exact());
   CHECK(unlinked.key != linked.key);
 }

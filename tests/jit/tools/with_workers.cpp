@@ -81,6 +81,8 @@ int main(int argc, char** argv) try {
   const auto endless = jit::program(endless_source()).specialize("f");
   for (int threads = 1; threads <= 8; ++threads)
     older_than_echelon.pending.push_back(endless.compile_async(echelon::block_dims(threads)));
+  static const jit::kernel_template kept = jit::program(endless_source(1)).kernel_template("f");
+  (void)kept().compile_async(echelon::block_dims(32));
   if (!eventually([] { return std::ranges::count_if(workers_of(), is_compiling) == 2; })) return 1;
   std::cout << getpid() << std::endl;  // NOLINT(performance-avoid-endl): the test waits for it
   if (what == "wait") pause();
