@@ -53,7 +53,7 @@ echelon_add_modules(echelon INTERFACE ../modules/echelon.cppm)
 set_property(SOURCE driver/own_runtime.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(echelon INTERFACE "$<HOST_LINK:LINKER:--undefined=echelon_find_kernel>")
 
-# Headers only, over the toolkit's CUB. Linking it is what builds its module.
+# Headers only. Linking it is what builds its module.
 add_library(echelon_collectives INTERFACE)
 add_library(echelon::collectives ALIAS echelon_collectives)
 set_target_properties(echelon_collectives PROPERTIES EXPORT_NAME collectives)

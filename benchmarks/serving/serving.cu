@@ -48,15 +48,10 @@ double seconds_of(auto work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::string renewed(const std::string& source) {
-  static int count = 0;
-  return "#define UNSEEN " + std::to_string(++count) + '\n' + source;
-}
-
 /// A program of which nothing is cached, and no worker has a precompiled header.
 struct service {
   const common::served_rows data{32};
-  const jit::program program{renewed(std::string(serving_source)),
+  const jit::program program{unseen(std::string(serving_source)),
                              {.pre_include = {"cuda_bf16.h", "echelon/collectives.hpp"}}};
 
   service() {
@@ -167,7 +162,7 @@ void add_benchmarks(bool has_gpu) {
     return later_length(own, own.program.kernel_template("serving::rms"));
   });
   add_row("later_length/plain", 2, [](const service& own) {
-    const jit::program plain(renewed(plain_source));
+    const jit::program plain(unseen(plain_source));
     return later_length(own, [&](unsigned n) { return plain.kernel(plain_name(n)); });
   });
 }

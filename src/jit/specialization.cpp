@@ -160,7 +160,7 @@ const specialization_state::compiled* specialization_state::find_kernel(const sh
   compiled& slot = slot_for(wanted);
   if (slot.kernel.load(std::memory_order_acquire) != nullptr) return &slot;
   // A tuning would time the fallback, and a capture would keep it.
-  const bool has_fallback = use.has_fallback && !is_tuning();
+  const bool has_fallback = use.fallback_bit != 0 && !is_tuning();
   if (has_fallback && use.owner != nullptr && !is_captured(wanted.request.stream))
     compile_later(slot, wanted, use.owner(), true);
   else if (!compile_now(slot, wanted, use.is_recorded))
@@ -175,13 +175,15 @@ const specialization_state::compiled* specialization_state::find_kernel(const sh
 
 kernel_state* specialization_state::to_launch(const specialization_key& key, size_t type_count,
                                               launch_request& request, code_use use) {
-  const compiled* form = request.falls_back ? nullptr : forms_.find(key, hash_of(key));
-  if (!request.falls_back &&
-      (form == nullptr || form->kernel.load(std::memory_order_acquire) == nullptr)) [[unlikely]]
-    form = find_kernel({key, type_count, request}, use, request.falls_back);
-  if (family_ && use.launches && (form != nullptr || request.falls_back))
-    (request.falls_back ? family_->fallbacks : family_->specialized)
+  bool falls_back = (request.fallen_back & use.fallback_bit) != 0;
+  const compiled* form = falls_back ? nullptr : forms_.find(key, hash_of(key));
+  if (!falls_back && (form == nullptr || form->kernel.load(std::memory_order_acquire) == nullptr))
+      [[unlikely]]
+    form = find_kernel({key, type_count, request}, use, falls_back);
+  if (family_ && use.launches && (form != nullptr || falls_back))
+    (falls_back ? family_->fallbacks : family_->specialized)
         .fetch_add(1, std::memory_order_relaxed);
+  if (falls_back) request.fallen_back |= use.fallback_bit;
   if (form == nullptr) return nullptr;
   request.storage_bytes = form->needs.storage_bytes;
   if (!form->needs.roles.empty()) request.roles = form->needs.roles.c_str();

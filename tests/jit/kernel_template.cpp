@@ -136,6 +136,17 @@ TEST_CASE_METHOD(serving, "a later launch takes up the code with no wait, for ea
   CHECK(model.loaded_libraries.size() == 2);
 }
 
+TEST_CASE_METHOD(serving, "a fallback may be a specialisation, with a fallback of its own") {
+  ec::prepare(stream, one_warp, put(1), none);
+  const jit::kernel_template other = program.kernel_template("put");
+  block_the_worker();
+  for (const int n : {1, 2}) ec::launch(stream, one_warp, other.with_fallback(put(n))(3), none);
+  ec::launch(stream, one_warp, other.with_fallback(plain(1))(3), none);
+  CHECK(other.statistics().fallbacks == 3);
+  CHECK(launches() == std::pair(2, 1));
+  CHECK(model.launches.size() == 3);
+}
+
 TEST_CASE_METHOD(serving, "a graph's later run takes up the code by an update") {
   ec::graph step;
   const auto run = [&] {

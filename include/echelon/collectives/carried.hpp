@@ -1,8 +1,7 @@
 #pragma once
 
-// How a value and an operation reach the algorithms. CUB makes and assigns values, which not every
-// trivially copyable type allows, and would shuffle a small alignment byte by byte. So most types
-// travel as words.
+// How a value and an operation reach the algorithms. Those make and assign values, which not every
+// trivially copyable type allows. So most types travel as words.
 
 #include <cuda/std/__functional/operations.h>
 
@@ -20,7 +19,7 @@ struct carriage {
   static_assert(cuda::std::is_trivially_copyable_v<T> || is_pair_of_halves<T>,
                 "echelon: a collective copies bytes between threads, so its value must be "
                 "trivially copyable");
-  /// What CUB handles as well as words goes as it is, since floats in words cost it moves.
+  /// What serves as well as words goes as it is, since floats in words cost moves.
   static constexpr bool is_plain =
       cuda::std::is_class_v<T> && cuda::std::is_trivially_default_constructible_v<T> &&
       cuda::std::is_trivially_copy_constructible_v<T> &&
@@ -48,7 +47,7 @@ struct carried_operation {
   }
 };
 
-/// The sum that CUB has instructions of its own for.
+/// The sum that the algorithms have instructions of their own for.
 using number_sum = cuda::std::plus<>;
 
 template <class Op, class T>

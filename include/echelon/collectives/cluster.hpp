@@ -35,7 +35,7 @@ struct cluster_scratch {
 template <class Team, class V, class Op>
 __device__ __forceinline__ V from_blocks(const Team& team, bool offers, V value, u32 first,
                                          u32 count, Op op) {
-  auto& scratch = team.template scratch<cluster_scratch<V>>();
+  auto& scratch = team.template scratch<cluster_scratch<V>, true>();
   if (offers) scratch.offered = value;
   detail::sync_shared_memory(team);
   if (team.rank() == 0) {

@@ -110,13 +110,37 @@ struct scanned {
   V exclusive;  // of no use in the first thread
 };
 
+/// One step of a scan of sums. The shuffle tells which lanes add, and gives the others their own
+/// value.
+template <u32 Lanes, class V>
+__device__ __forceinline__ V add_from_below(V value, u32 mask, u32 distance) {
+  V sum;
+#define ECHELON_ADD(type, kind)                                                    \
+  asm volatile(                                                                    \
+      "{ .reg .pred has; .reg .b32 own; mov.b32 own, %1;"                          \
+      "shfl.sync.up.b32 %0|has, own, %2, %3, %4; @has add." type " %0, %0, own; }" \
+      : "=" kind(sum)                                                              \
+      : kind(value), "r"(distance), "n"((threads_per_warp - Lanes) << 8), "r"(mask))
+  // NOLINTNEXTLINE(bugprone-branch-clone): it does not read the instructions
+  if constexpr (cuda::std::is_integral_v<V>)
+    ECHELON_ADD("u32", "r");
+  else
+    ECHELON_ADD("f32", "f");
+#undef ECHELON_ADD
+  return sum;
+}
+
 /// A lane reads only those before it, so missing ones do not matter.
 template <bool Exclusive, class Team, class V, class Op>
 __device__ __forceinline__ scanned<V> scan_in_warp(const Team& team, V value, Op op) {
 #pragma unroll
   for (u32 distance = 1; distance < Team::most; distance *= 2) {
-    const V before = detail::shuffled<shuffle::up, Team::most>(value, team.mask(), distance);
-    if (team.rank() >= distance) value = op(before, value);
+    if constexpr (cuda::std::is_same_v<Op, number_sum> && sizeof(V) == 4) {
+      value = detail::add_from_below<Team::most>(value, team.mask(), distance);
+    } else {
+      const V before = detail::shuffled<shuffle::up, Team::most>(value, team.mask(), distance);
+      if (team.rank() >= distance) value = op(before, value);
+    }
   }
   if constexpr (Exclusive && Team::most > 1)
     return {value, detail::shuffled<shuffle::up, Team::most>(value, team.mask(), 1)};

@@ -20,8 +20,14 @@ ECHELON_HOST_DEVICE constexpr u32 lanes_per_cell(size_t bytes_of_block) {
 
 template <class Team, class V>
 struct rake_scratch {
-  static constexpr u32 cell_threads = lanes_per_cell(Team::block::most_threads * sizeof(V));
-  static constexpr u32 row_threads = cell_threads < 16 ? 16 : cell_threads;
+  /// Each word of a larger value would be a shuffle. So if there is room, all go into 32 rows.
+  static constexpr bool is_whole = Team::is_fixed && Team::height == block_height &&
+                                   sizeof(V) > 4 && Team::most * sizeof(V) <= 16384;
+  static constexpr u32 cell_threads =
+      is_whole ? 1 : lanes_per_cell(Team::block::most_threads * sizeof(V));
+  static constexpr u32 row_threads = is_whole ? detail::groups_for<threads_per_warp>(Team::most)
+                                     : cell_threads < 16 ? 16
+                                                         : cell_threads;
   static constexpr u32 cells = row_threads / cell_threads;
   static constexpr u32 most_rows = detail::groups_for<row_threads>(Team::most);
   static constexpr u32 most_rakes = detail::groups_for<threads_per_warp>(most_rows);
@@ -73,7 +79,8 @@ __device__ __forceinline__ V reduce_by_raking(const Team& team, V value, Op op) 
     const int left = threads_from<whole_steps>(start, size);
     // Each step costs more than the branch that spares a small team the last ones.
     constexpr u32 lanes = rows < threads_per_warp ? rows : threads_per_warp;
-    constexpr u32 few = lanes < small_team / row_threads ? lanes : small_team / row_threads;
+    constexpr u32 few =
+        Team::is_fixed || lanes < small_team / row_threads ? lanes : small_team / row_threads;
     value = detail::reduce_downwards<1, few, row_threads>(value, left, op);
     if (size > small_team)
       value = detail::reduce_downwards<few, lanes, row_threads>(value, left, op);

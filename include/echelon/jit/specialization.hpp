@@ -32,13 +32,14 @@ struct specialization_key {
 struct code_use {
   bool launches;
   bool is_recorded;
-  bool has_fallback;
+  /// Its bit of the request's `fallen_back`. It is 0 with no fallback.
+  u32 fallback_bit;
   /// Gives the binary that asks for a compile. Null if it must wait for that.
   compile_owner& (*owner)();
 };
 
 /// Also sets the request's `storage_bytes` and `roles`, which only the compiled code knows. Null
-/// if the request `falls_back`, or if a recording goes on without the kernel.
+/// if it has fallen back, or if a recording goes on without the kernel.
 kernel_state* specialized_kernel(specialization_state& state, const specialization_key& key,
                                  size_t type_count, launch_request& request, code_use use);
 jit::object_code specialized_code(specialization_state& state, const specialization_key& key,
@@ -114,22 +115,30 @@ decltype(auto) specialize_for(auto find, specialization_state& state, launch_req
   }
 }
 
-/// `Fallback` is the binder of the kernel's `fallback_`, if it has one.
-template <class Fallback = void>
-struct specialization_binder {
-  static constexpr bool falls_back = !std::is_void_v<Fallback>;
+template <class Fallback>
+struct specialization_binder;
 
+/// A fallback may have one of its own.
+template <class Fallback>
+inline constexpr u32 bit_over = std::is_void_v<Fallback> ? 0 : 1;
+template <class Next>
+inline constexpr u32 bit_over<specialization_binder<Next>> =
+    std::is_void_v<Next> ? 1 : 2 * bit_over<Next>;
+
+/// `Fallback` is the binder of the kernel's `fallback_`, if it has one.
+template <class Fallback>
+struct specialization_binder {
   template <class Action, class Kernel, class H, class... Args>
   static auto bind(Action action, const Kernel& kernel, launch_request& request, const H& h,
                    Args&&... args) {
     const auto find = [](auto&&... asked) {
-      code_use use{Action::launches, Action::is_recorded, falls_back, nullptr};
-      if constexpr (falls_back && Action::may_fall_back) use.owner = this_binary;
+      code_use use{Action::launches, Action::is_recorded, bit_over<Fallback>, nullptr};
+      if constexpr (!std::is_void_v<Fallback> && Action::may_fall_back) use.owner = this_binary;
       return detail::specialized_kernel(asked..., use);
     };
     kernel_state* const found = detail::specialize_for(find, *kernel.state_, request, h, args...);
-    if constexpr (falls_back) {
-      if (request.falls_back)
+    if constexpr (!std::is_void_v<Fallback>) {
+      if ((request.fallen_back & bit_over<Fallback>) != 0)
         return Fallback::bind(action, kernel.fallback_, request, h, static_cast<Args&&>(args)...);
     }
     if constexpr (Action::is_recorded) {
@@ -168,7 +177,7 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 /// list of argument types that it meets. Copies share what has been compiled.
 class specialization {
  public:
-  using echelon_binder = detail::specialization_binder<>;
+  using echelon_binder = detail::specialization_binder<void>;
 
   /// A copy shares the source. There is no move, which would leave one with none.
   specialization(const specialization&) = default;

@@ -51,9 +51,9 @@ auto bind_resident(Action action, const H& h, const launch_options& options, con
     const room_question<Action> ask{action.stream};
     cut = detail::with_cut_grid(h, binder::bind(ask, kernel, request, cut, forms...));
     // The grid suits only the code that it was cut for.
-    const bool falls_back = request.falls_back;
+    const u32 fallen_back = request.fallen_back;
     request = detail::make_request(action.stream, detail::shape_of(cut), options);
-    request.falls_back = falls_back;
+    request.fallen_back = fallen_back;
   }
   return binder::bind(action, kernel, request, cut, static_cast<Forms&&>(forms)...);
 }

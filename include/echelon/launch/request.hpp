@@ -58,9 +58,9 @@ struct launch_request {
   launch_shape shape;
   const launch_options* options;
   u64 shared_bytes;  // all that is dynamic: the option's, the accessors' and the storage's
-  bool has_attributes = true;   // if false, the options need none, and a launch need not read them
-  bool falls_back = false;      // the kernel's own code was not ready, so its fallback stands in
-  u64 storage_bytes = 0;        // for the callable's `shared_storage`
+  bool has_attributes = true;  // if false, the options need none, and a launch need not read them
+  u32 fallen_back = 0;    // a bit for each kernel of a chain of fallbacks whose code was not ready
+  u64 storage_bytes = 0;  // for the callable's `shared_storage`
   const char* roles = nullptr;  // a `role` for each of the kernel's last parameters
   misfit unfit{};
 };

@@ -116,9 +116,10 @@ TEST_CASE_METHOD(serving_on_gpu, "any kind of kernel is a fallback", "[gpu]") {
   check(marked);
   check(program.kernel("marked"));
   check(program.kernel<void(const int*, int*, int)>("marked"));
-  check(jit::program("struct any { __device__ void operator()(auto, const int*, int* out, int n) "
-                     "const { *out = 1000000 + n; } };")
-            .specialize("any"));
+  check(jit::program(
+            "struct any_length { __device__ void operator()(auto, const int*, int* out, int n) "
+            "const { *out = 1000000 + n; } };")
+            .specialize("any_length"));
 
   jit::arguments list;
   list.push_back(in);
