@@ -54,6 +54,27 @@ bench_compile() {
   done
 }
 
+# A process's first specialisation, beside the same with release 0.2.
+bench_first() {
+  local round row
+  rm -rf "$results/first" build/first/source
+  mkdir -p "$results/first" build/first/source
+  git archive 93b5064 | tar -x -C build/first/source
+  cmake -S benchmarks/serving/first -B build/first -G Ninja --log-level=NOTICE -DRELEASE="$PWD/build/first/source" \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$toolchain" -DCMAKE_CXX_COMPILER="$toolchain/bin/g++" \
+    -DCMAKE_CUDA_HOST_COMPILER="$toolchain/bin/g++" -DCMAKE_CUDA_ARCHITECTURES=90
+  build build/first
+  build build/nvcc --target bench_first
+  local -A commands=([first_hierarchy]=bin/bench_first [first_collectives]='bin/bench_first collectives'
+    [released_hierarchy]=../first/first [released_collectives]='../first/first collectives')
+  for round in {1..11}; do
+    for row in "${!commands[@]}"; do
+      CUDA_CACHE_DISABLE=1 ECHELON_CACHE_DIR=$PWD/build/first/cache time_once "$results/first" "nvcc.$row" \
+        "$round" --prepare 'rm -rf ../first/cache' "${commands[$row]}"
+    done
+  done
+}
+
 machine_code() {
   find "build/clang/benchmarks/project/CMakeFiles/project_$1.dir" -name '*.o' | sort |
     xargs -n 1 cuobjdump -sass
@@ -80,13 +101,17 @@ bench_project() {
 
 bench() {
   local part compiler
-  (($# > 0)) || set -- gpu jit product compile project
+  (($# > 0)) || set -- gpu jit serving product compile project
   configure_with_peer
   mkdir -p "$results"
   for part in "$@"; do
     case $part in
       gpu) for compiler in "${compilers[@]}"; do bench_programs "$compiler" 3 launch graph kernels collectives tiles grid; done ;;
       jit) bench_programs nvcc 3 jit workers ;;
+      serving)
+        bench_programs nvcc 1 serving
+        bench_first
+        ;;
       product)
         build build/nvcc --target bench_product
         build/nvcc/bin/bench_product "$results/spaces"
@@ -94,7 +119,7 @@ bench() {
       compile) bench_compile ;;
       project) bench_project ;;
       report) ;;
-      *) fail "there is no benchmark \"$part\". Choose gpu, jit, product, compile, project or report" ;;
+      *) fail "there is no benchmark \"$part\". Choose gpu, jit, serving, product, compile, project or report" ;;
     esac
   done
   "$(packages python python=3)/bin/python" scripts/report.py "$results"

@@ -133,6 +133,15 @@ TARGETS = [
     ("headers_150/echelon", "headers_150/read_and_hash", 2),
     ("headers_1500/echelon", "headers_1500/read_and_hash", 2),
     ("shape/next", "shape/first", 1 / 8),
+    *(
+        (f"{row}/{form}", f"{row}/kept", 1.05)
+        for row in ("template", "template_threads")
+        for form in ("echelon", "with_fallback")
+    ),
+    ("in_launches/fallback", "in_launches/waiting", 0.005),
+    ("later_length/echelon", "later_length/plain", math.inf),
+    ("nvcc.first_hierarchy", "nvcc.released_hierarchy", 0.4),
+    ("nvcc.first_collectives", "nvcc.released_collectives", 0.5),
     ("worker/cold", "worker/program", 1.1),
     ("cub/async_24", "cub/one", 3),
     ("tuning/workers", "tuning/one_worker", 0.2),
