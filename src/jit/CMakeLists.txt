@@ -13,7 +13,7 @@ file(GLOB device_headers CONFIGURE_DEPENDS
   "${include}/echelon/collectives/*.hpp" "${include}/echelon/grid_value/*.hpp")
 list(FILTER device_headers EXCLUDE REGEX "/grid_value/grid_value.hpp$")
 file(GLOB_RECURSE standard_headers CONFIGURE_DEPENDS "${include}/echelon/jit/std/*")
-foreach(header linkage version hierarchy local_accessor tiles collectives launch/callable launch/declaration
+foreach(header linkage version hierarchy local_accessor tiles collectives launch/blame launch/callable launch/declaration
     launch/entry launch/entry_body launch/in_place launch/numbers launch/parameters launch/roles
     launch/link launch/shape_name launch/shared_storage graph graph/condition grid_value jit/entry jit/layout)
   list(APPEND device_headers "${include}/echelon/${header}.hpp")
@@ -108,6 +108,7 @@ add_library(echelon_jit STATIC
   load/loaded_code.cpp
   load/loaded_kernel.cpp
   load/loaded_variable.cpp
+  load/numbers.cpp
   load/object_code.cpp
   load/program_code.cpp
   load/tuning_code.cpp

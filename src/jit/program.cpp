@@ -12,6 +12,7 @@
 #include "jit/source/type_names.hpp"
 #include "jit/specialization.hpp"
 #include "jit/support/files.hpp"
+#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -88,6 +89,28 @@ built_code with_kernel(built_code code, std::string_view name, bool is_nvvm_ir) 
   return code;
 }
 
+/// Names an empty kernel whose symbol shows the parameters of the kernel `name`.
+std::string twin_of(std::string_view name) {
+  return concat("static_cast<decltype(+", name, ")>(echelon_twin)");
+}
+
+std::shared_ptr<loaded_kernel> kernel_from(const std::shared_ptr<const program_text>& text,
+                                           const std::shared_ptr<program_code>& program,
+                                           std::string_view name, const compile_request& request) {
+  const auto make = [sought = seek(text, request), program, own = std::string(name),
+                     is_ir = text->is_nvvm_ir](bool may_skip) -> std::shared_ptr<loaded_kernel> {
+    const auto code = may_skip ? code_if_needed(sought) : code_now(sought);
+    if (!code) return nullptr;
+    auto kernel = code_access::kernel(keep_for(*program, with_kernel(*code, own, is_ir)), own);
+    const text_map& symbols = code->made->lowered_names;
+    if (const auto twin = symbols.find(twin_of(own)); twin != symbols.end())
+      kernel->declare(describe_symbol(twin->second).parameters);
+    return kernel;
+  };
+  std::shared_ptr<loaded_kernel> ready = make(true);
+  return ready ? ready : std::make_shared<loaded_kernel>(make);
+}
+
 }  // namespace
 }  // namespace echelon::ECHELON_DETAIL
 
@@ -142,16 +165,16 @@ object_code program::compile_runnable(const std::vector<std::string>& names) con
 
 std::shared_ptr<detail::loaded_kernel> program::compile_kernel(
     std::string_view name, const detail::type_list* parameters) const {
-  const auto make = [sought = detail::seek(text_, detail::kernel_request(*text_, name, parameters)),
-                     program = code_, own = std::string(name),
-                     is_ir = text_->is_nvvm_ir](bool may_skip) {
-    const auto code = may_skip ? detail::code_if_needed(sought) : detail::code_now(sought);
-    return !code ? nullptr
-                 : detail::code_access::kernel(
-                       detail::keep_for(*program, detail::with_kernel(*code, own, is_ir)), own);
-  };
-  std::shared_ptr<detail::loaded_kernel> ready = make(true);
-  return ready ? ready : std::make_shared<detail::loaded_kernel>(make);
+  return detail::kernel_from(text_, code_, name, detail::kernel_request(*text_, name, parameters));
+}
+
+kernel<> program::typed_kernel(std::string_view name) const {
+  detail::require_cpp(*text_, "typed_kernel");
+  detail::compile_request request = detail::kernel_request(*text_, name, nullptr);
+  request.expressions.push_back(detail::twin_of(name));
+  request.generated = concat(detail::generated_start,
+                             "template <class... P> __global__ void echelon_twin(P...) {}\n");
+  return jit::kernel<>(detail::kernel_from(text_, code_, name, request));
 }
 
 void program::start_kernel(std::string_view name, const detail::type_list* parameters,

@@ -35,12 +35,15 @@ sought_code specialization_state::seek_code(const shape& wanted) const {
   const std::string& name = functor_.name;
   if (dialect_of(options()) < 20)
     throw error(concat("cannot specialize ", name, ": standard must be c++20 or later"));
+  const std::vector<std::string> types =
+      type_names({wanted.key.types, wanted.type_count}, wanted.key.variant);
   const launch_shape& own = wanted.request.shape;
   const compile_request request{
       .generated = entry_point(name, wanted.key, wanted.type_count) + functor_.checks,
       .generated_needs = entry_header,
       .subject = concat(name, " for a block of ", by(own.block),
-                        own.clustered ? " in a cluster of " + by(own.cluster) : ""),
+                        own.clustered ? " in a cluster of " + by(own.cluster) : "",
+                        " and the arguments (", join(std::span(types).subspan(1), ", "), ')'),
       .runnable = true,
       .is_shape = true,
       .least_architecture = own.clustered ? cluster_architecture : 0,

@@ -174,6 +174,12 @@ void launches(shape h) {
 
 #ifdef BREAK_wrong_second_argument  // argument 2 after the callable
   ec::launch(nullptr, h, scales{}, 1, 1.5, 1);
+#elif defined(BREAK_two_wrong_arguments)     // argument 1 after the callable does not convert
+  ec::launch(nullptr, h, scales{}, nullptr, 1.5, 1);
+#elif defined(BREAK_two_arguments_too_few)   // argument 2 after the callable is missing
+  ec::launch(nullptr, h, scales{}, 1);
+#elif defined(BREAK_two_arguments_too_many)  // argument 4 after the callable is one too many
+  ec::launch(nullptr, h, scales{}, 1, nullptr, 1, 2, 3);
 #elif defined(BREAK_second_bound_with_a_dynamic_block)  // needs a static block
   ec::launch(nullptr, ec::grid_dims(1) & ec::block_dims(32), scales{}, 1, nullptr, 1);
 #else

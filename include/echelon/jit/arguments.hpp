@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <echelon/jit/signature.hpp>
+#include <echelon/jit/template_argument.hpp>
 #include <echelon/launch/binding.hpp>
 
 namespace echelon::ECHELON_DETAIL {
@@ -91,6 +91,17 @@ class arguments {
   /// Appends a value of which only the bytes are known, so only its size is checked.
   void push_back_bytes(const void* bytes, std::size_t size);
 
+  /// Appends a pointer to a type that is known only by name, such as `type_named("__half")`. A
+  /// kernel's parameter must point to those numbers or vectors of them, to a struct or to `void`.
+  void push_back_pointer(void* address, const named_type& element) {
+    append_pointer(address, element, false);
+  }
+
+  /// The same for a pointer to const, which no parameter may write through.
+  void push_back_pointer(const void* address, const named_type& element) {
+    append_pointer(address, element, true);
+  }
+
   /// Replaces an argument. Throws `error` unless there is one at `index`, of the same type.
   template <class T>
   void set(std::size_t index, T&& value) {
@@ -118,6 +129,7 @@ class arguments {
   };
 
   void append(const detail::list_item& item);
+  void append_pointer(const void* address, const named_type& element, bool is_const);
   void replace(std::size_t index, const detail::list_item& item);
 
   std::vector<entry> entries_;
@@ -132,6 +144,11 @@ template <class... Args>
 inline constexpr bool is_list = false;
 template <class Arg>
 inline constexpr bool is_list<Arg> = std::is_same_v<std::remove_cvref_t<Arg>, jit::arguments>;
+
+/// Points each of `values` whose `conversions` say so to its number in the parameter's type, in
+/// `room`. Notes one that does not fit in the request.
+void convert_numbers(const char* conversions, launch_request& request, void** values,
+                     argument_size* sizes, u64* room);
 
 struct list_access {
   struct described {
@@ -154,10 +171,10 @@ struct list_access {
   }
 
   /// `pass` for a list that suits the kernel, and so has no more than the 32 KB that one can take.
-  /// `h` comes ahead of the list's arguments unless it is null.
+  /// `h` comes ahead of the list's arguments unless it is null. So may `conversions` be.
   template <class Action, class H>
   static auto pass(Action action, kernel_state& kernel, launch_request& request, H* h,
-                   const jit::arguments& list) {
+                   const jit::arguments& list, const char* conversions = nullptr) {
     auto** const room = static_cast<void**>(__builtin_alloca(room_for(list)));
     const size_t slots = list.size() + 2;
     auto* const sizes = reinterpret_cast<argument_size*>(room + slots);
@@ -179,6 +196,11 @@ struct list_access {
       sizes[at++] = entry.size;
     }
     room[at] = nullptr;
+    if (conversions != nullptr) {
+      at -= list.size();
+      detail::convert_numbers(conversions, request, room + at, sizes + at,
+                              static_cast<u64*>(__builtin_alloca(list.size() * sizeof(u64))));
+    }
     return detail::deliver(action, kernel, request, layout, room, sizes, has_links);
   }
 

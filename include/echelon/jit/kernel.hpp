@@ -14,6 +14,8 @@ bool is_awaited(loaded_kernel& kernel);
 struct checked_call {
   kernel_state* kernel;
   bool takes_hierarchy;
+  /// For `convert_numbers`. Null if a list has no number to convert.
+  const char* conversions = nullptr;
 };
 
 /// Throws unless `types` suit the kernel's parameters. With `offers_hierarchy` the first is the
@@ -35,8 +37,8 @@ auto bind_list(Action action, loaded_kernel& kernel, launch_request& request, H 
     if (is_awaited(kernel)) return action.empty();
   }
   const checked_call call = check_list(kernel, request, describe_types<H>(), list, signature);
-  return list_access::pass(action, *call.kernel, request, call.takes_hierarchy ? &h : nullptr,
-                           list);
+  return list_access::pass(action, *call.kernel, request, call.takes_hierarchy ? &h : nullptr, list,
+                           call.conversions);
 }
 
 template <class Signature>

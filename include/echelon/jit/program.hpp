@@ -59,6 +59,10 @@ class program {
     }
   }
 
+  /// `kernel` with no signature, for which the compiler also tells the types of the parameters. So
+  /// the arguments of an `extern "C"` kernel are checked like any other's.
+  [[nodiscard]] jit::kernel<> typed_kernel(std::string_view name) const;
+
   /// `kernel`, compiled in a worker process. The future throws what `kernel` would. It may be
   /// dropped, and may outlive the program object.
   template <class Signature = void>

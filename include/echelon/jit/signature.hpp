@@ -21,6 +21,8 @@ struct type_description {
   bool subject_is_class;
   /// A parameter that is a reference, which all of the above describes as a pointer.
   bool reference;
+  /// Set for a pointer to a type that the host knows only by name. It then stands for `type`.
+  const char* name = nullptr;
 };
 
 template <class T>

@@ -68,6 +68,48 @@ struct calling<Callable, H, tag_list<Storage...>, cuda::std::index_sequence<At..
 
   ECHELON_AS_IN_KERNEL bool is_possible() { return takes<Callable&, H&, Storage&..., Args&...>; }
 
+  template <class... Given>
+  ECHELON_AS_IN_KERNEL bool accepts() {
+    return takes<Callable&, H&, Storage&..., Given...>;
+  }
+
+  /// Whether the argument at `Index` suits its parameter, whatever the others are.
+  template <size_t Index>
+  ECHELON_AS_IN_KERNEL bool suits() {
+    return accepts<cuda::std::conditional_t<At == Index, Args&, any_argument>...>();
+  }
+
+  template <class... More>
+  ECHELON_AS_IN_KERNEL bool wants_more() {
+    if constexpr (sizeof...(More) > 12)
+      return false;
+    else if constexpr (accepts<Args&..., More...>())
+      return true;
+    else
+      return wants_more<any_argument, More...>();
+  }
+
+  /// The position of the first that is true, from 1. Else 0.
+  template <class... Flags>
+  ECHELON_AS_IN_KERNEL size_t first_among(Flags... flags) {
+    size_t position = 0;
+    return ((++position, flags) || ...) ? position : 0;
+  }
+
+  /// Why the call is not possible.
+  __device__ static auto explain() {
+    if constexpr (constexpr size_t only =
+                      first_among(parameter_at<At>::template accepts<any_argument>()...);
+                  only != 0)
+      detail::blame<mistake::type, only>();
+    else if constexpr (suits<sizeof...(Args)>())
+      detail::blame<mistake::type, first_among(!suits<At>()...)>();
+    else if constexpr (wants_more<any_argument>())
+      detail::blame<mistake::missing, sizeof...(Args) + 1>();
+    else
+      detail::blame<mistake::surplus, first_among(parameter_at<At>::is_surplus()...)>();
+  }
+
   template <class Own, class... Given>
   __device__ __forceinline__ static void run([[maybe_unused]] Own& callable, [[maybe_unused]] H& h,
                                              [[maybe_unused]] Given&&... args) {
@@ -78,7 +120,7 @@ struct calling<Callable, H, tag_list<Storage...>, cuda::std::index_sequence<At..
 #ifdef __CUDACC_RTC__
       detail::state_needs<storage_bytes>(roles{});
 #endif
-      if constexpr (!is_exact) (detail::check_number<parameter_at<At>, Callable>(args), ...);
+      if constexpr (!is_exact) (detail::check_number<At, parameter_at<At>, Callable>(args), ...);
       constexpr bool stays = runs_in_place<Callable, H, Storage..., Args...>;
 #if ECHELON_CLANG_CUDA
       // Left to itself, clang calls a long operator() with a stack and generic addresses.
@@ -89,27 +131,7 @@ struct calling<Callable, H, tag_list<Storage...>, cuda::std::index_sequence<At..
           handed<cuda::std::remove_reference_t<Given>, reads_in_place<Args, parameter_at<At>>>(args)
               .get()...));
     } else {
-      // The position, from 1, of the one argument that keeps the call from compiling.
-      constexpr size_t wrong =
-          (0 + ... + (parameter_at<At>::template accepts<any_argument>() ? At + 1 : 0));
-#define ECHELON_BLAME(n)                                                                  \
-  static_assert(wrong != (n), "echelon: argument " #n                                     \
-                              " after the callable does not convert to its parameter of " \
-                              "operator()")
-#define ECHELON_BLAME_FOUR(a, b, c, d) \
-  ECHELON_BLAME(a);                    \
-  ECHELON_BLAME(b);                    \
-  ECHELON_BLAME(c);                    \
-  ECHELON_BLAME(d)
-      ECHELON_BLAME_FOUR(1, 2, 3, 4);
-      ECHELON_BLAME_FOUR(5, 6, 7, 8);
-      ECHELON_BLAME_FOUR(9, 10, 11, 12);
-#undef ECHELON_BLAME_FOUR
-#undef ECHELON_BLAME
-      static_assert(wrong >= 1 && wrong <= 12,
-                    "echelon: a callable needs a __device__ operator() that takes the hierarchy, "
-                    "then the launch's arguments. "
-                    "A public shared_storage goes between them, by reference");
+      explain();
     }
   }
 };

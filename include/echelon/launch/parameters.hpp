@@ -81,7 +81,10 @@ struct parameter<0, Callable, tag_list<Before...>, Arg, After...> {
     return takes<Callable&, Before&..., Given, After&...>;
   }
 
-  /// The same in braces, from which no type is deduced and no number narrows.
+  /// Whether the call needs only the arguments before it.
+  ECHELON_AS_IN_KERNEL bool is_surplus() { return takes<Callable&, Before&...>; }
+
+  /// `accepts` in braces, from which no type is deduced and no number narrows.
   template <class Given>
   ECHELON_AS_IN_KERNEL bool declares() {
     return requires {

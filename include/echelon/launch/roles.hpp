@@ -2,6 +2,7 @@
 
 // What a callable's parameters ask of the values of its arguments. NVRTC compiles this file too.
 
+#include <echelon/launch/blame.hpp>
 #include <echelon/launch/declaration.hpp>
 #include <echelon/launch/numbers.hpp>
 
@@ -96,10 +97,12 @@ ECHELON_AS_IN_KERNEL int role_of() {
 }
 
 /// The kernel checks the numbers that the host cannot.
-template <class Parameter, class Callable, class Arg>
+template <size_t At, class Parameter, class Callable, class Arg>
 __device__ __forceinline__ void check_number([[maybe_unused]] const Arg& value) {
   using to = typename narrowed_to<Parameter, Callable, Arg>::type;
   if constexpr (!cuda::std::is_void_v<to> && !host_checks<Callable, Arg>) {
+    if constexpr (cuda::std::is_floating_point_v<widened<Arg>>)
+      detail::blame<mistake::fraction, At + 1>();
     if (!integer_for<to>(value).fits())
       ECHELON_STOP("echelon: an argument does not fit its integer parameter of operator()");
   }

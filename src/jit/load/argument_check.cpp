@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "jit/load/numbers.hpp"
 #include "jit/source/text.hpp"
 #include "jit/source/type_names.hpp"
-#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace echelon::ECHELON_DETAIL {
@@ -44,35 +44,69 @@ bool is_misread(const std::string& parameter, const std::string& argument, type_
   return wanted != kind && !(wanted == type_kind::pointer && kind == type_kind::integer);
 }
 
-/// The numbers that a pointer leads to, as in `int*` for `const unsigned int*` or `uint4*`. Empty
-/// for bytes, `void` and structs, which may stand for anything.
-std::string numbers_behind(std::string_view pointer) {
+/// What a pointer leads to, as `int*` for `const uint4*`.
+struct pointee {
+  /// Empty for `void` and structs, which may stand for anything.
+  std::string numbers;
+  bool is_unsigned;
+  bool is_const;
+  /// A plain `char`, which has either sign.
+  bool is_text;
+
+  [[nodiscard]] bool is_byte() const {
+    return numbers.starts_with("char") || numbers.starts_with("bool") ||
+           numbers.starts_with("__nv_fp8");
+  }
+};
+
+pointee pointee_of(std::string_view pointer) {
+  const std::vector<std::string_view> all = split(pointer.substr(0, pointer.find('[')), " *&()");
+  const auto has = [&](std::string_view word) { return std::ranges::count(all, word) > 0; };
   std::string words;
-  for (const std::string_view word : split(pointer.substr(0, pointer.find('[')), " *&()")) {
+  for (const std::string_view word : all) {
     if (!is_among(word, "const volatile unsigned signed")) words += word;
   }
+  pointee found{"", has("unsigned"), has("const"),
+                words == "char" && !has("unsigned") && !has("signed")};
   std::string_view name = words;
   if (name == "__half2" || name == "__nv_bfloat162") name.remove_suffix(1);
   if (const size_t count = name.find_first_of("1234");
       count != std::string_view::npos && !name.starts_with('_') &&
       is_among(name.substr(count), "1 2 3 4 4_16a 4_32a")) {
     name = name.substr(0, count);
-    consume(name, "u");
+    found.is_unsigned = consume(name, "u");
   }
   if (name == "longlong") name = "long";
   const auto depth = static_cast<size_t>(
       std::ranges::count_if(pointer, [](char c) { return c == '*' || c == '&'; }));
-  const bool is_number = is_among(name, "float double short int long __half __nv_bfloat16");
-  return is_number && depth > 0 ? std::string(name).append(depth, '*') : "";
+  if (depth > 0 &&
+      is_among(
+          name,
+          "float double short int long __half __nv_bfloat16 char bool __nv_fp8_e4m3 __nv_fp8_e5m2"))
+    found.numbers = std::string(name).append(depth, '*');
+  return found;
 }
 
-/// Whether two pointers are to numbers of another kind or width. A host that has no type for a
-/// small float holds its bits in a `short`.
-bool points_elsewhere(std::string_view parameter, std::string_view argument) {
-  const std::string wanted = numbers_behind(parameter);
-  const std::string given = numbers_behind(argument);
-  const bool has_bits = wanted.starts_with("__") && given.starts_with("short");
-  return !wanted.empty() && !given.empty() && wanted != given && !has_bits;
+/// Whether two pointers are to numbers of another kind or width. In C++ bytes stand for anything,
+/// and a host that has no type for a small float holds its bits in a `short`. A type that
+/// `is_named` needs no such stand-in.
+bool points_elsewhere(std::string_view parameter, std::string_view argument, bool is_named) {
+  const pointee wanted = pointee_of(parameter);
+  const pointee given = pointee_of(argument);
+  if (is_named && given.is_const && !wanted.is_const) return true;
+  if (wanted.numbers.empty() || given.numbers.empty()) return false;
+  if (is_named)
+    return wanted.numbers != given.numbers ||
+           (wanted.is_unsigned != given.is_unsigned && !wanted.is_text);
+  const bool has_bits = wanted.numbers.starts_with("__") && given.numbers.starts_with("short");
+  return wanted.numbers != given.numbers && !has_bits && !wanted.is_byte() && !given.is_byte();
+}
+
+std::string conversion_at(const parameter_facts& parameters, const type_description& argument,
+                          size_t at) {
+  return parameters.are_for_list && parameters.types.size() == parameters.sizes.size()
+             ? conversion_of(host_name(argument), parameters.types[at])
+             : std::string(no_conversion);
 }
 
 /// An accessor is a few numbers, which can have the size of a pointer.
@@ -91,7 +125,7 @@ fault find_accessor_fault(const parameter_facts& parameters, size_t at, const st
 }
 
 const char* way_out(const parameter_facts& parameters) {
-  if (parameters.are_for_list) return ", since those of a list do not convert";
+  if (parameters.are_for_list && !parameters.types.empty()) return "";
   return parameters.are_stated ? ", and put it in the signature"
                                : ", or state the kernel's signature so that arguments convert";
 }
@@ -120,7 +154,8 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
   }
   for (size_t at = 0; at < arguments.size(); ++at) {
     const type_description& argument = arguments[at];
-    std::string name = portable_name(demangle(argument.type->name()));
+    if (conversion_at(parameters, argument, at) != no_conversion) continue;
+    std::string name = host_name(argument);
     size_t size = argument.size;
     if (argument.kind == type_kind::runtime_accessor) {
       name = accessor_name(variant);
@@ -128,7 +163,8 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
       variant >>= accessor_variant::bits;
     }
     if (const fault found = find_accessor_fault(parameters, at, name)) return found;
-    const bool is_other_pointer = typed && points_elsewhere(parameters.types[at], name);
+    const bool is_other_pointer =
+        typed && points_elsewhere(parameters.types[at], name, argument.name != nullptr);
     if (is_other_pointer && parameters.are_stated && !parameters.are_for_list)
       return concat("the signature has ", name, " for parameter ", at + 1, ", which is ",
                     parameters.types[at]);
@@ -140,9 +176,17 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
                   typed ? readable(parameters.types[at]) : "another type", " (",
                   parameters.sizes[at], " bytes). Pass ",
                   typed && parameters.types[at].ends_with('&') ? "its address" : "that type",
-                  is_other_pointer && !parameters.are_for_list ? "" : way_out(parameters));
+                  is_other_pointer ? "" : way_out(parameters));
   }
   return {};
+}
+
+std::string conversions_for(const parameter_facts& parameters, type_list arguments,
+                            size_t skipped) {
+  std::string all;
+  for (size_t at = skipped; at < arguments.size(); ++at)
+    all += conversion_at(parameters, arguments[at], at);
+  return all.find_first_not_of(no_conversion) == std::string::npos ? "" : all;
 }
 
 }  // namespace echelon::ECHELON_DETAIL

@@ -14,7 +14,7 @@ struct parameter_facts {
   std::string forms;
   /// The user gave a signature. Written arguments have been converted to it.
   bool are_stated;
-  /// The arguments are a list, which does not convert.
+  /// The arguments are a list, of which only the numbers convert.
   bool are_for_list;
 
   [[nodiscard]] bool starts_with_hierarchy() const;
@@ -24,5 +24,8 @@ struct parameter_facts {
 /// first of both is the hierarchy, which messages do not count.
 fault find_argument_fault(const parameter_facts& parameters, type_list arguments, u64 variant,
                           size_t skipped);
+
+/// For `convert_numbers`, of `arguments` that have no fault. Empty if none converts.
+std::string conversions_for(const parameter_facts& parameters, type_list arguments, size_t skipped);
 
 }  // namespace echelon::ECHELON_DETAIL

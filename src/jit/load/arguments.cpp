@@ -6,7 +6,6 @@
 #include "jit/source/type_names.hpp"
 #include "support/append_only_map.hpp"
 #include "support/lasting.hpp"
-#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace echelon {
@@ -51,7 +50,8 @@ class type_sequence {
   /// Whether `item` is like the last of this sequence.
   [[nodiscard]] bool ends_as(const list_item& item) const {
     // Each binary describes a type for itself.
-    return *last_->type == *item.type->type && last_->size == item.type->size &&
+    return *last_->type == *item.type->type && last_->name == item.type->name &&
+           last_->size == item.type->size &&
            variant_ ==
                (before_->variant_ | item.variant << before_->accessors_ * accessor_variant::bits);
   }
@@ -121,7 +121,7 @@ void jit::arguments::replace(std::size_t index, const detail::list_item& item) {
     const auto name = [](const detail::type_description& type) -> std::string {
       if (type.kind == detail::type_kind::runtime_accessor) return "a jit::local";
       if (*type.type == typeid(detail::untyped_bytes)) return "bytes of no type";
-      return detail::portable_name(detail::demangle(type.type->name()));
+      return detail::host_name(type);
     };
     throw error(
         concat("cannot set the argument at index ", index, " from ", name(*item.type), ": it is ",
@@ -146,6 +146,25 @@ void jit::arguments::push_back_bytes(const void* bytes, std::size_t size) {
     type = &by_size->insert(size, size, described);
   }
   append({type, 0, false, bytes, size, nullptr});
+}
+
+void jit::arguments::append_pointer(const void* address, const named_type& element, bool is_const) {
+  struct named_pointer {
+    named_pointer(const std::string& pointee, const char* end) : name(pointee + end) {
+      type.name = name.c_str();
+    }
+    std::string name;
+    detail::type_description type = detail::describe_type<void*>();
+  };
+  static const detail::lasting<
+      std::array<detail::append_only_map<std::string, named_pointer, 5>, 2>>
+      all;
+  auto& by_name = (*all)[is_const ? 1 : 0];
+  const std::size_t hash = std::hash<std::string>()(element.name());
+  const named_pointer* known = by_name.find(element.name(), hash);
+  if (known == nullptr)
+    known = &by_name.insert(element.name(), hash, element.name(), is_const ? " const*" : "*");
+  append({&known->type, 0, false, static_cast<const void*>(&address), sizeof address, nullptr});
 }
 
 void jit::arguments::clear() {

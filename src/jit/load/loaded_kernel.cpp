@@ -29,13 +29,17 @@ std::vector<size_t> parameter_sizes(CUkernel kernel, size_t most) {
 
 loaded_kernel* loaded_kernel::made(bool may_skip) {
   const auto settle = [&](std::shared_ptr<loaded_kernel> found) {
-    const fork_guard guard;
-    const std::scoped_lock lock(making_);
+    const guarded_lock lock(mutex_);
     if (!made_) made_ = std::move(found);
     return made_.get();
   };
   loaded_kernel* const known = settle(nullptr);
   return known != nullptr ? known : settle(make_(may_skip));
+}
+
+void loaded_kernel::declare(std::vector<std::string> types) {
+  const guarded_lock lock(mutex_);
+  declared_ = std::move(types);
 }
 
 bool is_awaited(loaded_kernel& kernel) { return kernel.real(true) == nullptr; }
@@ -87,6 +91,7 @@ checked_call loaded_kernel::check_afresh(CUstream stream, type_list types, u64 v
                              .forms = "",
                              .are_stated = !offers_hierarchy || !signature.empty(),
                              .are_for_list = for_list.has_value()};
+  if (const guarded_lock lock(mutex_); parameters.types.empty()) parameters.types = declared_;
   if (parameters.types.empty()) {
     for (const type_description& stated : signature)
       parameters.types.push_back(demangle(stated.type->name()));
@@ -105,9 +110,12 @@ checked_call loaded_kernel::check_afresh(CUstream stream, type_list types, u64 v
     load_on(scope.device());
     parameters.sizes = parameter_sizes(handle(), count_agrees ? types.size() : SIZE_MAX);
   });
-  if (const fault found = find_argument_fault(parameters, types, variant, takes_hierarchy ? 1 : 0))
-    refuse(*found);
-  return {this, takes_hierarchy};
+  const size_t skipped = takes_hierarchy ? 1 : 0;
+  if (const fault found = find_argument_fault(parameters, types, variant, skipped)) refuse(*found);
+  std::string conversions = conversions_for(parameters, types, skipped);
+  if (conversions.empty()) return {this, takes_hierarchy};
+  const guarded_lock lock(mutex_);
+  return {this, takes_hierarchy, conversions_.emplace_front(std::move(conversions)).c_str()};
 }
 
 checked_call check_call(loaded_kernel& kernel, const launch_request& request, type_list types,

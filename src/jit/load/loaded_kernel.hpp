@@ -1,6 +1,7 @@
 #pragma once
 
 #include <echelon/jit/kernel.hpp>
+#include <forward_list>
 #include <functional>
 #include <mutex>
 
@@ -30,6 +31,9 @@ class loaded_kernel final : public kernel_state {
   std::string fingerprint() override;
   std::string recipe() override;
   std::shared_ptr<const void> owner() override;
+
+  /// Gives it the types of its parameters, which its symbol may not show.
+  void declare(std::vector<std::string> types);
 
   /// See `check_call`.
   checked_call check(CUstream stream, type_list types, u64 variant, bool offers_hierarchy) {
@@ -85,8 +89,12 @@ class loaded_kernel final : public kernel_state {
   append_only_map<call, checked_call, 2> checked_;
   append_only_map<list_call, checked_call, 2> checked_lists_;
   maker make_;
-  std::mutex making_;
+  /// For the rest.
+  std::mutex mutex_;
   std::shared_ptr<loaded_kernel> made_;
+  std::vector<std::string> declared_;
+  /// What the checked calls point to.
+  std::forward_list<std::string> conversions_;
 };
 
 }  // namespace echelon::ECHELON_DETAIL

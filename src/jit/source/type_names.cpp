@@ -45,6 +45,11 @@ std::string portable_name(std::string demangled) {
   return demangled;
 }
 
+std::string host_name(const type_description& described) {
+  return described.name != nullptr ? described.name
+                                   : portable_name(demangle(described.type->name()));
+}
+
 type_list with_own_address(type_list types) {
   auto* kept = new type_description[types.size() + 1]{};
   std::ranges::copy(types, kept);
@@ -81,6 +86,8 @@ std::vector<std::string> type_names(type_list types, u64 variant) {
     if (described.kind == type_kind::runtime_accessor) {
       names.push_back(accessor_name(variant));
       variant >>= accessor_variant::bits;
+    } else if (described.name != nullptr) {
+      names.emplace_back(described.name);
     } else if (described.reference) {
       names.push_back(source_name(*described.type));
       names.back()[names.back().rfind('*')] = '&';

@@ -33,6 +33,9 @@ std::string type_check(const std::string& text, size_t position);
 /// Empty if none has a `long`.
 std::string signature_matcher(const std::vector<std::string>& types);
 
+/// For messages and comparisons. A source may have no such name.
+std::string host_name(const type_description& described);
+
 /// A constant expression of the integer or enum type named `type`.
 std::string constant_text(const std::string& type, given_size value);
 

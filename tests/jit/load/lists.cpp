@@ -91,18 +91,90 @@ TEST_CASE_METHOD(with_lists, "a list gets the checks of a written call") {
     CHECK_THROWS_WITH(launch({}), says("3 parameters", "0 arguments"));
     CHECK_THROWS_WITH(launch(list_of(no_floats, 1.F)), says("3 parameters", "2 arguments"));
     CHECK_THROWS_WITH(launch(list_of(no_floats, 1.F, 2, 3)), says("3 parameters", "4 arguments"));
-    CHECK_THROWS_WITH(launch(list_of(no_floats, 1.0, 2)), says("argument 2 is double (8 bytes)"));
-    CHECK_THROWS_WITH(launch(list_of(no_floats, 1, 2)),
-                      says("argument 2 is int", "float", "list do not convert"));
+    CHECK_THROWS_WITH(launch(list_of(no_floats, 1.F, 2.F)), says("argument 3 is float", "int"));
+    CHECK_THROWS_WITH(launch(list_of(no_floats, no_floats, 2)), says("argument 2 is float*"));
     CHECK_THROWS_WITH(ec::inspect(nullptr, grid_of_2, kernel, list_of(1)), says("1 arguments"));
   };
   check_all(program.kernel("axpy"));
+  check_all(jit::program(listed).typed_kernel("bare"));
   const auto typed = program.kernel<void(float*, float, int)>("bare");
   check_all(typed);
   CHECK_THROWS_WITH(
       ec::launch(nullptr, grid_of_2, typed, list_of(static_cast<double*>(nullptr), 1.F, 2)),
       says("double*", "float*"));
-  CHECK(model.launches.size() == 2);
+  CHECK(model.launches.size() == 3);
+}
+
+TEST_CASE_METHOD(with_lists, "a list's numbers convert where the parameters' types are known") {
+  model.parameter_sizes = {8, 4, 4};
+  const auto launch = [&](const auto& kernel, auto a, auto n) {
+    ec::launch(nullptr, grid_of_2, kernel, list_of(no_floats, a, n));
+    return model.launches.back().arguments;
+  };
+  CHECK_THROWS_WITH(launch(program.kernel("bare"), 3.0, -7),
+                    says("argument 2 is double", "signature"));
+  const auto check = [&](const auto& kernel) {
+    const auto exact = launch(kernel, 3.F, -7);
+    CHECK(launch(kernel, 3.0, -7LL) == exact);
+    CHECK(launch(kernel, 3ULL, static_cast<signed char>(-7)) == exact);
+    CHECK(launch(kernel, true, 5U) == launch(kernel, 1.F, 5));
+    CHECK_THROWS_WITH(launch(kernel, 1.F, 1LL << 31),
+                      says("argument 3 is 2147483648", "2147483647"));
+    CHECK_THROWS_WITH(launch(kernel, 1.F, ~0U), says("argument 3 is 4294967295"));
+    CHECK_THROWS_WITH(launch(kernel, 1.F, -(1LL << 40)), says("argument 3 is -1099511627776"));
+  };
+  check(program.kernel("axpy"));
+  check(program.typed_kernel("bare"));
+  check(jit::program(listed).kernel<void(float*, float, int)>("bare"));
+
+  // After a hierarchy, and in a graph.
+  model.parameter_sizes = {4, 8, 8, 8, 1};
+  ec::graph step;
+  for (const long long letter : {'a', 'b'}) {
+    step.run(nullptr, [&](ec::graph::recorder& g) {
+      ec::launch(g, grid_of_2, program.kernel("tiled"),
+                 list_of(static_cast<int*>(nullptr), tile(32), tile(32), letter));
+    });
+    CHECK(model.launches.back().arguments.back() == std::string(1, static_cast<char>(letter)));
+  }
+}
+
+TEST_CASE_METHOD(with_lists, "a pointer to a type that is known by name suits only that type") {
+  model.parameter_sizes = {8};
+  const jit::program pointers(R"(
+    #include <cuda_bf16.h>
+    struct mine { int a; };
+    template <class T> __global__ void k(T*) {}
+    struct doubling { __device__ void operator()(auto, __nv_bfloat16* x) const { *x += *x; } };)");
+  float memory = 0;
+  const auto refusal = [&](const auto& kernel, const char* element, auto* address) -> std::string {
+    jit::arguments list;
+    list.push_back_pointer(address, jit::type_named(element));
+    try {
+      ec::launch(nullptr, grid_of_2, kernel, list);
+      return "";
+    } catch (const ec::error& failure) {
+      return failure.what();
+    }
+  };
+  const auto suits = [&](const std::string& parameter, const char* element) {
+    return refusal(pointers.typed_kernel("k<" + parameter + '>'), element, &memory).empty();
+  };
+  CHECK((suits("const float", "float") && suits("uint4", "unsigned") && suits("void", "short")));
+  CHECK((suits("mine", "int") && suits("char", "unsigned char") && suits("long long", "long")));
+  CHECK(
+      !(suits("const float", "int") || suits("float", "unsigned char") || suits("char", "float")));
+  CHECK(
+      !(suits("uint4", "int") || suits("__nv_bfloat16", "short") || suits("bool", "signed char")));
+  CHECK(model.launches.size() == 6);
+  CHECK_THAT(refusal(pointers.kernel("k<void>"), "float", &std::as_const(memory)),
+             says("argument 1 is float const*", "void*"));
+
+  const jit::specialization doubling = pointers.specialize("doubling");
+  CHECK(refusal(doubling, "__nv_bfloat16", &memory).empty());
+  CHECK_THAT(refusal(doubling, "float", &memory),
+             says("(float*)", "argument 1 after the callable"));
+  CHECK_THAT(refusal(doubling, "__nv_bfloat16", &std::as_const(memory)), says("argument 1 after"));
 }
 
 TEST_CASE_METHOD(with_lists, "a list that has passed is checked again for another hierarchy") {
