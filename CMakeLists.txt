@@ -14,6 +14,7 @@ option(ECHELON_BUILD_JIT "Build echelon::jit where NVRTC is found. It needs xxHa
 option(ECHELON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ECHELON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ECHELON_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ECHELON_BUILD_PYTHON "Build the Python package, as pip does" OFF)
 option(ECHELON_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -39,6 +40,9 @@ include(cmake/development.cmake)
 
 add_subdirectory(src)
 
+if(ECHELON_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(ECHELON_BUILD_TESTS)
   enable_testing()
 endif()

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 import triton
@@ -19,6 +18,7 @@ from torch import Tensor
 from torch.nn import functional
 from triton.language.extra import libdevice
 
+Work = Callable[[], tuple[Tensor, ...]]
 SIZES = ((32, 4096), (8192, 4096), (8192, 32000), (8192, 4087))
 
 
@@ -80,13 +80,30 @@ def in_triton(
         tl.store(more + row, step)
 
 
-def microseconds(work: Callable[[], Any], expected: tuple[Tensor, ...]) -> float:
-    """The median in a graph, after a check of the result."""
+def check(work: Work, expected: tuple[Tensor, ...]) -> Work:
     for got, want in zip(work(), expected, strict=True):
         slack = 1 if want.dtype == torch.int8 else 0 if want.dtype == torch.int64 else 1e-6
         share = 0.02 if want.is_floating_point() else 0
         torch.testing.assert_close(got.float(), want.float(), rtol=share, atol=slack)
+    return work
+
+
+def microseconds(work: Work) -> float:
+    """The median in a graph."""
     return 1000 * float(triton.testing.do_bench_cudagraph(work, rep=2, return_mode="median"))
+
+
+def triton_forms(name: str, x: Tensor, other: Tensor, outs: tuple[Tensor, ...]) -> list[Work]:
+    """One for each number of warps."""
+    rows, n = x.shape
+    piece = 1024 if name == "silu" else triton.next_power_of_2(n)
+
+    def with_warps(warps: int) -> tuple[Tensor, ...]:
+        launch = in_triton[triton.cdiv(n, piece), rows]
+        launch(x, other, outs[0], outs[-1], n, piece, name, num_warps=warps)
+        return outs
+
+    return [partial(with_warps, warps) for warps in ((16, 32) if piece > 8192 else (4, 8, 16))]
 
 
 def times(kernel: Callable[..., tuple[Tensor, ...]], rows: int, n: int) -> list[float]:
@@ -94,21 +111,14 @@ def times(kernel: Callable[..., tuple[Tensor, ...]], rows: int, n: int) -> list[
     x, other = torch.randn(2, rows, n, dtype=torch.bfloat16, device="cuda").unbind()
     expected = kernel(x, other)
     outs = tuple(torch.empty_like(each) for each in expected)
-    piece = 1024 if kernel is silu else triton.next_power_of_2(n)
-
-    def with_warps(warps: int) -> tuple[Tensor, ...]:
-        launch = in_triton[triton.cdiv(n, piece), rows]
-        launch(x, other, outs[0], outs[-1], n, piece, kernel.__name__, num_warps=warps)
-        return outs
-
     torch.compiler.reset()
     compiled = torch.compile(kernel, dynamic=False)
-    choices = (16, 32) if piece > 8192 else (4, 8, 16)
-    return [
-        microseconds(partial(kernel, x, other), expected),
-        microseconds(partial(compiled, x, other), expected),
-        min(microseconds(partial(with_warps, warps), expected) for warps in choices),
-    ]
+    peers = (
+        [partial(kernel, x, other)],
+        [partial(compiled, x, other)],
+        triton_forms(kernel.__name__, x, other, outs),
+    )
+    return [min(microseconds(check(work, expected)) for work in forms) for forms in peers]
 
 
 def main(results: Path) -> None:

@@ -1,0 +1,182 @@
+#include "launch.hpp"
+
+#include <cuda_runtime_api.h>
+#include <nanobind/stl/optional.h>
+
+#include <echelon/check.hpp>
+
+#include "arrays.hpp"
+#include "driver/driver.hpp"
+#include "driver/stream_scope.hpp"
+#include "support/text.hpp"
+
+namespace echelon::python {
+namespace {
+
+using detail::concat;
+using namespace nb::literals;
+
+/// A launch's arguments, and where they say that it runs.
+class call {
+ public:
+  call(const nb::args& given, nb::handle stream) : chosen_(stream_of(stream)), stream_(chosen_) {
+    list.clear();
+    for (const nb::handle any : given)
+      naming([&] { return concat("argument ", list.size() + 1); }, [&] { add(any); });
+  }
+  call(const call&) = delete;
+  call& operator=(const call&) = delete;
+
+  ~call() {
+    if (callers_) detail::driver().set_context(*callers_);
+    spare = std::move(list);
+  }
+
+  /// Gives the stream. For a default one, the arrays' device is current until this ends.
+  CUstream enter() {
+    CUstream stream = stream_.value_or(CU_STREAM_LEGACY);
+    if (!device_) return stream;
+    if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) {
+      // With no device, the launch says so.
+      if (int current = 0; cudaGetDevice(&current) != cudaSuccess || current == *device_)
+        return stream;
+      check(detail::driver().current_context(&callers_.emplace()));
+      check(cudaSetDevice(*device_));
+    } else if (const int own = chosen_ ? detail::stream_scope(stream).device() : *device_;
+               own != *device_) {
+      throw nb::value_error(
+          concat("stream is on device ", own, ", but the arrays are on ", *device_).c_str());
+    }
+    return stream;
+  }
+
+  jit::arguments list = std::move(spare);
+
+ private:
+  void add(nb::handle any) {
+    const auto push = [&](auto value) { list.push_back(value); };
+    if (any.is_none()) return push(nullptr);
+    if (PyBool_Check(any.ptr())) return push(any.ptr() == Py_True);
+    if (!PyLong_Check(any.ptr()) && !PyFloat_Check(any.ptr())) {
+      if (const std::optional<array_view> array = view_of(any, chosen_)) return add(*array);
+    }
+    if (with_integer(any, push)) return;
+    if (double value = 0; nb::try_cast(any, value)) return push(value);
+    throw nb::type_error(concat("it is a ", nb::inst_name(any).c_str(),
+                                ", and not an array with DLPack, a number or None")
+                             .c_str());
+  }
+
+  void add(const array_view& array) {
+    if (device_.value_or(array.device) != array.device) {
+      throw nb::value_error(concat("it is on device ", array.device,
+                                   ", but the arrays before it are on ", device_.value_or(0))
+                                .c_str());
+    }
+    if (stream_.value_or(array.stream) != array.stream)
+      throw nb::value_error(
+          "its framework's current stream is not that of the arrays before it. Give stream=");
+    device_ = array.device;
+    stream_ = array.stream;
+    if (array.is_read_only)
+      list.push_back_pointer(static_cast<const void*>(array.address), *array.element);
+    else
+      list.push_back_pointer(array.address, *array.element);
+  }
+
+  /// The last call's memory.
+  static inline thread_local jit::arguments spare;
+
+  std::optional<CUstream> chosen_;
+  std::optional<CUstream> stream_;
+  std::optional<int> device_;
+  std::optional<CUcontext> callers_;
+};
+
+struct extents {
+  extents(const char* name, nb::handle given) {
+    const auto add = [&](nb::handle any) {
+      if (rank < 3 && nb::try_cast(any, at[rank++])) return;
+      throw nb::type_error(concat(name, " is ", nb::repr(given).c_str(),
+                                  ", and not one to three integers of 64 bits")
+                               .c_str());
+    };
+    if (given.is_none()) return;
+    if (!PyTuple_Check(given.ptr()) && !PyList_Check(given.ptr())) {
+      add(given);
+    } else {
+      for (const nb::handle any : given) add(any);
+      if (rank == 0) add(given);
+    }
+  }
+
+  long long at[3] = {1, 1, 1};
+  int rank = 0;
+};
+
+const auto& launchable(const auto& kernel) { return kernel; }
+jit::specialization launchable(const jit::kernel_template<>& family) { return family(); }
+
+template <class Kernel>
+void launch_from(const Kernel& kernel, const nb::args& given, nb::handle block, nb::handle grid,
+                 nb::handle cover, nb::handle per_thread, nb::handle cluster,
+                 std::optional<std::size_t> shared_bytes, nb::handle stream) {
+  if (grid.is_none() == cover.is_none() || (cover.is_none() && !per_thread.is_none()))
+    throw nb::type_error("give either grid, or cover with its per_thread");
+  const extents threads("block", block), blocks("cluster", cluster), each("per_thread", per_thread);
+  const extents whole = grid.is_none() ? extents("cover", cover) : extents("grid", grid);
+  call own(given, stream);
+  CUstream on = own.enter();
+  const bool is_cover = grid.is_none();
+
+  const nb::gil_scoped_release meanwhile;
+  const auto run = [&](const auto& h) {
+    launch(on, make_config(h, {.shared_bytes = shared_bytes}), launchable(kernel), own.list);
+  };
+  // A kernel's ranks are cheaper in a grid that has one axis by its type.
+  const auto under_grid = [&](const auto& lower) {
+    const auto [x, y, z] = whole.at;
+    const auto covering = [&](auto problem) {
+      run(problem.per_thread(each.at[0], each.at[1], each.at[2]) & lower);
+    };
+    if (is_cover)
+      return whole.rank == 1 ? covering(echelon::cover(x)) : covering(echelon::cover(x, y, z));
+    return whole.rank == 1 ? run(grid_dims(x) & lower) : run(grid_dims(x, y, z) & lower);
+  };
+  const auto one_block = block_dims(threads.at[0], threads.at[1], threads.at[2]);
+  if (blocks.rank == 0) return under_grid(one_block);
+  under_grid(cluster_dims(blocks.at[0], blocks.at[1], blocks.at[2]) & one_block);
+}
+
+template <class Kernel>
+void add_launch(nb::class_<Kernel>& type) {
+#define ECHELON_EXTENTS "typing.SupportsIndex | tuple[typing.SupportsIndex, ...]"
+  type.def(
+      "__call__", launch_from<Kernel>, "args"_a, "block"_a, "grid"_a = nb::none(),
+      "cover"_a = nb::none(), "per_thread"_a = nb::none(), "cluster"_a = nb::none(),
+      "shared_bytes"_a = nb::none(), "stream"_a = nb::none(),
+      nb::sig("def __call__(self, *args: object, block: " ECHELON_EXTENTS ", grid: " ECHELON_EXTENTS
+              " | None = None, cover: " ECHELON_EXTENTS
+              " | None = None, per_thread: " ECHELON_EXTENTS
+              " | None = None, cluster: " ECHELON_EXTENTS
+              " | None = None, shared_bytes: int | None = None, stream: object = None) -> None"),
+      "Launches it on the arrays' device and current stream, or on `stream`.\n\n"
+      "An array becomes a pointer to its element type, and None a null pointer. `grid` counts "
+      "blocks,\n"
+      "or clusters if there are any. `cover` stands for the smallest grid in which each thread "
+      "takes\n"
+      "`per_thread` elements.");
+#undef ECHELON_EXTENTS
+}
+
+}  // namespace
+
+void add_launches(nb::class_<jit::kernel<>>& kernel,
+                  nb::class_<jit::specialization>& specialization,
+                  nb::class_<jit::kernel_template<>>& family) {
+  add_launch(kernel);
+  add_launch(specialization);
+  add_launch(family);
+}
+
+}  // namespace echelon::python
