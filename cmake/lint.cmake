@@ -16,6 +16,9 @@ target_link_libraries(lint_only PRIVATE echelon::jit)
 target_compile_definitions(lint_only PRIVATE INCLUDE_ECHELON SHAPES=2 WITH_CHECK)
 echelon_embed_source(lint_only kernel_source tests/package/consumer/number.cuh)
 
+add_library(lint_extension OBJECT EXCLUDE_FROM_ALL examples/extension/scaling.cu)
+target_link_libraries(lint_extension PRIVATE echelon::echelon nanobind-static)
+
 add_custom_target(generated_sources)
 add_dependencies(generated_sources echelon_embed)
 

@@ -205,3 +205,13 @@ def test_the_example(torch: ModuleType, first: str) -> None:
     code = f"{first}, runpy; runpy.run_path({str(example)!r})"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert done.stdout.endswith("norm: correct\n"), done.stderr
+
+
+def test_beside_an_extension(torch: ModuleType, program: echelon.Program) -> None:
+    import scaling
+
+    x, y = torch.ones(2, 1001, device="cuda")
+    for _ in range(2):
+        program.kernel_template("axpy")[1](x, y, 2, 1001, cover=1001, block=128)
+        scaling.scale(y, 3.0, torch.cuda.current_stream().cuda_stream)
+        assert y.tolist() == [9] * 1001
