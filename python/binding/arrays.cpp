@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "dlpack.hpp"
 #include "support/text.hpp"
 
 namespace echelon::python {
@@ -75,23 +74,6 @@ void require_gpu(int device_type) {
                             : "it is not on a CUDA device");
 }
 
-/// The object holds its memory for as long as the call lasts, so this releases the tensor.
-array_view take(managed_tensor* given, std::optional<CUstream> stream,
-                const exchange_table* table) {
-  const std::unique_ptr<managed_tensor, release_tensor> own(given);
-  if (own->version.major != 1) throw nb::type_error("its DLPack is not of version 1");
-  const nb::dlpack::dltensor& tensor = own->tensor;
-  require_gpu(tensor.device.device_type);
-  if (!is_contiguous(tensor)) throw nb::value_error("it is not contiguous. Pass a contiguous copy");
-  void* current = nullptr;
-  if (!stream &&
-      table->current_stream(tensor.device.device_type, tensor.device.device_id, &current) != 0)
-    throw nb::python_error();
-  return {static_cast<char*>(tensor.data) + tensor.byte_offset, &element_of(tensor.dtype),
-          (own->flags & managed_tensor::read_only) != 0, tensor.device.device_id,
-          stream.value_or(stream_at(reinterpret_cast<std::uintptr_t>(current)))};
-}
-
 const exchange_table* table_of(nb::handle object) {
   static const nb::handle name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
   const nb::object capsule = nb::getattr(object.type(), name, nb::none());
@@ -102,34 +84,79 @@ const exchange_table* table_of(nb::handle object) {
   return table;
 }
 
-/// DLPack's Python interface does not tell it.
-CUstream current_stream_of(nb::handle object) {
-  const nb::object described = nb::getattr(object, "__cuda_array_interface__", nb::dict());
-  const nb::object stream = described.attr("get")("stream");
-  if (stream.is_none())
-    throw nb::value_error("its framework does not tell its current stream. Give stream=");
-  return stream_at(nb::cast<std::uintptr_t>(stream));
+/// The object holds its memory for as long as the call lasts, so this may be released at once.
+using owned_tensor = std::unique_ptr<managed_tensor, release_tensor>;
+
+/// The framework makes `waiting` wait for its own stream, unless that is -1.
+owned_tensor from_capsule(nb::handle object, std::intptr_t waiting) {
+  static const nb::handle method = PyUnicode_InternFromString("__dlpack__");
+  static const nb::handle version = nb::make_tuple(1, 1).release();
+  const nb::object capsule =
+      object.attr(method)("stream"_a = waiting, "max_version"_a = version, "copy"_a = false);
+  void* const given = PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned");
+  if (given == nullptr) throw nb::python_error();
+  PyCapsule_SetName(capsule.ptr(), "used_dltensor_versioned");
+  return owned_tensor(static_cast<managed_tensor*>(given));
 }
 
 }  // namespace
 
-std::optional<array_view> view_of(nb::handle object, std::optional<CUstream> stream) {
-  if (const exchange_table* const table = table_of(object)) {
-    managed_tensor* given = nullptr;
-    if (table->from_object(object.ptr(), &given) != 0) throw nb::python_error();
-    return take(given, stream, table);
+void array_reader::note_stream(std::uintptr_t handle) {
+  if (stream_.value_or(stream_at(handle)) != stream_at(handle))
+    throw nb::value_error(
+        "its framework's current stream is not that of the arrays before it. Give stream=");
+  stream_ = stream_at(handle);
+}
+
+array_view array_reader::view_of(const managed_tensor& own) {
+  if (own.version.major != 1) throw nb::type_error("its DLPack is not of version 1");
+  const nb::dlpack::dltensor& tensor = own.tensor;
+  require_gpu(tensor.device.device_type);
+  if (const int device = tensor.device.device_id; device_.value_or(device) != device) {
+    throw nb::value_error(concat("it is on device ", device, ", but the arrays before it are on ",
+                                 device_.value_or(0))
+                              .c_str());
   }
-  if (!nb::hasattr(object, "__dlpack__")) return {};
-  require_gpu(nb::cast<int>(nb::int_(object.attr("__dlpack_device__")()[0])));
-  // The framework makes a stream wait for its own, unless that is -1.
-  const auto waiting = stream ? reinterpret_cast<std::intptr_t>(*stream) : -1;
-  if (!stream) stream = current_stream_of(object);
-  const nb::object capsule = object.attr("__dlpack__")(
-      "stream"_a = waiting, "max_version"_a = nb::make_tuple(1, 1), "copy"_a = false);
-  void* const given = PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned");
-  if (given == nullptr) throw nb::python_error();
-  PyCapsule_SetName(capsule.ptr(), "used_dltensor_versioned");
-  return take(static_cast<managed_tensor*>(given), stream, nullptr);
+  device_ = tensor.device.device_id;
+  if (!is_contiguous(tensor)) throw nb::value_error("it is not contiguous. Pass a contiguous copy");
+  return {static_cast<char*>(tensor.data) + tensor.byte_offset, &element_of(tensor.dtype),
+          (own.flags & managed_tensor::read_only) != 0};
+}
+
+std::optional<array_view> array_reader::read(nb::handle object) {
+  const bool is_new = !object.type().is(type_);
+  if (is_new) {
+    const exchange_table* const table = table_of(object);
+    if (table == nullptr && !nb::hasattr(object, "__dlpack__")) return {};
+    type_ = object.type();
+    table_ = table;
+  }
+  if (table_ == nullptr) {
+    if (is_new) {
+      require_gpu(nb::cast<int>(nb::int_(object.attr("__dlpack_device__")()[0])));
+      // DLPack's Python interface does not tell the current stream.
+      const nb::object current =
+          chosen_
+              ? nb::none()
+              : nb::getattr(object, "__cuda_array_interface__", nb::dict()).attr("get")("stream");
+      if (!current.is_none())
+        note_stream(nb::cast<std::uintptr_t>(current));
+      else if (!chosen_)
+        throw nb::value_error("its framework does not tell its current stream. Give stream=");
+    }
+    return view_of(*from_capsule(object, chosen_ ? reinterpret_cast<std::intptr_t>(*chosen_) : -1));
+  }
+  managed_tensor* given = nullptr;
+  if (table_->from_object(object.ptr(), &given) != 0) throw nb::python_error();
+  const owned_tensor own(given);
+  const array_view view = view_of(*own);
+  if (void* current = nullptr; is_new && !chosen_) {
+    const nb::dlpack::device device = own->tensor.device;
+    if (table_->current_stream(device.device_type, device.device_id, &current) != 0)
+      throw nb::python_error();
+    note_stream(reinterpret_cast<std::uintptr_t>(current));
+  }
+  return view;
 }
 
 std::optional<CUstream> stream_of(nb::handle object) {

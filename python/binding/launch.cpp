@@ -19,7 +19,7 @@ using namespace nb::literals;
 /// A launch's arguments, and where they say that it runs.
 class call {
  public:
-  call(const nb::args& given, nb::handle stream) : chosen_(stream_of(stream)), stream_(chosen_) {
+  call(const nb::args& given, nb::handle stream) : arrays_(stream_of(stream)) {
     list.clear();
     for (const nb::handle any : given)
       naming([&] { return concat("argument ", list.size() + 1); }, [&] { add(any); });
@@ -34,18 +34,20 @@ class call {
 
   /// Gives the stream. For a default one, the arrays' device is current until this ends.
   CUstream enter() {
-    CUstream stream = stream_.value_or(CU_STREAM_LEGACY);
-    if (!device_) return stream;
+    CUstream stream = arrays_.stream().value_or(CU_STREAM_LEGACY);
+    const std::optional<int> device = arrays_.device();
+    if (!device) return stream;
     if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) {
       // With no device, the launch says so.
-      if (int current = 0; cudaGetDevice(&current) != cudaSuccess || current == *device_)
+      if (int current = 0; cudaGetDevice(&current) != cudaSuccess || current == *device)
         return stream;
       check(detail::driver().current_context(&callers_.emplace()));
-      check(cudaSetDevice(*device_));
-    } else if (const int own = chosen_ ? detail::stream_scope(stream).device() : *device_;
-               own != *device_) {
+      check(cudaSetDevice(*device));
+    } else if (const int own =
+                   arrays_.is_chosen() ? detail::stream_scope(stream).device() : *device;
+               own != *device) {
       throw nb::value_error(
-          concat("stream is on device ", own, ", but the arrays are on ", *device_).c_str());
+          concat("stream is on device ", own, ", but the arrays are on ", *device).c_str());
     }
     return stream;
   }
@@ -58,7 +60,7 @@ class call {
     if (any.is_none()) return push(nullptr);
     if (PyBool_Check(any.ptr())) return push(any.ptr() == Py_True);
     if (!PyLong_Check(any.ptr()) && !PyFloat_Check(any.ptr())) {
-      if (const std::optional<array_view> array = view_of(any, chosen_)) return add(*array);
+      if (const std::optional<array_view> array = arrays_.read(any)) return add(*array);
     }
     if (with_integer(any, push)) return;
     if (double value = 0; nb::try_cast(any, value)) return push(value);
@@ -68,16 +70,6 @@ class call {
   }
 
   void add(const array_view& array) {
-    if (device_.value_or(array.device) != array.device) {
-      throw nb::value_error(concat("it is on device ", array.device,
-                                   ", but the arrays before it are on ", device_.value_or(0))
-                                .c_str());
-    }
-    if (stream_.value_or(array.stream) != array.stream)
-      throw nb::value_error(
-          "its framework's current stream is not that of the arrays before it. Give stream=");
-    device_ = array.device;
-    stream_ = array.stream;
     if (array.is_read_only)
       list.push_back_pointer(static_cast<const void*>(array.address), *array.element);
     else
@@ -87,9 +79,7 @@ class call {
   /// The last call's memory.
   static inline thread_local jit::arguments spare;
 
-  std::optional<CUstream> chosen_;
-  std::optional<CUstream> stream_;
-  std::optional<int> device_;
+  array_reader arrays_;
   std::optional<CUcontext> callers_;
 };
 

@@ -37,6 +37,10 @@ class Pretended:
         return capsule
 
 
+class Foreign(Pretended):
+    """That of another framework."""
+
+
 def floats(**others: int | None) -> Pretended:
     return Pretended(np.zeros(8, np.float32), **others)
 
@@ -60,7 +64,7 @@ DOUBLES = Pretended(np.zeros(8))
     [
         ((floats(), np.zeros(8, np.float32), 2, 8), ValueError, "argument 2: it is on the CPU"),
         ((floats(), floats(device=1), 2, 8), ValueError, "argument 2: it is on device 1, .* on 0"),
-        ((floats(), floats(stream=2), 2, 8), ValueError, "argument 2: .*Give stream="),
+        ((floats(), Foreign(READ_ONLY, stream=2), 2, 8), ValueError, "argument 2: .*Give stream="),
         ((floats(stream=None), floats(), 2, 8), ValueError, "argument 1: .*Give stream="),
         (
             (Pretended(np.zeros(8, np.float32)[::2]),),
@@ -148,7 +152,8 @@ def test_programs(tmp_path: Path, program: echelon.Program) -> None:
         echelon.Program.from_file(saved, "-arch=sm_90").kernel("k")
 
 
-def test_other_threads_run_during_a_compile(program: echelon.Program) -> None:
+def test_other_threads_run_during_a_compile() -> None:
+    program = echelon.Program.from_file(KERNELS, "-arch=sm_90 -DONLY_IN_THIS_COMPILE")
     spin = program.kernel_template("spin")[99, False]
     for compiling in (
         lambda: program.kernel("mangled"),

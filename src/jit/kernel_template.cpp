@@ -1,6 +1,7 @@
 #include "jit/kernel_template.hpp"
 
 #include <list>
+#include <ranges>
 #include <unordered_map>
 
 #include "jit/specialization.hpp"
@@ -9,7 +10,8 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// What copies of a `kernel_template` share: the specialisations that were asked for last.
+/// What copies of a `kernel_template` share: the specialisations that were asked for last. As in
+/// those, whatever adds to it is virtual.
 class template_state {
  public:
   template_state(std::shared_ptr<shape_family> family, std::shared_ptr<program_code> program,
@@ -18,6 +20,10 @@ class template_state {
         program_(std::move(program)),
         name_(std::move(name)),
         capacity_(capacity) {}
+
+  template_state(const template_state&) = delete;
+  template_state& operator=(const template_state&) = delete;
+  virtual ~template_state() = default;
 
   jit::specialization find(template_arguments values) {
     if (const guarded_lock lock(mutex_); touch(values)) [[likely]]
@@ -38,9 +44,12 @@ class template_state {
     for (const entry& any : dropped) places_.erase(any.values);
   }
 
-  void wait() {
+  virtual void wait() {
     const state_list states = all();
-    for (const auto& compile : compiles_of(states)) compile.wait();
+    const pending_compiles compiles = compiles_of(states);
+    if (const auto askers = std::views::keys(compiles); !askers.empty())
+      hurry_jobs({askers.begin(), askers.end()});
+    for (const auto& [asker, compile] : compiles) compile.wait();
     for (const auto& state : states) state->load();
     for (const auto& state : states) state->report();
   }
@@ -69,7 +78,7 @@ class template_state {
     return found != places_.end();
   }
 
-  [[gnu::cold]] jit::specialization add(template_arguments values) {
+  [[gnu::cold]] virtual jit::specialization add(template_arguments values) {
     auto state = std::make_shared<specialization_state>(family_->program.own.text, program_,
                                                         functor_of(name_, values), family_);
     {
@@ -89,8 +98,8 @@ class template_state {
     return states;
   }
 
-  static std::vector<std::shared_future<jit::object_code>> compiles_of(const state_list& states) {
-    std::vector<std::shared_future<jit::object_code>> compiles;
+  static pending_compiles compiles_of(const state_list& states) {
+    pending_compiles compiles;
     for (const auto& state : states) state->list_compiles(compiles);
     return compiles;
   }

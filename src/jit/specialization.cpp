@@ -24,7 +24,9 @@ bool depends_on_device(const std::optional<std::string>& arch) {
 }  // namespace
 
 specialization_state::~specialization_state() {
-  if (std::ranges::any_of(slots_, is_pending)) give_up_jobs(this);
+  for (const compiled* slot : slots_) {
+    if (is_pending(slot) && !slot->is_promised) give_up_jobs(slot);
+  }
 }
 
 jit::program_options specialization_state::options() const {
@@ -81,10 +83,10 @@ jit::object_code specialization_state::fill(compiled& slot, const jit::object_co
   return *slot.code;
 }
 
-void specialization_state::fail(compiled& slot) {
-  if (!family_) throw;
+void specialization_state::fail(compiled& slot, const std::exception_ptr& failure) {
+  if (!family_) std::rethrow_exception(failure);
   if (slot.failure) return;
-  slot.failure = std::current_exception();
+  slot.failure = failure;
   ++family_->failed;
 }
 
@@ -97,7 +99,6 @@ void specialization_state::take_kernel(compiled& slot) try {
   if (slot.kept || !slot.code || slot.failure) return;
   slot.kept = code_access::kernel(*slot.code, kernel_name(functor_.name));
   slot.needs = needs_among(code_access::of(*slot.code)->code.kernels());
-  slot.kernel.store(slot.kept.get(), std::memory_order_release);
 } catch (const std::runtime_error&) {
   fail(slot);
 }
@@ -134,6 +135,7 @@ std::shared_future<jit::object_code> specialization_state::compile_later(compile
       return future;
     }
     if (family_ && !slot.begun.valid()) slot.begun = future;
+    slot.is_promised = slot.is_promised || !is_for_launch;
   }
   // This does not keep the state, whose end is to give the compile up.
   const auto accept = [&slot, state = weak_from_this(),
@@ -142,6 +144,11 @@ std::shared_future<jit::object_code> specialization_state::compile_later(compile
     try {
       const jit::object_code made = program->keep(make());
       return self ? self->fill(slot, made) : made;
+    } catch (const abandoned_job&) {
+      if (!self) throw;
+      const guarded_lock lock(self->mutex_);
+      slot.begun = {};
+      throw;
     } catch (...) {
       if (!self) throw;
       const guarded_lock lock(self->mutex_);
@@ -153,8 +160,29 @@ std::shared_future<jit::object_code> specialization_state::compile_later(compile
                [promise, accept](const code_maker& make) {
                  keep_promise(*promise, [&] { return accept(make); });
                },
-               is_for_launch ? this : nullptr);
+               &slot);
   return future;
+}
+
+bool specialization_state::take_up(compiled& slot, const launch_request& request, bool tries) {
+  {
+    const guarded_lock lock(mutex_);
+    take_kernel(slot);
+    if (!slot.kept || slot.failure) return false;
+  }
+  try {
+    launch_request least = make_request(request.stream, request.shape, no_options);
+    least.shared_bytes = slot.needs.storage_bytes;
+    if (tries) prepare_request(*slot.kept, least);
+  } catch (const launch_error& refusal) {
+    const guarded_lock lock(mutex_);
+    fail(slot,
+         std::make_exception_ptr(launch_error(
+             concat(refusal.what(), " It is the code for ", functor_.name, '.'), refusal.code())));
+    return false;
+  }
+  slot.kernel.store(slot.kept.get(), std::memory_order_release);
+  return true;
 }
 
 const specialization_state::compiled* specialization_state::find_kernel(const shape& wanted,
@@ -162,15 +190,14 @@ const specialization_state::compiled* specialization_state::find_kernel(const sh
                                                                         bool& falls_back) {
   compiled& slot = slot_for(wanted);
   if (slot.kernel.load(std::memory_order_acquire) != nullptr) return &slot;
-  // A tuning would time the fallback, and a capture would keep it.
-  const bool has_fallback = use.fallback_bit != 0 && !is_tuning();
+  const bool has_fallback = use.fallback_bit != 0;
+  // A capture would keep the fallback.
   if (has_fallback && use.owner != nullptr && !is_captured(wanted.request.stream))
     compile_later(slot, wanted, use.owner(), true);
   else if (!compile_now(slot, wanted, use.is_recorded))
     return nullptr;
+  if (take_up(slot, wanted.request, has_fallback)) return &slot;
   const guarded_lock lock(mutex_);
-  take_kernel(slot);
-  if (slot.kept) return &slot;
   if (slot.failure && !(has_fallback && slot.is_reported)) report(slot);
   falls_back = true;
   return nullptr;
@@ -181,8 +208,11 @@ kernel_state* specialization_state::to_launch(const specialization_key& key, siz
   bool falls_back = (request.fallen_back & use.fallback_bit) != 0;
   const compiled* form = falls_back ? nullptr : forms_.find(key, hash_of(key));
   if (!falls_back && (form == nullptr || form->kernel.load(std::memory_order_acquire) == nullptr))
-      [[unlikely]]
+      [[unlikely]] {
+    // A tuning would time the fallback.
+    if (is_tuning()) use.fallback_bit = 0;
     form = find_kernel({key, type_count, request}, use, falls_back);
+  }
   if (family_ && use.launches && (form != nullptr || falls_back))
     (falls_back ? family_->fallbacks : family_->specialized)
         .fetch_add(1, std::memory_order_relaxed);
@@ -210,10 +240,10 @@ std::shared_future<jit::object_code> specialization_state::start(compile_owner& 
   return refusal.get_future();
 }
 
-void specialization_state::list_compiles(std::vector<std::shared_future<jit::object_code>>& all) {
+void specialization_state::list_compiles(pending_compiles& all) {
   const guarded_lock lock(mutex_);
   for (const compiled* slot : slots_) {
-    if (is_pending(slot)) all.push_back(slot->begun);
+    if (is_pending(slot)) all.emplace(slot, slot->begun);
   }
 }
 

@@ -23,7 +23,11 @@ struct shape_family {
   std::atomic<size_t> failed{0};
 };
 
-/// What copies of a `specialization` share.
+/// The compiles that have begun and are not done, by their askers.
+using pending_compiles = std::map<const void*, std::shared_future<jit::object_code>>;
+
+/// What copies of a `specialization` share. Whatever adds to it is virtual, so that it holds no
+/// code but its maker's, and a plugin that has used it may be unloaded.
 class specialization_state : public std::enable_shared_from_this<specialization_state> {
  public:
   /// One shape, as it is asked for.
@@ -43,17 +47,16 @@ class specialization_state : public std::enable_shared_from_this<specialization_
   specialization_state(const specialization_state&) = delete;
   specialization_state& operator=(const specialization_state&) = delete;
   /// Gives up the compiles that its launches have left behind.
-  ~specialization_state();
+  virtual ~specialization_state();
 
   /// See `specialized_kernel`.
   kernel_state* to_launch(const specialization_key& key, size_t type_count, launch_request& request,
                           code_use use);
-  jit::object_code code(const shape& wanted);
-  std::shared_future<jit::object_code> start(compile_owner& owner, const shape& wanted);
+  virtual jit::object_code code(const shape& wanted);
+  virtual std::shared_future<jit::object_code> start(compile_owner& owner, const shape& wanted);
 
   [[nodiscard]] size_t shapes() const { return shapes_; }
-  /// Adds the compiles that have begun, and are not done.
-  void list_compiles(std::vector<std::shared_future<jit::object_code>>& all);
+  void list_compiles(pending_compiles& all);
   /// Loads the code that is ready.
   void load();
   /// Throws a failure that has not been thrown yet.
@@ -70,6 +73,8 @@ class specialization_state : public std::enable_shared_from_this<specialization_
     std::shared_future<jit::object_code> begun;
     std::exception_ptr failure;
     bool is_reported = false;
+    /// The user has a future of its compile.
+    bool is_promised = false;
   };
 
   static bool is_pending(const compiled* slot) {
@@ -81,7 +86,8 @@ class specialization_state : public std::enable_shared_from_this<specialization_
            key.variant;
   }
 
-  [[gnu::cold]] const compiled* find_kernel(const shape& wanted, code_use use, bool& falls_back);
+  [[gnu::cold]] virtual const compiled* find_kernel(const shape& wanted, code_use use,
+                                                    bool& falls_back);
   compiled& slot_for(const shape& wanted);
   [[nodiscard]] jit::program_options options() const;
   [[nodiscard]] sought_code seek_code(const shape& wanted) const;
@@ -93,10 +99,14 @@ class specialization_state : public std::enable_shared_from_this<specialization_
   /// Gives the slot's code, which is another thread's if that came first.
   jit::object_code fill(compiled& slot, const jit::object_code& made);
 
+  /// Gives launches the slot's kernel, if it has one. If it `tries` that first, a kernel that no
+  /// launch could run fails the shape.
+  bool take_up(compiled& slot, const launch_request& request, bool tries);
+
   // These need the lock.
   void take_kernel(compiled& slot);
-  /// Keeps the exception that is being handled. Without a family it throws it on.
-  void fail(compiled& slot);
+  /// Keeps it, or throws it if there is no family.
+  void fail(compiled& slot, const std::exception_ptr& failure = std::current_exception());
   [[noreturn]] static void report(compiled& slot);
 
   std::shared_ptr<shape_family> family_;

@@ -51,6 +51,11 @@ target_link_libraries(unloading_shared PRIVATE echelon::jit)
 target_compile_definitions(unloading_shared PRIVATE SHARES_WORKERS)
 set_target_properties(unloading_shared PROPERTIES ENABLE_EXPORTS ON)
 
+add_executable(lending tools/lending.cpp)
+target_link_libraries(lending PRIVATE echelon::jit ${CMAKE_DL_LIBS})
+echelon_warnings(lending)
+add_test(NAME ${ECHELON_TEST_PREFIX}jit.template_outlives_plugin COMMAND lending $<TARGET_FILE:compiling_plugin>)
+
 add_test_program(jit_tests SANITIZED LIBRARIES echelon::jit "${ECHELON_NVVM_LIBRARY}" SOURCES
   options/effects.cpp
   options/spellings.cpp

@@ -1,5 +1,6 @@
 // kernel_template and its fallback, against the model of a driver.
 #include <malloc.h>
+#include <sys/wait.h>
 
 #include <future>
 
@@ -14,6 +15,10 @@ constexpr auto family_source = R"(
   template <int N> struct put {
     static_assert(N != 13, "unlucky");
     __device__ void operator()(auto, int* x) const { *x = N; }
+  };
+  template <int N> struct stored {
+    struct shared_storage { char bytes[N]; };
+    __device__ void operator()(auto, shared_storage&, int*) const {}
   };
   template <class T, auto V> struct pair { __device__ void operator()(auto, int* x) const { *x = sizeof(T) + V; } };)";
 
@@ -144,7 +149,7 @@ TEST_CASE_METHOD(serving, "a fallback may be a specialisation, with a fallback o
   ec::launch(stream, one_warp, other.with_fallback(plain(1))(3), none);
   CHECK(other.statistics().fallbacks == 3);
   CHECK(launches() == std::pair(2, 1));
-  CHECK(model.launches.size() == 3);
+  CHECK(model.launches.size() == 4);  // with the blocker's
 }
 
 TEST_CASE_METHOD(serving, "a graph's later run takes up the code by an update") {
@@ -214,6 +219,45 @@ TEST_CASE_METHOD(serving, "a failed compile is thrown once, by wait or by a laun
     CHECK_THROWS_WITH(ec::launch(stream, one_warp, plain(13), none), says("unlucky"));
   CHECK_THROWS_WITH(plain(13).compile_async(one_warp, none).get(), says("unlucky"));
   CHECK(builds() == compiled);
+}
+
+TEST_CASE_METHOD(serving, "code that cannot launch is reported once, and the fallback stays") {
+  put = program.kernel_template("stored").with_fallback(model_kernel<2901, int*>);
+  for (const int bytes : {100'000, 400'000}) (void)put(bytes).compile_async(one_warp, none);
+  put.wait();
+  CHECK_THROWS_WITH(launch(400'000), says("400000 bytes", "stored<400000>"));
+  for (const int bytes : {100'000, 400'000}) launch(bytes);
+  CHECK(launches() == std::pair(1, 1));
+  CHECK(put.statistics().failed == 1);
+}
+
+TEST_CASE_METHOD(serving, "wait does not wait for the compiles that others asked for first") {
+  block_the_worker();
+  const jit::kernel_template slow =
+      jit::program(endless_source(1)).kernel_template("f").with_fallback(model_kernel<2902>);
+  ec::launch(stream, one_warp, slow());
+  launch(1);
+  auto waited = std::async(std::launch::async, [&] { put.wait(); });
+  CHECK(waited.wait_for(std::chrono::seconds(1)) == std::future_status::timeout);
+  blocker.reset();
+  waited.get();
+  CHECK(slow.statistics().pending == 1);
+}
+
+TEST_CASE_METHOD(serving, "a forked child may compile the shapes that were pending") {
+  block_the_worker();
+  launch(1);
+  launch(2);
+  blocker.reset();
+  const pid_t child = fork();
+  if (child == 0) {
+    const jit::template_statistics counts = put.statistics();
+    _exit(counts.pending == 0 && counts.failed == 0 && !bytes_of(put(2)).empty() ? 0 : 1);
+  }
+  int status = -1;
+  CHECK((waitpid(child, &status, 0) == child && status == 0));
+  put.wait();
+  CHECK(model.loaded_libraries.size() == 2);
 }
 
 TEST_CASE_METHOD(serving, "a shape that no launch could have is refused, fallback or not") {

@@ -13,7 +13,7 @@ struct template_statistics {
   std::uint64_t fallbacks = 0;
   /// The compiles that have begun in the background, and are not done.
   std::size_t pending = 0;
-  /// The shapes that did not compile.
+  /// How often a shape has failed.
   std::size_t failed = 0;
   /// The shapes that it keeps now.
   std::size_t shapes = 0;

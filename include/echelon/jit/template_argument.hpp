@@ -7,6 +7,16 @@ namespace echelon::ECHELON_DETAIL {
 
 struct argument_access;
 
+/// A copy at an address that is never used again, even after a library is unloaded.
+const std::string* with_own_address(const std::string& text);
+
+template <class T>
+ECHELON_PER_BINARY const std::string* lasting_name() {
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): the language makes this thread-safe
+  static const std::string* const name = with_own_address(jit::type_name<T>());
+  return name;
+}
+
 template <class T>
 concept template_number = (std::is_integral_v<T> || std::is_enum_v<T>) && sizeof(T) <= sizeof(u64);
 
@@ -44,14 +54,14 @@ class template_argument {
  public:
   /// A type.
   template <class T>
-  template_argument(type_tag<T>) : type_(&typeid(T*)) {}
+  template_argument(type_tag<T>) : type_(detail::lasting_name<T>()) {}
 
   /// A type that is known as text.
   template_argument(const named_type& type) : text_(type.name()) {}
 
   /// An integer, a bool or an enum.
   template <detail::template_number T>
-  template_argument(T value) : type_(&typeid(T*)), is_value_(true) {
+  template_argument(T value) : type_(detail::lasting_name<T>()), is_value_(true) {
     using number = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
                                                std::type_identity<T>>::type;
     value_ = +static_cast<number>(value);
@@ -60,8 +70,8 @@ class template_argument {
  private:
   friend detail::argument_access;
 
-  /// Of a pointer to it, since it may be incomplete. Null for a text.
-  const std::type_info* type_ = nullptr;
+  /// Null for a text.
+  const std::string* type_ = nullptr;
   detail::given_size value_ = 0;
   bool is_value_ = false;
   std::string text_;

@@ -64,11 +64,23 @@ pointee pointee_of(std::string_view pointer) {
   const auto has = [&](std::string_view word) { return std::ranges::count(all, word) > 0; };
   std::string words;
   for (const std::string_view word : all) {
-    if (!is_among(word, "const volatile unsigned signed")) words += word;
+    if (!is_among(word, "const volatile unsigned signed int")) words += word;
   }
+  if (words.empty()) words = "int";
   pointee found{"", has("unsigned"), has("const"),
                 words == "char" && !has("unsigned") && !has("signed")};
   std::string_view name = words;
+  static constexpr std::pair<std::string_view, std::string_view> fixed_widths[] = {
+      {"int8_t", "char"}, {"int16_t", "short"}, {"int32_t", "int"}, {"int64_t", "long"}};
+  for (const auto& [fixed, plain] : fixed_widths) {
+    std::string_view own = name;
+    consume(own, "cuda::");
+    consume(own, "std::");
+    const bool is_unsigned = consume(own, "u");
+    if (own != fixed) continue;
+    found.is_unsigned = is_unsigned;
+    name = plain;
+  }
   if (name == "__half2" || name == "__nv_bfloat162") name.remove_suffix(1);
   if (const size_t count = name.find_first_of("1234");
       count != std::string_view::npos && !name.starts_with('_') &&
@@ -94,7 +106,7 @@ bool points_elsewhere(std::string_view parameter, std::string_view argument, boo
   const pointee wanted = pointee_of(parameter);
   const pointee given = pointee_of(argument);
   if (is_named && given.is_const && !wanted.is_const) return true;
-  if (wanted.numbers.empty() || given.numbers.empty()) return false;
+  if (wanted.numbers.empty() || (given.numbers.empty() && !is_named)) return false;
   if (is_named)
     return wanted.numbers != given.numbers ||
            (wanted.is_unsigned != given.is_unsigned && !wanted.is_text);

@@ -114,13 +114,6 @@ route route_to(const program_text& text, const compile_request& request,
   return way;
 }
 
-/// Whether the options ask more than the driver does when it loads PTX.
-bool needs_link(const jit::program_options& options) {
-  return options.link_time_optimization == true || options.relocatable_device_code == true ||
-         options.max_register_count || !options.ptxas_options.empty() || options.debug == true ||
-         options.lineinfo == true || options.device_code_optimize == false;
-}
-
 /// A kernel for a virtual architecture, which must also run on later GPUs than its cubin does.
 route portable_route(const program_text& text, const compile_request& request,
                      const jit::program_options& options, const architecture& oldest) {
@@ -156,6 +149,12 @@ route portable_route(const program_text& text, const compile_request& request,
 }
 
 }  // namespace
+
+bool needs_link(const jit::program_options& options) {
+  return options.link_time_optimization == true || options.relocatable_device_code == true ||
+         options.max_register_count || !options.ptxas_options.empty() || options.debug == true ||
+         options.lineinfo == true || options.device_code_optimize == false;
+}
 
 route find_route(const program_text& text, const compile_request& request,
                  jit::program_options options) {

@@ -19,4 +19,7 @@ struct route {
 route find_route(const program_text& text, const compile_request& request,
                  jit::program_options options);
 
+/// Whether the options ask more than the driver does when it loads PTX.
+bool needs_link(const jit::program_options& options);
+
 }  // namespace echelon::ECHELON_DETAIL

@@ -1,7 +1,9 @@
 #include "jit/run/compile.hpp"
 
+#include "jit/plan/route.hpp"
 #include "jit/run/serve.hpp"
 #include "jit/support/fork_guard.hpp"
+#include "jit/tools/nvjitlink.hpp"
 
 namespace echelon::ECHELON_DETAIL {
 namespace {
@@ -27,6 +29,8 @@ fixed_program::fixed_program(const std::shared_ptr<const program_text>& text,
   const fork_guard guard;
   borrowing = take_moment(text, generated_needs, true);
   own = borrowing.sources->is_borrowed ? take_moment(text, generated_needs, false) : borrowing;
+  // Or the first compile would wait for that to load.
+  if (needs_link(own.options)) has_nvjitlink();
 }
 
 sought_code seek(const fixed_program& program, const compile_request& request) {

@@ -34,7 +34,7 @@ built_code obtain(const sought_code& code);
 using code_maker = std::function<built_code()>;
 
 /// Calls `finish` once, which throws nothing: at once if `find` throws or has the code, and else on
-/// the thread that runs the job. `asker` is for `give_up_jobs`.
+/// the thread that runs the job. See `start_job` for `asker`.
 void obtain_later(const std::function<sought_code()>& find, compile_owner& owner,
                   const std::function<void(const code_maker&)>& finish,
                   const void* asker = nullptr);

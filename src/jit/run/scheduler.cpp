@@ -63,6 +63,15 @@ class scheduler {
     fail(dropped, "it is no longer wanted");
   }
 
+  void hurry(const std::set<const void*>& askers) {
+    const std::scoped_lock lock(mutex_);
+    const auto is_theirs = [&](const request& any) { return askers.contains(any.asker); };
+    std::ranges::stable_partition(queue_, [&](const std::string& key) {
+      const auto found = tasks_.find(key);
+      return found != tasks_.end() && std::ranges::any_of(found->second.requests, is_theirs);
+    });
+  }
+
   void end_requests_of(compile_owner& owner) {
     std::unique_lock lock(mutex_);
     owner.has_ended = true;
@@ -148,7 +157,8 @@ class scheduler {
   static void fail(const std::list<request>& requests, const char* cause) {
     for (const request& any : requests) {
       std::promise<built_code> failure;
-      failure.set_exception(std::make_exception_ptr(error(concat("cannot compile: ", cause))));
+      failure.set_exception(
+          std::make_exception_ptr(abandoned_job(concat("cannot compile: ", cause))));
       any.receive(failure.get_future().share());
     }
   }
@@ -296,6 +306,11 @@ void start_job(const std::shared_ptr<const job>& work, compile_owner& owner, job
 void give_up_jobs(const void* asker) {
   const fork_guard guard;
   scheduler::instance().give_up(asker);
+}
+
+void hurry_jobs(const std::set<const void*>& askers) {
+  const fork_guard guard;
+  scheduler::instance().hurry(askers);
 }
 
 void fit_scheduler() { scheduler::instance().fit(); }

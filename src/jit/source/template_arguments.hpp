@@ -7,16 +7,14 @@
 
 namespace echelon::ECHELON_DETAIL {
 
-/// It is also the hash and the equality of lists. Those follow no `type_`, whose binary may be
-/// gone.
+/// It is also the hash and the equality of lists.
 struct argument_access {
   /// Whether the compiler is to check that it is a type.
   static bool is_users(const jit::template_argument& any) { return any.type_ == nullptr; }
 
   static std::string text_of(const jit::template_argument& any) {
     if (is_users(any)) return any.text_;
-    const std::string type = with_source_integers(pointee_name(*any.type_));
-    return any.is_value_ ? constant_text(type, any.value_) : type;
+    return any.is_value_ ? constant_text(*any.type_, any.value_) : *any.type_;
   }
 
   std::size_t operator()(template_arguments list) const {

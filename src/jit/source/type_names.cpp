@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <echelon/error.hpp>
+#include <echelon/jit/template_argument.hpp>
 #include <iomanip>
 #include <limits>
 
@@ -55,6 +56,8 @@ type_list with_own_address(type_list types) {
   std::ranges::copy(types, kept);
   return {kept, types.size()};
 }
+
+const std::string* with_own_address(const std::string& text) { return new std::string(text); }
 
 std::string pointee_name(const std::type_info& pointer) {
   std::string name = source_name(pointer);

@@ -20,9 +20,12 @@ void before_fork() {
   fork_gate.lock();
   is_forking = true;
   while (fork_guards != 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  // The other handlers may take guards, which must not wait for this fork.
+  ++own_guards;
 }
 
 void after_fork() {
+  --own_guards;
   is_forking = false;
   fork_gate.unlock();
 }

@@ -166,7 +166,9 @@ TEST_CASE_METHOD(with_lists, "a pointer to a type that is known by name suits on
       !(suits("const float", "int") || suits("float", "unsigned char") || suits("char", "float")));
   CHECK(
       !(suits("uint4", "int") || suits("__nv_bfloat16", "short") || suits("bool", "signed char")));
-  CHECK(model.launches.size() == 6);
+  CHECK((suits("unsigned", "std::uint32_t") && suits("signed char", "int8_t")));
+  CHECK(!(suits("float", "int32_t") || suits("int", "uint32_t") || suits("float", "flaot")));
+  CHECK(model.launches.size() == 8);
   CHECK_THAT(refusal(pointers.kernel("k<void>"), "float", &std::as_const(memory)),
              says("argument 1 is float const*", "void*"));
 

@@ -17,3 +17,12 @@ extern "C" [[gnu::visibility("default")]] void compile_and_leave(bool finishes_o
     (void)program.specialize("f").compile_async(echelon::block_dims(32));
   }
 }
+
+/// Adds shapes to a template of the program's: one that is done, one that fails and one that is
+/// pending.
+extern "C" [[gnu::visibility("default")]] void add_shapes(const jit::kernel_template<>& theirs) {
+  for (const int n : {1, 13, 2}) {
+    const auto future = theirs(jit::type<int>, n).compile_async(echelon::block_dims(32));
+    if (n != 2) future.wait();
+  }
+}
