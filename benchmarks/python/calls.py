@@ -56,6 +56,7 @@ def others() -> dict[str, Callable[[], object]]:
         "cuda.core": lambda: core.launch(
             stream, config, empty, x.data_ptr(), gain.data_ptr(), y.data_ptr(), n
         ),
+        "echelon, of that kernel": lambda: own(x, gain, y, N, grid=ROWS, block=256),
         "echelon, on CuPy's arrays": lambda: own(a, b, c, N, grid=ROWS, block=256),
     }
 
@@ -63,7 +64,7 @@ def others() -> dict[str, Callable[[], object]]:
 def host_times(calls: dict[str, Callable[[], object]]) -> dict[str, float]:
     """Medians of batches that take turns, and are too short to fill the driver's queue."""
     times: dict[str, list[float]] = {name: [] for name in calls}
-    for _ in range(301):
+    for _ in range(101):
         for name, call in calls.items():
             torch.cuda.synchronize()
             start = time.perf_counter()

@@ -62,10 +62,11 @@ def best_times(kernel: Callable[..., tuple[Tensor, ...]], rows: int, n: int) -> 
     name = kernel.__name__
     x, other = torch.randn(2, rows, n, dtype=torch.bfloat16, device="cuda").unbind()
     expected = kernel(x, other)
-    blocks = (128, 256, 512, 1024)
-    shapes = [(threads, -(-n // (8 * threads))) for threads in blocks if n / 64 <= threads <= n / 7]
+    # For each number of runs, the smallest block that holds the row.
+    every = [(-(-n // (256 * runs)) * 32, runs) for runs in range(1, 11)]
+    shapes = [(threads, runs) for threads, runs in every if threads <= 1024]
     if name == "silu":
-        shapes = [(128, 1), (256, 1), (128, 2), (256, 2)]
+        shapes = [(threads, runs) for threads in (64, 128, 256, 512) for runs in (1, 2)]
     with ThreadPoolExecutor() as pool:
         ours = list(pool.map(partial(own_form, name, x, other, expected), shapes))
     outs = tuple(torch.empty_like(each) for each in expected)

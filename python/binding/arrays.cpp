@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "support/text.hpp"
 
@@ -74,14 +75,18 @@ void require_gpu(int device_type) {
                             : "it is not on a CUDA device");
 }
 
-const exchange_table* table_of(nb::handle object) {
-  static const nb::handle name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
-  const nb::object capsule = nb::getattr(object.type(), name, nb::none());
+/// DLPack lets it be kept for each type, which is kept with it.
+const exchange_table* table_of(nb::handle type) {
+  static std::vector<std::pair<nb::handle, const exchange_table*>> known;
+  for (const auto& [own, table] : known) {
+    if (own.is(type)) return table;
+  }
+  const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) return nullptr;
   auto* table = static_cast<const exchange_table*>(
       PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
   while (table != nullptr && table->version.major != 1) table = table->older;
-  return table;
+  return known.emplace_back(type.inc_ref(), table).second;
 }
 
 /// The object holds its memory for as long as the call lasts, so this may be released at once.
@@ -126,7 +131,7 @@ array_view array_reader::view_of(const managed_tensor& own) {
 std::optional<array_view> array_reader::read(nb::handle object) {
   const bool is_new = !object.type().is(type_);
   if (is_new) {
-    const exchange_table* const table = table_of(object);
+    const exchange_table* const table = table_of(object.type());
     if (table == nullptr && !nb::hasattr(object, "__dlpack__")) return {};
     type_ = object.type();
     table_ = table;

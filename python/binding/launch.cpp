@@ -1,8 +1,9 @@
 #include "launch.hpp"
 
 #include <cuda_runtime_api.h>
-#include <nanobind/stl/optional.h>
 
+#include <algorithm>
+#include <array>
 #include <echelon/check.hpp>
 
 #include "arrays.hpp"
@@ -14,12 +15,11 @@ namespace echelon::python {
 namespace {
 
 using detail::concat;
-using namespace nb::literals;
 
 /// A launch's arguments, and where they say that it runs.
 class call {
  public:
-  call(const nb::args& given, nb::handle stream) : arrays_(stream_of(stream)) {
+  call(const nb::tuple& given, nb::handle stream) : arrays_(stream_of(stream)) {
     list.clear();
     for (const nb::handle any : given)
       naming([&] { return concat("argument ", list.size() + 1); }, [&] { add(any); });
@@ -107,10 +107,41 @@ struct extents {
 const auto& launchable(const auto& kernel) { return kernel; }
 jit::specialization launchable(const jit::kernel_template<>& family) { return family(); }
 
+/// What a launch takes by name. One that is not given is `None`.
+auto named_in(PyObject* keywords) {
+  static const auto names = std::to_array<nb::handle>(
+      {PyUnicode_InternFromString("block"), PyUnicode_InternFromString("grid"),
+       PyUnicode_InternFromString("cover"), PyUnicode_InternFromString("per_thread"),
+       PyUnicode_InternFromString("cluster"), PyUnicode_InternFromString("shared_bytes"),
+       PyUnicode_InternFromString("stream")});
+  std::array<nb::handle, names.size()> values;
+  values.fill(Py_None);
+  PyObject* name = nullptr;
+  PyObject* value = nullptr;
+  for (Py_ssize_t at = 0; keywords != nullptr && PyDict_Next(keywords, &at, &name, &value) != 0;) {
+    auto found = std::ranges::find(names, name, &nb::handle::ptr);
+    if (found == names.end())
+      found =
+          std::ranges::find_if(names, [&](nb::handle any) { return any.equal(nb::handle(name)); });
+    if (found == names.end()) {
+      throw nb::type_error(concat("a launch takes block, grid, cover, per_thread, cluster, "
+                                  "shared_bytes and stream by name, and not ",
+                                  nb::repr(name).c_str())
+                               .c_str());
+    }
+    values[static_cast<std::size_t>(found - names.begin())] = value;
+  }
+  return values;
+}
+
 template <class Kernel>
-void launch_from(const Kernel& kernel, const nb::args& given, nb::handle block, nb::handle grid,
-                 nb::handle cover, nb::handle per_thread, nb::handle cluster,
-                 std::optional<std::size_t> shared_bytes, nb::handle stream) {
+void launch_from(const Kernel& kernel, const nb::tuple& given, PyObject* keywords) {
+  const auto [block, grid, cover, per_thread, cluster, shared, stream] = named_in(keywords);
+  if (block.is_none()) throw nb::type_error("a launch needs a block, as in block=256");
+  std::optional<std::size_t> shared_bytes;
+  if (!shared.is_none() && !nb::try_cast(shared, shared_bytes.emplace()))
+    throw nb::type_error(
+        concat("shared_bytes is ", nb::repr(shared).c_str(), ", and not a size").c_str());
   if (grid.is_none() == cover.is_none() || (cover.is_none() && !per_thread.is_none()))
     throw nb::type_error("give either grid, or cover with its per_thread");
   const extents threads("block", block), blocks("cluster", cluster), each("per_thread", per_thread);
@@ -138,13 +169,26 @@ void launch_from(const Kernel& kernel, const nb::args& given, nb::handle block, 
   under_grid(cluster_dims(blocks.at[0], blocks.at[1], blocks.at[2]) & one_block);
 }
 
+/// Python's own way to `__call__` would take a tenth of a launch.
+template <class Kernel>
+PyObject* call_directly(PyObject* self, PyObject* given, PyObject* keywords) noexcept {
+  try {
+    launch_from(nb::cast<const Kernel&>(nb::handle(self)), nb::borrow<nb::tuple>(given), keywords);
+    Py_RETURN_NONE;
+  } catch (...) {
+    // Only a function of nanobind's has its exceptions translated.
+    return PyObject_CallNoArgs(nb::cpp_function([] { throw; }).ptr());
+  }
+}
+
 template <class Kernel>
 void add_launch(nb::class_<Kernel>& type) {
 #define ECHELON_EXTENTS "typing.SupportsIndex | tuple[typing.SupportsIndex, ...]"
   type.def(
-      "__call__", launch_from<Kernel>, "args"_a, "block"_a, "grid"_a = nb::none(),
-      "cover"_a = nb::none(), "per_thread"_a = nb::none(), "cluster"_a = nb::none(),
-      "shared_bytes"_a = nb::none(), "stream"_a = nb::none(),
+      "__call__",
+      [](const Kernel& kernel, const nb::args& given, const nb::kwargs& keywords) {
+        launch_from(kernel, given, keywords.ptr());
+      },
       nb::sig("def __call__(self, *args: object, block: " ECHELON_EXTENTS ", grid: " ECHELON_EXTENTS
               " | None = None, cover: " ECHELON_EXTENTS
               " | None = None, per_thread: " ECHELON_EXTENTS
@@ -157,6 +201,7 @@ void add_launch(nb::class_<Kernel>& type) {
       "takes\n"
       "`per_thread` elements.");
 #undef ECHELON_EXTENTS
+  reinterpret_cast<PyTypeObject*>(type.ptr())->tp_call = call_directly<Kernel>;
 }
 
 }  // namespace

@@ -48,6 +48,8 @@ void add_template_argument(std::vector<jit::template_argument>& all, nb::handle 
 }
 
 jit::specialization specialize(const jit::kernel_template<>& family, nb::handle given) {
+  if (int length = 0; PyLong_CheckExact(given.ptr()) && nb::try_cast(given, length))
+    return family(length);
   std::vector<jit::template_argument> all;
   const auto add = [&](nb::handle any) {
     naming([&] { return detail::concat("template argument ", all.size() + 1); },
