@@ -15,9 +15,9 @@ struct scale {
   }
 };
 
-NB_MODULE(scaling, module) {
+NB_MODULE(scaling, m) {
   using floats = nb::ndarray<float, nb::c_contig, nb::device::cuda>;
-  module.def("scale", [](const floats& x, float a, uintptr_t stream) {
+  m.def("scale", [](const floats& x, float a, uintptr_t stream) {
     const auto h = ec::block_dims<256>() & ec::cover(x.size()).per_thread(4);
     ec::launch(std::bit_cast<cudaStream_t>(stream), h, scale{}, x.data(), a, x.size());
   });

@@ -118,7 +118,7 @@ def test_arrays_that_suit_get_as_far_as_the_numbers(
         ({"block": (64, 32), "grid": 1}, echelon.LaunchError, "1024"),
         ({"grid": 1}, TypeError, "needs a block"),
         ({**SHAPE, "num_warps": 4}, TypeError, "not 'num_warps'"),
-        ({**SHAPE, "".join(("shared", "_bytes")): -1}, TypeError, "shared_bytes is -1"),
+        ({**SHAPE, "SHARED_BYTES".lower(): -1}, TypeError, "shared_bytes is -1"),
         ({**SHAPE, "stream": "main"}, TypeError, "stream is 'main'"),
     ],
 )
