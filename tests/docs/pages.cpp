@@ -91,7 +91,7 @@ TEST_CASE("the docs show the code and the options as they are") {
 }
 
 TEST_CASE("each link in the docs leads to a file, and to a heading if it names one") {
-  const std::regex link("\\[[\\w`][^\\]]*\\]\\(([^):#]*)(?:#([^)]*))?\\)");
+  const std::regex link("\\[[\\w`][^\\]]*\\]\\(([^):# ]*)(?:#([^)]*))?\\)");
   for (const fs::path& page : pages()) {
     const std::string text = text_of(page);
     for (std::sregex_iterator at(text.begin(), text.end(), link), end; at != end; ++at) {
