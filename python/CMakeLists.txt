@@ -9,7 +9,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
-  binding/arrays.cpp binding/launch.cpp binding/module.cpp binding/tune.cpp)
+  binding/arrays.cpp binding/exit.cpp binding/launch.cpp binding/module.cpp binding/tune.cpp)
 target_link_libraries(_core PRIVATE echelon::jit)
 echelon_own_library(_core)
 # For a machine that has the toolkit, and not pip's packages.

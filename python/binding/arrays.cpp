@@ -57,13 +57,24 @@ const jit::named_type& element_of(nb::dlpack::dtype type) {
   throw nb::type_error("its element type has no name in CUDA C++. View it as integers");
 }
 
-bool is_contiguous(const nb::dlpack::dltensor& tensor) {
-  if (tensor.strides == nullptr) return true;
-  std::int64_t step = 1;
+/// Throws unless its elements lie side by side, in order.
+std::int64_t count_packed(const nb::dlpack::dltensor& tensor) {
+  std::int64_t count = 1;
   bool is_packed = true;
-  for (int axis = tensor.ndim; axis-- > 0; step *= tensor.shape[axis])
-    is_packed = is_packed && (tensor.shape[axis] == 1 || tensor.strides[axis] == step);
-  return is_packed || step == 0;
+  for (int axis = tensor.ndim; axis-- > 0; count *= tensor.shape[axis])
+    is_packed = is_packed && (tensor.strides == nullptr || tensor.shape[axis] == 1 ||
+                              tensor.strides[axis] == count);
+  if (!is_packed && count != 0)
+    throw nb::value_error("it is not contiguous. Pass a contiguous copy");
+  return count;
+}
+
+/// PyTorch conjugates a view by a flag that DLPack lacks, and so negates its imaginary part.
+void require_plain(nb::handle object) {
+  for (const char* flag : {"is_conj", "is_neg"}) {
+    if (nb::hasattr(object, flag) && nb::cast<bool>(object.attr(flag)()))
+      throw nb::value_error("it is conjugated or negated only by a flag. Pass its clone()");
+  }
 }
 
 void require_gpu(int device_type) {
@@ -113,7 +124,7 @@ void array_reader::note_stream(std::uintptr_t handle) {
   stream_ = stream_at(handle);
 }
 
-array_view array_reader::view_of(const managed_tensor& own) {
+array_view array_reader::view_of(nb::handle object, const managed_tensor& own) {
   if (own.version.major != 1) throw nb::type_error("its DLPack is not of version 1");
   const nb::dlpack::dltensor& tensor = own.tensor;
   require_gpu(tensor.device.device_type);
@@ -123,7 +134,12 @@ array_view array_reader::view_of(const managed_tensor& own) {
                               .c_str());
   }
   device_ = tensor.device.device_id;
-  if (!is_contiguous(tensor)) throw nb::value_error("it is not contiguous. Pass a contiguous copy");
+  const std::int64_t count = count_packed(tensor);
+  if (tensor.data == nullptr && count != 0)
+    throw nb::value_error("it has no memory of its own. Pass the array that it wraps");
+  // An imaginary part of more elements is not contiguous.
+  if (count == 1 || tensor.dtype.code == static_cast<int>(nb::dlpack::dtype_code::Complex))
+    require_plain(object);
   return {static_cast<char*>(tensor.data) + tensor.byte_offset, &element_of(tensor.dtype),
           (own.flags & managed_tensor::read_only) != 0};
 }
@@ -141,20 +157,19 @@ std::optional<array_view> array_reader::read(nb::handle object) {
       require_gpu(nb::cast<int>(nb::int_(object.attr("__dlpack_device__")()[0])));
       // DLPack's Python interface does not tell the current stream.
       const nb::object current =
-          chosen_
-              ? nb::none()
-              : nb::getattr(object, "__cuda_array_interface__", nb::dict()).attr("get")("stream");
-      if (!current.is_none())
-        note_stream(nb::cast<std::uintptr_t>(current));
-      else if (!chosen_)
+          nb::getattr(object, "__cuda_array_interface__", nb::dict()).attr("get")("stream");
+      if (current.is_none() && !chosen_)
         throw nb::value_error("its framework does not tell its current stream. Give stream=");
+      if (!chosen_) note_stream(nb::cast<std::uintptr_t>(current));
+      // The user cannot order a stream after one that is not known.
+      waiting_ = current.is_none() && chosen_ ? reinterpret_cast<std::intptr_t>(*chosen_) : -1;
     }
-    return view_of(*from_capsule(object, chosen_ ? reinterpret_cast<std::intptr_t>(*chosen_) : -1));
+    return view_of(object, *from_capsule(object, waiting_));
   }
   managed_tensor* given = nullptr;
   if (table_->from_object(object.ptr(), &given) != 0) throw nb::python_error();
   const owned_tensor own(given);
-  const array_view view = view_of(*own);
+  const array_view view = view_of(object, *own);
   if (void* current = nullptr; is_new && !chosen_) {
     const nb::dlpack::device device = own->tensor.device;
     if (table_->current_stream(device.device_type, device.device_id, &current) != 0)

@@ -35,7 +35,7 @@ class array_reader {
   [[nodiscard]] std::optional<int> device() const { return device_; }
 
  private:
-  array_view view_of(const managed_tensor& own);
+  array_view view_of(nb::handle object, const managed_tensor& own);
   void note_stream(std::uintptr_t handle);
 
   std::optional<CUstream> chosen_;
@@ -44,6 +44,7 @@ class array_reader {
   /// Of the last array, whose framework has been asked.
   nb::handle type_;
   const exchange_table* table_ = nullptr;
+  std::intptr_t waiting_ = -1;
 };
 
 /// From a number, or an object with `__cuda_stream__`. Nothing for `None`.

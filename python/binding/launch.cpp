@@ -9,6 +9,7 @@
 #include "arrays.hpp"
 #include "driver/driver.hpp"
 #include "driver/stream_scope.hpp"
+#include "exit.hpp"
 #include "support/text.hpp"
 
 namespace echelon::python {
@@ -34,7 +35,10 @@ class call {
 
   /// Gives the stream. For a default one, the arrays' device is current until this ends.
   CUstream enter() {
-    CUstream stream = arrays_.stream().value_or(CU_STREAM_LEGACY);
+    const std::optional<CUstream> known = arrays_.stream();
+    if (!known)
+      throw nb::value_error("with no array, nothing tells the current stream. Give stream=");
+    CUstream stream = *known;
     const std::optional<int> device = arrays_.device();
     if (!device) return stream;
     if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) {
@@ -55,17 +59,26 @@ class call {
   jit::arguments list = std::move(spare);
 
  private:
-  void add(nb::handle any) {
+  /// False unless it is one of Python's own numbers, or None.
+  bool add_plain(nb::handle any) {
     const auto push = [&](auto value) { list.push_back(value); };
-    if (any.is_none()) return push(nullptr);
-    if (PyBool_Check(any.ptr())) return push(any.ptr() == Py_True);
-    if (!PyLong_Check(any.ptr()) && !PyFloat_Check(any.ptr())) {
-      if (const std::optional<array_view> array = arrays_.read(any)) return add(*array);
-    }
-    if (with_integer(any, push)) return;
-    if (double value = 0; nb::try_cast(any, value)) return push(value);
+    if (any.is_none())
+      push(nullptr);
+    else if (PyBool_Check(any.ptr()))
+      push(any.ptr() == Py_True);
+    else if (PyFloat_Check(any.ptr()))
+      push(PyFloat_AS_DOUBLE(any.ptr()));
+    else
+      return PyLong_Check(any.ptr()) && with_integer(any, push);
+    return true;
+  }
+
+  void add(nb::handle any) {
+    if (add_plain(any)) return;
+    if (const std::optional<array_view> array = arrays_.read(any)) return add(*array);
+    if (add_plain(without_numpy(any))) return;
     throw nb::type_error(concat("it is a ", nb::inst_name(any).c_str(),
-                                ", and not an array with DLPack, a number or None")
+                                ", and not an array with DLPack, a real number or None")
                              .c_str());
   }
 
@@ -136,6 +149,7 @@ auto named_in(PyObject* keywords) {
 
 template <class Kernel>
 void launch_from(const Kernel& kernel, const nb::tuple& given, PyObject* keywords) {
+  const visit inside;
   const auto [block, grid, cover, per_thread, cluster, shared, stream] = named_in(keywords);
   if (block.is_none()) throw nb::type_error("a launch needs a block, as in block=256");
   std::optional<std::size_t> shared_bytes;

@@ -13,6 +13,13 @@ void add_launches(nb::class_<jit::kernel<>>& kernel,
                   nb::class_<jit::specialization>& specialization,
                   nb::class_<jit::kernel_template<>>& family);
 
+/// Python's own value for one of NumPy's numbers. Any other object stays as it is.
+inline nb::object without_numpy(nb::handle object) {
+  const bool is_scalar =
+      nb::hasattr(object, "item") && nb::getattr(object, "ndim", nb::none()).equal(nb::int_(0));
+  return is_scalar ? object.attr("item")() : nb::borrow(object);
+}
+
 /// Calls `use` with the integer as a `long long`, or if it is larger as an unsigned one. False for
 /// an object that is no integer.
 bool with_integer(nb::handle object, auto use) {
@@ -36,8 +43,9 @@ void naming(Subject subject, Convert convert) try {
   throw nb::builtin_exception(refusal.type(), (subject() + ": " + refusal.what()).c_str());
 } catch (nb::python_error& failure) {
   if (!failure.matches(PyExc_Exception)) throw;
+  const std::string cause = nb::str(failure.value()).c_str();
   nb::raise_from(failure, PyExc_TypeError, "%s: %s", subject().c_str(),
-                 nb::str(failure.value()).c_str());
+                 cause.substr(0, cause.find('\n')).c_str());
 }
 
 }  // namespace echelon::python

@@ -4,6 +4,7 @@
 #include <echelon/jit/error.hpp>
 #include <utility>
 
+#include "exit.hpp"
 #include "launch.hpp"
 #include "support/text.hpp"
 #include "tune.hpp"
@@ -30,7 +31,8 @@ nb::handle add_error(nb::module_& module, const char* name, nb::handle base, con
   return type;
 }
 
-void add_template_argument(std::vector<jit::template_argument>& all, nb::handle any) {
+void add_template_argument(std::vector<jit::template_argument>& all, nb::handle given) {
+  const nb::object any = without_numpy(given);
   const auto add_integer = [&](auto value) {
     // As a literal would be.
     all.push_back(std::in_range<int>(value) ? jit::template_argument(static_cast<int>(value))
@@ -64,7 +66,11 @@ jit::specialization specialize(const jit::kernel_template<>& family, nb::handle 
 }
 
 void add_programs(nb::module_& module) {
-  using unlocked = nb::call_guard<nb::gil_scoped_release>;
+  struct without_gil {
+    visit inside;
+    nb::gil_scoped_release meanwhile;
+  };
+  using unlocked = nb::call_guard<without_gil>;
   nb::class_<jit::kernel<>> kernel(module, "Kernel",
                                    "A compiled `__global__` function. Call it to launch it.");
   nb::class_<jit::specialization> specialization(
@@ -120,6 +126,7 @@ NB_MODULE(_core, module) {
       module, "CompileError", base,
       "The compiler refused a source, or a call of a functor. The message has its log.");
   add_error<launch_error>(module, "LaunchError", base, "A launch was refused, and nothing ran.");
+  watch_exit();
   add_programs(module);
   add_tuner(module, base);
 }

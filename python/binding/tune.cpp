@@ -8,6 +8,7 @@
 #include <echelon/jit/tune.hpp>
 
 #include "arrays.hpp"
+#include "exit.hpp"
 
 namespace echelon::python {
 namespace {
@@ -48,6 +49,7 @@ void add_axes(detail::space_axes& space, const std::vector<nb::object>& column) 
 void call_back(nb::handle error, auto work) {
   const nb::gil_scoped_acquire held;
   try {
+    const visit inside;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     work();
   } catch (const nb::python_error& failure) {
@@ -112,10 +114,25 @@ void add_tuner(nb::module_& module, nb::handle error) {
               std::optional<double> budget, std::optional<long long> trials,
               const std::vector<double>& problem, const std::optional<nb::callable>& reset,
               nb::handle stream) {
+        const visit inside;
         jit::tune_options options{.trials = trials, .problem = problem};
         if (budget) options.budget.emplace(*budget);
-        if (reset) options.reset = [&] { call_back(error, [&] { (*reset)(); }); };
-        return tune(error, name, space, run, options, stream_of(stream).value_or(CU_STREAM_LEGACY));
+        // The tuner would give only its message.
+        std::exception_ptr from_reset;
+        const auto call_reset = [&, own = reset.value_or(nb::callable())] {
+          try {
+            call_back(error, [&] { own(); });
+          } catch (...) {
+            std::rethrow_exception(from_reset = std::current_exception());
+          }
+        };
+        if (reset) options.reset = std::ref(call_reset);
+        try {
+          return tune(error, name, space, run, options,
+                      stream_of(stream).value_or(CU_STREAM_LEGACY));
+        } catch (const echelon::error&) {
+          std::rethrow_exception(from_reset ? from_reset : std::current_exception());
+        }
       },
       "name"_a, "space"_a, "run"_a, nb::kw_only(), "budget"_a = nb::none(), "trials"_a = nb::none(),
       "problem"_a = nb::tuple(), "reset"_a = nb::none(), "stream"_a = nb::none(),

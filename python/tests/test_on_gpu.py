@@ -57,6 +57,7 @@ def test_a_refused_call_launches_nothing(arrays: Any, axpy: Any) -> None:
         ((x, y, 2, 8.0), "argument 4"),
         ((x, y, 2, 2**32 + 8), "argument 4 is 4294967304"),
         ((x, y, x, 8), "argument 3"),
+        ((8, y, 2, 8), "argument 1"),
         ((x, y, 2), "argument 4 .* missing|4 parameters"),
         ((x, y, 2, 8, 0), "argument 5 .* too many|4 parameters"),
     ):
@@ -110,6 +111,12 @@ def test_tensors_that_no_kernel_takes(torch: ModuleType, program: echelon.Progra
             spin(tensor)
     with pytest.raises(TypeError, match="argument 1"):
         spin(torch.ones(4, device="cuda").to_sparse())
+    one = torch.tensor([1 + 5j], device="cuda")
+    for tensor in (one.conj(), one.repeat(4).conj(), one.conj().imag):
+        with pytest.raises(ValueError, match="argument 1: it is conjugated or negated"):
+            spin(tensor)
+    with pytest.raises(ValueError, match="argument 1: it has no memory"):
+        spin(torch._efficientzerotensor(8, device="cuda"))
     weight = torch.nn.Parameter(torch.zeros(1, device="cuda"))
     spin(weight)
     assert weight.item() == 1
@@ -151,6 +158,15 @@ def test_a_capture_with_nothing_compiled(torch: ModuleType) -> None:
         assert x.tolist() == [expected] * 8
 
 
+def test_a_capture_of_both_frameworks(torch: ModuleType, cupy: ModuleType, axpy: Any) -> None:
+    x, y = cupy.ones(8, "float32"), torch.zeros(8, device="cuda")
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        axpy(x, y, 2, 8, grid=1, block=8, stream=torch.cuda.current_stream())
+    assert y.tolist() == [0] * 8
+    graph.replay()
+    assert y.tolist() == [9] * 8
+
+
 def test_threads(arrays: Any, program: echelon.Program) -> None:
     axpy = program.kernel_template("axpy")
     x, outs = arrays(100), [arrays(100) for _ in range(32)]
@@ -179,6 +195,8 @@ def test_tuning(arrays: Any, program: echelon.Program, request: pytest.FixtureRe
     assert len(searched.ranked) == 3 and not searched.complete
     with pytest.raises(ZeroDivisionError):
         echelon.tune("broken", [0], lambda n: 1 / n)
+    with pytest.raises(ZeroDivisionError):
+        echelon.tune("broken", space, run, reset=lambda: 1 / 0)
 
 
 def test_ctrl_c_ends_a_tuning(torch: ModuleType, program: echelon.Program) -> None:

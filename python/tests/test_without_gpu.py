@@ -1,6 +1,8 @@
 """What is refused before a GPU is needed."""
 
 import ctypes
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -74,6 +76,8 @@ DOUBLES = Pretended(np.zeros(8))
         ((Pretended(np.zeros((2, 4), np.float32).T),), ValueError, "argument 1: it is not contig"),
         ((Pretended(np.zeros(8, "U1")),), TypeError, "argument 1: .*DLPack"),
         ((floats(), [1.0], 2, 8), TypeError, "argument 2: it is a list"),
+        ((floats(), floats(), np.complex64(2), 8), TypeError, "argument 3: it is a .*complex64"),
+        ((None, None, 2, 8), ValueError, "no array.*Give stream="),
         ((floats(), floats(), "2", 8), TypeError, "argument 3: it is a str"),
         ((floats(), floats(), 2, 2**64), ValueError, "argument 4: it does not fit"),
         ((floats(), floats(), 2, 2**31), echelon.LaunchError, "argument 4 is 2147483648"),
@@ -132,7 +136,7 @@ def test_a_bad_shape_is_named(
 def test_template_arguments(program: echelon.Program) -> None:
     spin = program.kernel_template("spin")
     with pytest.raises(echelon.CompileError, match=r"(?s)spin<3, false>.*does not fit"):
-        spin[np.int64(3), False](floats(), **SHAPE)
+        spin[np.int64(3), np.False_](floats(), **SHAPE)
     with pytest.raises(TypeError, match="template argument 2: it is a float"):
         spin[3, 0.5]
     with pytest.raises(echelon.Error, match="takes one type"):
@@ -169,3 +173,23 @@ def test_other_threads_run_during_a_compile() -> None:
             turns += 1
             time.sleep(0.001)
         assert turns > 5
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        'echelon.Program(f"__global__ void k() {{}} // {turn}", "-arch=sm_90").kernel("k")',
+        "functor(grid=0, block=1, stream=0)",
+    ],
+)
+def test_an_exit_while_a_daemon_thread_is_inside(work: str) -> None:
+    code = f"""if True:
+        import echelon, itertools, threading, time
+        functor = echelon.Program("").kernel_template("f")
+        def work():
+            for turn in itertools.count():
+                {work}
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.3)"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -32,13 +32,16 @@ type_kind kind_named(std::string_view type) {
 std::string meaning(const std::string& type) { return replace_all(type, "long long", "long"); }
 
 /// Whether the kernel would take the argument's bytes for something else.
-bool is_misread(const std::string& parameter, const std::string& argument, type_kind kind) {
+bool is_misread(const std::string& parameter, const std::string& argument, type_kind kind,
+                bool is_strict) {
   for (const std::string_view own : own_prefixes) {
     if (parameter.starts_with(own) || argument.starts_with(own))
       return meaning(parameter) != meaning(argument);
   }
   if (parameter.ends_with('&')) return kind != type_kind::pointer;
   const type_kind wanted = kind_named(parameter);
+  if (is_strict)
+    return meaning(parameter) != meaning(argument) && (wanted != kind || kind == type_kind::other);
   if (wanted == type_kind::other || kind == type_kind::other) return false;
   // An integer may stand for a pointer, as a CUdeviceptr does.
   return wanted != kind && !(wanted == type_kind::pointer && kind == type_kind::integer);
@@ -181,7 +184,7 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
       return concat("the signature has ", name, " for parameter ", at + 1, ", which is ",
                     parameters.types[at]);
     if (size == parameters.sizes[at] && !is_other_pointer &&
-        !(typed && is_misread(parameters.types[at], name, argument.kind)))
+        !(typed && is_misread(parameters.types[at], name, argument.kind, parameters.are_declared)))
       continue;
     return concat(at < skipped ? "the hierarchy" : concat("argument ", at + 1 - skipped), " is ",
                   readable(name), " (", size, " bytes), but the parameter is ",

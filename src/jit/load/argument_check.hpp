@@ -16,6 +16,8 @@ struct parameter_facts {
   bool are_stated;
   /// The arguments are a list, of which only the numbers convert.
   bool are_for_list;
+  /// It is a `typed_kernel`, of which no parameter takes the bytes of another kind of value.
+  bool are_declared = false;
 
   [[nodiscard]] bool starts_with_hierarchy() const;
 };

@@ -91,7 +91,10 @@ checked_call loaded_kernel::check_afresh(CUstream stream, type_list types, u64 v
                              .forms = "",
                              .are_stated = !offers_hierarchy || !signature.empty(),
                              .are_for_list = for_list.has_value()};
-  if (const guarded_lock lock(mutex_); parameters.types.empty()) parameters.types = declared_;
+  if (const guarded_lock lock(mutex_); !declared_.empty()) {
+    parameters.types = declared_;
+    parameters.are_declared = true;
+  }
   if (parameters.types.empty()) {
     for (const type_description& stated : signature)
       parameters.types.push_back(demangle(stated.type->name()));

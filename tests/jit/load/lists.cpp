@@ -172,6 +172,13 @@ TEST_CASE_METHOD(with_lists, "a pointer to a type that is known by name suits on
   CHECK_THAT(refusal(pointers.kernel("k<void>"), "float", &std::as_const(memory)),
              says("argument 1 is float const*", "void*"));
 
+  const jit::program values(
+      "struct two { int a, b; }; __global__ void k(two) {} __global__ void p(int*) {}");
+  CHECK_THROWS_WITH(ec::launch(nullptr, grid_of_2, values.typed_kernel("k"), list_of(1.5)),
+                    says("argument 1 is double", "two"));
+  CHECK_THROWS_WITH(ec::launch(nullptr, grid_of_2, values.typed_kernel("p"), list_of(8LL)),
+                    says("argument 1 is long long", "int*"));
+
   const jit::specialization doubling = pointers.specialize("doubling");
   CHECK(refusal(doubling, "__nv_bfloat16", &memory).empty());
   CHECK_THAT(refusal(doubling, "float", &memory),
