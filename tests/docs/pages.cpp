@@ -33,6 +33,7 @@ std::string region(const std::string& file, const std::string& name) {
       if (!text.empty()) text += '\n';
     } else if (line.ends_with(" [end]")) {
       indent = std::string::npos;
+      while (text.ends_with("\n\n")) text.pop_back();
     } else if (indent != std::string::npos) {
       text += line.substr(std::min({indent, line.find_first_not_of(' '), line.size()})) + '\n';
     }
