@@ -28,6 +28,7 @@ inline void start_cold(int count) {
 
 /// Gives its folder, which goes with the process.
 inline const std::filesystem::path& use_empty_cache() {
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): the language makes this thread-safe
   static const echelon::detail::scratch_folder folder;
   setenv("ECHELON_CACHE_DIR", folder.path.c_str(), 1);
   return folder.path;

@@ -168,7 +168,7 @@ void add_templates(const std::string& row, int host_threads) {
   for (unsigned other = 0; other < 30; ++other)
     ec::launch(nullptr, shape(), served(other), data, n);
   served.wait();
-  const auto add = [&](const char* form, auto kernel) {
+  const auto add = [&](const char* form, const auto& kernel) {
     add_launch(
         row + form, [=](cudaStream_t stream) { ec::launch(stream, shape(), kernel(), data, n); },
         host_threads);

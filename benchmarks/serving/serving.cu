@@ -61,21 +61,22 @@ struct service {
 
   [[nodiscard]] auto shape() const { return ec::grid_dims(data.rows) & ec::block_dims<256>(); }
 
-  /// Gives the host's time in the launch, and then waits for the GPU.
-  double step(const auto& kernel, unsigned n) const {
+  void launch(const auto& kernel, unsigned n) const {
     const bf16 *in = data.in.data(), *gain = data.gain.data();
-    const double host =
-        seconds_of([&] { ec::launch(nullptr, shape(), kernel, in, gain, data.out.data(), n); });
-    ec::check(cudaDeviceSynchronize());
-    return host;
+    ec::launch(nullptr, shape(), kernel, in, gain, data.out.data(), n);
   }
 
+  void step(const auto& kernel, unsigned n) const {
+    launch(kernel, n);
+    ec::check(cudaDeviceSynchronize());
+  }
+
+  /// Gives the host's time in the launches, and waits for the GPU after each.
   double each_length(const auto& rms) const {
     double host = 0;
     for (const unsigned n : common::served_lengths()) {
-      std::optional<decltype(rms(n))> kernel;
-      host += seconds_of([&] { kernel.emplace(rms(n)); });
-      host += step(*kernel, n);
+      host += seconds_of([&] { launch(rms(n), n); });
+      ec::check(cudaDeviceSynchronize());
     }
     return host;
   }

@@ -99,7 +99,8 @@ class call {
 struct extents {
   extents(const char* name, nb::handle given) {
     const auto add = [&](nb::handle any) {
-      if (rank < 3 && nb::try_cast(any, at[rank++])) return;
+      ++rank;
+      if (rank <= 3 && nb::try_cast(any, at[rank - 1])) return;
       throw nb::type_error(concat(name, " is ", nb::repr(given).c_str(),
                                   ", and not one to three integers of 64 bits")
                                .c_str());

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <echelon/jit/tune.hpp>
 
 #include "arrays.hpp"

@@ -332,7 +332,7 @@ TEST_CASE_METHOD(serving, "threads that serve the same shapes compile each once"
   CHECK(builds() == before + shapes);
   CHECK(launches().first >= 8 * shapes);
   CHECK(launches().first + launches().second == 8 * 3 * shapes);
-  CHECK(model.launches.size() == 8 * 3 * shapes);
+  CHECK(model.launches.size() == threads.size() * 3 * shapes);
 }
 
 TEST_CASE_METHOD(serving, "threads may drop each other's shapes while those compile") {

@@ -90,7 +90,7 @@ class kernel_template {
   /// That is any kernel that takes the same arguments. A stream capture, a node of the user's own
   /// graph, a tuning and a question such as `prepare` wait for the code instead.
   template <class Kernel>
-  [[nodiscard]] kernel_template<Kernel> with_fallback(Kernel fallback) const {
+  [[nodiscard]] kernel_template<std::decay_t<Kernel>> with_fallback(const Kernel& fallback) const {
     return {state_, fallback};
   }
 

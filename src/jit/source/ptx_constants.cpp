@@ -34,7 +34,7 @@ std::string without_unused_constants(std::string_view ptx, const text_map& lower
   std::string kept;
   for (const auto& [symbol, text] : candidates) {
     if (mentions[symbol] != 1) continue;
-    kept.append(ptx.data(), text.data());
+    kept.append(ptx.begin(), text.begin());
     ptx = {text.end(), ptx.end()};
   }
   return kept.append(ptx);

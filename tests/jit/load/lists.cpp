@@ -130,7 +130,7 @@ TEST_CASE_METHOD(with_lists, "a list's numbers convert where the parameters' typ
   // After a hierarchy, and in a graph.
   model.parameter_sizes = {4, 8, 8, 8, 1};
   ec::graph step;
-  for (const long long letter : {'a', 'b'}) {
+  for (const long long letter : {97, 98}) {
     step.run(nullptr, [&](ec::graph::recorder& g) {
       ec::launch(g, grid_of_2, program.kernel("tiled"),
                  list_of(static_cast<int*>(nullptr), tile(32), tile(32), letter));
@@ -179,6 +179,7 @@ TEST_CASE_METHOD(with_lists, "a pointer to a type that is known by name suits on
   CHECK_THROWS_WITH(ec::launch(nullptr, grid_of_2, values.typed_kernel("p"), list_of(8LL)),
                     says("argument 1 is long long", "int*"));
 
+  model.parameter_sizes = {4, 8};
   const jit::specialization doubling = pointers.specialize("doubling");
   CHECK(refusal(doubling, "__nv_bfloat16", &memory).empty());
   CHECK_THAT(refusal(doubling, "float", &memory),

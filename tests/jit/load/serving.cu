@@ -72,7 +72,7 @@ TEST_CASE_METHOD(serving_on_gpu, "eight threads serve 100 shapes, cold and warm"
     const std::uint64_t before = builds();
     const jit::kernel_template sum =
         jit::program(served_source).kernel_template("row_sum").with_fallback(row_sum_any{});
-    const device_array<int> sums(8 * shapes);
+    const device_array<int> sums(std::size_t{8} * shapes);
     const auto serve = [&](int thread) {
       int wrong = 0;
       int* const own = sums.data() + std::ptrdiff_t{thread} * shapes;
