@@ -313,7 +313,7 @@ void add_memory(driver_api& api) {
 
 void add_captures(driver_api& api) {
   api.context_id = [](CUcontext context, unsigned long long* id) {
-    graphs->contexts_named += int{context != nullptr && context != model_driver::current_context};
+    if (context != nullptr && context != model_driver::current_context) ++graphs->contexts_named;
     return plain.context_id(nullptr, id);
   };
   api.stream_priority = [](CUstream, int* priority) {
