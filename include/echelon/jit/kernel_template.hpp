@@ -44,6 +44,7 @@ template <class Fallback>
 class specialization_or : public specialization {
  public:
   using echelon_fallback = Fallback;
+  /// How a launch chooses between the two. It is for the library's own use.
   template <class Binder>
   using echelon_binder_over = detail::specialization_binder<Binder>;
 
