@@ -78,8 +78,7 @@ jit::object_code program_code::keep(const built_code& code) {
 
 program_code::member program_code::use(const member& own, std::span<const std::string> kernels,
                                        const std::string& variable) {
-  const fork_guard guard;
-  const std::scoped_lock lock(mutex_);
+  const guarded_lock lock(mutex_);
   let_go_of_older(own->code);
   std::erase_if(in_use_, [](const used_code& any) { return any.code.expired(); });
   const bool by_host = !variable.empty();
