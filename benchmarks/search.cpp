@@ -80,7 +80,6 @@ recorded_space read_space(const std::filesystem::path& file) {
 
 std::vector<std::size_t> searched_order(const recorded_space& space, unsigned seed) {
   const std::size_t tries = std::min(marks.back(), space.times.size());
-  // [search]
   jit::search search(space.candidates, seed);
   std::vector<std::size_t> order;
   while (order.size() < tries) {
@@ -89,7 +88,6 @@ std::vector<std::size_t> searched_order(const recorded_space& space, unsigned se
       order.push_back(at);
     }
   }
-  // [end]
   return order;
 }
 

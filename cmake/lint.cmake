@@ -41,7 +41,7 @@ target_link_libraries(lint_modules PRIVATE echelon::echelon)
 target_include_directories(lint_modules PRIVATE examples/modules/stats/include)
 echelon_add_modules(lint_modules examples/modules/stats/stats.cu tests/own_modules/cub_reduce.cu)
 foreach(target lint_modules modules_whole modules_separable modules_device_wide outlines geometry
-    counters sums 7_module)
+    counters sums 11_module)
   add_custom_target(${target}_interfaces
     DEPENDS "$<TARGET_PROPERTY:${target},MANUALLY_ADDED_DEPENDENCIES>")
   add_dependencies(generated_sources ${target}_interfaces)

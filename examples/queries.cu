@@ -24,7 +24,6 @@ __global__ void number_cells(shape h, int* cells, unsigned width, unsigned heigh
 }
 // [end]
 
-// [level]
 /// Four blocks that work on one patch.
 struct team_level : ec::hierarchy_level {
   using product_type = unsigned;
@@ -36,7 +35,6 @@ constexpr auto teams = ec::grid_dims(10) &
                        ec::level_dimensions<team_level, ec::dimensions<unsigned, 2, 2>>{} &
                        ec::block_dims<64>();
 static_assert(teams.count(ec::thread, team_level{}) == 256 && teams.count(ec::block) == 40);
-// [end]
 
 bool counts_agree(int n) {
   // [make]

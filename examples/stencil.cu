@@ -19,10 +19,8 @@ int main() try {
   const common::device_array<int> in(cells);
   const common::device_array<int> out(cells.size());
 
-  // [launch]
   ec::launch(cudaStreamLegacy, ec::cover(nx, ny), stencil{}, in.data(), out.data(), nx, ny,
              stencil::tile_type{});
-  // [end]
 
   const auto at = [&](int x, int y) {
     const int cell = y * nx + x;

@@ -10,9 +10,9 @@ function layer() {
   return name
 }
 
-# An option's contract is its row in the table of options, from which docs/options.md is made.
+# An option's contract is its row in the table of options, from which docs/reference/options.md is made.
 BEGIN {
-  while ((getline row < "docs/options.md") > 0) {
+  while ((getline row < "docs/reference/options.md") > 0) {
     if (row ~ /^<!-- [a-z]+_options -->$/) table = substr(row, 6, length(row) - 9)
     if (split(row, cells, / ?\| ?/) > 4) meaning[table, cells[2]] = cells[4]
   }

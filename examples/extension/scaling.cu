@@ -7,14 +7,16 @@
 namespace ec = echelon;
 namespace nb = nanobind;
 
-// [module]
+// [kernel]
 struct scale {
   __device__ void operator()(auto h, float* x, float a, size_t n) const {
     for (const auto t : ec::tiles<4>(h, ec::grid, n))
       t.store(x, ec::map([=](float v) { return a * v; }, t.load(x)));
   }
 };
+// [end]
 
+// [module]
 NB_MODULE(scaling, m) {
   using floats = nb::ndarray<float, nb::c_contig, nb::device::cuda>;
   m.def("scale", [](const floats& x, float a, uintptr_t stream) {

@@ -42,7 +42,6 @@ __device__ double own_dot(const auto& t, const auto& a, const auto& b, double su
   return t.fold(sum, ec::map([](double u, double v) { return u * v; }, a, b));
 }
 
-// [cg-in-registers]
 /// One cooperative launch, for a system that the GPU's registers hold.
 template <int Runs>
 struct in_registers {
@@ -66,7 +65,6 @@ struct in_registers {
     if (h.is_first()) *s.iterations = done;
   }
 };
-// [end]
 
 /// After an exact solution, the next step has no length.
 __device__ inline double ratio(double above, double below) { return below > 0 ? above / below : 0; }

@@ -35,7 +35,6 @@ struct add_rms_norm {
   }
 };
 
-// [softmax]
 template <int Runs, class Level = ec::block_level>
 struct softmax {
   __device__ void operator()(auto h, const bf16* in, bf16* out, unsigned n) const {
@@ -48,7 +47,6 @@ struct softmax {
     t.store(out + row, ec::map([=](float v) { return v * scale; }, e));
   }
 };
-// [end]
 
 /// A row of `in` is `n` gates and then `n` values. This one needs no team, so it is launched with
 /// `cover(n, rows).per_thread(8 * Runs)`, and a row takes as many blocks as that gives.

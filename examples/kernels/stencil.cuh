@@ -2,7 +2,6 @@
 
 // Comes after echelon is imported or included.
 
-// [stencil]
 /// Sums each cell with its four neighbours, through a tile with a border of one cell.
 struct stencil {
   static constexpr int width = 32;
@@ -31,4 +30,3 @@ struct stencil {
                       tile(me.y + 1, me.x) + tile(me.y + 1, me.x + 2);
   }
 };
-// [end]

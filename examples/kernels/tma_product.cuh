@@ -2,7 +2,6 @@
 
 // Comes after "hopper.cuh", and after echelon is imported or included.
 
-// [functor]
 /// `c` is `a` times the transpose of `b`. TMA fills some stages while tensor cores work on another.
 struct tma_product {
   static constexpr int min_blocks_per_multiprocessor = 2;
@@ -12,7 +11,6 @@ struct tma_product {
   __device__ void operator()(echelon::any_hierarchy auto h, const CUtensorMap& a,
                              const CUtensorMap& b, float* c, int n, pipeline tiles,
                              barriers full) const {
-    // [end]
     using hopper::stages;
     const int row = static_cast<int>(h.index(echelon::block).y) * hopper::side;
     const int column = static_cast<int>(h.index(echelon::block).x) * hopper::side;

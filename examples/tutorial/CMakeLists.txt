@@ -37,15 +37,8 @@ target_link_libraries(6_collectives PRIVATE echelon::collectives)
 # [end]
 
 # [7]
-if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
-  add_library(sums STATIC)
-  target_link_libraries(sums PUBLIC echelon::echelon)
-  echelon_add_modules(sums sums.cu)
-
-  add_executable(7_module 7_module.cu)
-  target_link_libraries(7_module PRIVATE sums)
-  echelon_import_modules(7_module)
-endif()
+add_executable(7_grid_sum 7_grid_sum.cu)
+target_link_libraries(7_grid_sum PRIVATE echelon::collectives)
 # [end]
 
 # [8]
@@ -66,3 +59,15 @@ if(TARGET echelon::jit)
   echelon_embed_source(10_tune power_source power.cuh)
   # [end]
 endif()
+
+# [11]
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+  add_library(sums STATIC)
+  target_link_libraries(sums PUBLIC echelon::echelon)
+  echelon_add_modules(sums sums.cu)
+
+  add_executable(11_module 11_module.cu)
+  target_link_libraries(11_module PRIVATE sums)
+  echelon_import_modules(11_module)
+endif()
+# [end]

@@ -27,6 +27,8 @@ ECHELON_PER_BINARY cudaError_t last_runtime_error(bool clears);
 
 /// Throws `cuda_error` unless `status` is success. The message has the caller's file and line, and
 /// `call` if it is given.
+///
+/// This header includes neither CCCL nor the standard library.
 ECHELON_PER_BINARY inline void check(cudaError_t status, const char* call = nullptr,
                                      const char* file = __builtin_FILE(),
                                      int line = __builtin_LINE()) {

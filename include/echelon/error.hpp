@@ -38,6 +38,9 @@ class [[gnu::visibility("default")]] cuda_error : public error {
 
 /// A launch was refused and nothing ran. `code()` is the driver's `CUresult`, or
 /// `CUDA_ERROR_INVALID_VALUE` where echelon did not have to ask the driver.
+///
+/// The message names the kernel, the quantity, its value, the limit and the way out, in every build
+/// type. Where echelon finds no cause, it has the driver's own error.
 class [[gnu::visibility("default")]] launch_error : public cuda_error {
  public:
   using cuda_error::cuda_error;

@@ -1,5 +1,5 @@
 // GCC instantiates a module's templates with only what the importer can see. This uses each of
-// them, with no more includes than docs/cmake.md asks for.
+// them, with no more includes than docs/reference/cmake.md asks for.
 #include <string>
 #include <vector>
 

@@ -7,7 +7,7 @@ foreach(name CMAKE_CXX_COMPILER CMAKE_CUDA_COMPILER CMAKE_CUDA_HOST_COMPILER CMA
     string(APPEND toolchain "set(${name} [==[${${name}}]==] CACHE STRING \"\")\n")
   endif()
 endforeach()
-# As docs/cmake.md advises, since that ptxas cannot read all of clang's debug information.
+# As docs/reference/cmake.md advises, since that ptxas cannot read all of clang's debug information.
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang" AND CUDAToolkit_VERSION VERSION_LESS 13)
   string(APPEND toolchain "set(CMAKE_CUDA_FLAGS_DEBUG \"-g -Xarch_device -gline-tables-only\" CACHE STRING \"\")\n")
 endif()

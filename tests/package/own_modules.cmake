@@ -45,11 +45,11 @@ expect_correct(modules_separable)
 
 set(folder "${WORK}/tutorial build")
 configure_in_place("${SOURCE}/examples/tutorial" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
-build(--target 7_module)
-run("${CMAKE_COMMAND}" "-DEXPECTED=${SOURCE}/examples/tutorial/7_module.txt"
-  -P "${SOURCE}/tests/docs/prints.cmake" "${folder}/7_module")
+build(--target 11_module)
+run("${CMAKE_COMMAND}" "-DEXPECTED=${SOURCE}/examples/tutorial/11_module.txt"
+  -P "${SOURCE}/tests/docs/prints.cmake" "${folder}/11_module")
 find_program(clangd clangd REQUIRED)
-foreach(file 7_module.cu sums.cu)
+foreach(file 11_module.cu sums.cu)
   run("${clangd}" "--compile-commands-dir=${folder}" --log=error --check-locations=false
     "--check=${SOURCE}/examples/tutorial/${file}")
 endforeach()

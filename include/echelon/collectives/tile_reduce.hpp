@@ -40,6 +40,11 @@ inline constexpr bool finds_number<indexed<T, Index>, Op> = is_extreme<Op> && is
 /// The valid places of all threads of the tile's level, combined in the order of the range. `op` is
 /// associative, and need not commute. An empty range gives the identity of a ready-made operation,
 /// and for any other a value whose bytes are zero.
+///
+/// The identity of `indexed` values has the largest index. Floats of 16 or 8 bits are summed as
+/// `float` and rounded once, so `map` them to `float` to keep that sum. Where the order does not
+/// matter, a loop over `tiles` is faster if it folds each tile, and reduces the threads' results
+/// once at the end.
 template <class Tiling, detail::any_values Values, class Op = plus>
 [[nodiscard]] __device__ __forceinline__ typename Values::value_type reduce(
     const level_tile<Tiling>& t, const Values& given, Op op = {}, detail::source_line site = {}) {

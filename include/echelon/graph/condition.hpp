@@ -31,6 +31,9 @@ struct condition_link {
 
 /// Decides on the device whether a body of a graph runs. `graph::recorder::condition` makes one,
 /// and a launch of the same run takes it as an argument.
+///
+/// A launch on a stream refuses it. In a struct or a lambda's capture, it does not compile or its
+/// `set` stops the kernel. A run-time source includes `<echelon/graph.hpp>` for it.
 class condition {
  public:
   using echelon_link = void;

@@ -37,6 +37,27 @@ struct graph_statistics {
 
 /// Runs ordinary launch code as a CUDA graph, and keeps that graph up to date from run to run.
 /// One thread may use it at a time. Changing or destroying it does not affect a run in flight.
+///
+/// A run that changes nothing, or only what a node's update covers, allocates nothing. Arguments
+/// are compared as bytes, so padding in a struct can cost an update. A step with an empty grid
+/// costs the GPU a fraction of a microsecond, and what follows it waits for what it would have
+/// waited for. A new value of `shared_carveout` or of a raw attribute updates the graph as a whole,
+/// if the driver can and it has no condition. These cost a build:
+///
+/// - Another number of steps, other dependencies, or another first value of a condition.
+/// - Another cluster, `priority` or set of options, or a change to or from a kernel with
+///   `__cluster_dims__`.
+/// - A change in whether a launch is empty, if it is cooperative or has a programmatic edge.
+/// - Work for a launch that was empty at the last build, if it has a cluster or an option.
+/// - An update that the driver refuses, or a run in another context.
+///
+/// Kernels have the priority of the run's stream unless they have their own. They get none of its
+/// other attributes, such as an access policy window, so give those in `attributes`.
+/// `programmatic_dependency` makes each edge from a kernel programmatic. A `to_kernel_argument`
+/// gets the run's stream, and what it enqueues runs ahead of all steps.
+///
+/// A graph may outlive its context. It keeps the run-time kernels of its last run loaded, and
+/// earlier ones may stay until its next build.
 class graph {
  public:
   /// A step of one run, for `after`.
@@ -61,6 +82,8 @@ class graph {
   class recorder;
 
   /// Where a step goes. `launch` takes it in place of a stream, until the body returns.
+  ///
+  /// It may serve several steps, which can then run side by side. No step joins branches by itself.
   class position {
    public:
     using echelon_action = detail::record_action;
@@ -68,6 +91,9 @@ class graph {
     /// Adds a step that copies `count` elements, and gives it. A pageable source's bytes are taken
     /// at once, and a pageable destination makes `run` wait. Throws `launch_error` for ranges that
     /// overlap, and for a pageable source that an earlier copy of the run writes.
+    ///
+    /// It takes device, managed and pinned memory too. `graph::launch` sends a pageable source's
+    /// same bytes again.
     template <detail::plain_element T>
     // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
     node copy(T* to, const cuda::std::type_identity_t<T>* from,
@@ -77,6 +103,8 @@ class graph {
 
     /// Adds a step that sets `count` elements of device, managed or pinned memory to `value`, and
     /// gives it. The numbers are checked as a launch's arguments are.
+    ///
+    /// A value of more than 4 bytes that is no repetition of 4, such as `1.0`, takes several nodes.
     template <detail::plain_element T>
     // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
     node fill(T* to, const detail::argument_for<T>& value,
@@ -93,6 +121,20 @@ class graph {
     /// that step. `work` returns nothing, or a status for `check`, which then names the caller's
     /// file and line. Throws what `work` throws, and `launch_error` if its calls cannot be
     /// captured or copy pageable memory.
+    ///
+    /// Each run calls `work`, which costs a few microseconds. The graph is rebuilt if the step
+    /// makes other calls or launches other kernels than before, or if the driver cannot update it,
+    /// as for a copy of two or three dimensions.
+    ///
+    /// - A library's handle may keep the stream, which lives as long as its context.
+    /// - `cudaMallocAsync` needs a driver for CUDA 12.9, and makes every run a build, which can
+    ///   take several times as long as a stream. A run is refused unless one of its steps frees
+    ///   that memory, and CUDA lets it free no other. cuBLAS allocates so unless it has a
+    ///   workspace.
+    /// - For an event that is used outside the step, pass `cudaEventRecordExternal` or
+    ///   `cudaEventWaitExternal`.
+    /// - A conditional node is refused, and so are the recorder, a condition and a launch on a
+    ///   stream that is not being captured.
     template <class Work>
     // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
     node capture(Work&& work, [[maybe_unused]] const char* file = __builtin_FILE(),
@@ -114,6 +156,15 @@ class graph {
     /// Adds a step that runs the steps of `body(recorder&)` again and again for as long as `more`
     /// holds, which it tests before each turn, and gives that step. A launch in the body takes
     /// `more` and sets it. Throws what the body throws, and then adds nothing.
+    ///
+    /// A turn costs a kernel more if its body has steps side by side or `programmatic_dependency`,
+    /// and one for each condition that the body makes. These are refused:
+    ///
+    /// - A condition of another graph or run, or one that decides a second loop or branch.
+    /// - A step on the outer recorder within the body, and `after` with a node of another body.
+    /// - A loop in which no launch has the condition and a grid that is not empty.
+    /// - A copy of pageable memory, and a captured step with anything but kernels, copies and
+    ///   fills.
     template <class Body>
     // NOLINTNEXTLINE(modernize-use-nodiscard): most steps need no name
     node repeat_while(const echelon::condition& more, Body&& body) const {
@@ -193,6 +244,15 @@ class graph {
   /// updates the graph and puts it on `stream`, or adds it to the stream's capture. It does not
   /// wait for the GPU. Throws what the body throws, and `launch_error` if the driver refuses a
   /// step; then none was launched, and the last run stays.
+  ///
+  /// The body may catch a refusal and go on. A capture gets the run as one child graph, which later
+  /// runs do not change. These throw `launch_error` too:
+  ///
+  /// - A launch on `stream` itself, from the thread and the binary that called `run`.
+  /// - A recorder or a position that is used after its body.
+  /// - `run`, `launch` or `native_handle` within the graph's own body, or by two threads at once.
+  /// - A raw attribute that records an event, which no node can have.
+  /// - A loop or a branch, if `stream` is being captured.
   template <class Body>
   void run(any_stream stream, Body&& body) {
     static_assert(detail::records<Body, recorder>,

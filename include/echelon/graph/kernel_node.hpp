@@ -42,6 +42,10 @@ struct ECHELON_PER_BINARY update_node_action : node_action {
 /// Adds a launch in the current context to a `cudaGraph_t`, and returns its `cudaGraphNode_t`.
 /// `dependencies` is a braced list or a container of nodes. An empty grid gives an empty node.
 /// Throws `launch_error` if the launch is refused, and then adds nothing.
+///
+/// An empty node cannot become a kernel. A `priority` counts if you instantiate with
+/// `cudaGraphInstantiateFlagUseNodePriority`. A run-time kernel stays loaded for as long as the
+/// graph or an instance of it lives.
 template <any_config Config, class Kernel, class... Args>
 ECHELON_PER_BINARY CUgraphNode add_kernel_node(CUgraph into,
                                                detail::borrowed_list<CUgraphNode> dependencies,
@@ -54,6 +58,16 @@ ECHELON_PER_BINARY CUgraphNode add_kernel_node(CUgraph into,
 /// Gives a kernel node another launch, in later runs of a `cudaGraphExec_t`. An empty grid disables
 /// the node, and any other enables it. Throws `launch_error` if the launch is refused, or if its
 /// cluster or options are not the node's, which cannot change.
+///
+/// `shared_bytes` may change, and an unset `priority`, `shared_carveout` or raw attribute stays the
+/// node's. A cooperative node takes no empty grid. A run-time kernel stays loaded until that node
+/// is updated again.
+///
+/// When CUDA's own updates change a grid, they leave `%nclusterid` as it was (driver 580), and
+/// echelon's cluster queries read that. This call mends it by disabling and enabling the node, and
+/// so should you after `cudaGraphExecUpdate` or `cudaGraphExecKernelNodeSetParams`. It cannot see
+/// the old grid, so each call costs about what a changed grid does. To change only arguments in a
+/// loop, use a `graph`.
 template <any_config Config, class Kernel, class... Args>
 ECHELON_PER_BINARY void update_kernel_node(CUgraphExec executable, CUgraphNode node,
                                            const Config& config, const Kernel& kernel,

@@ -38,6 +38,19 @@ inline namespace ECHELON_RELEASE {
 /// One value that a whole grid works out, with the memory that this needs. As an argument of
 /// `launch` it reaches the kernel as a `grid_reducer<T, Op>`. It needs no clearing. `T` and `Op`
 /// are as for the collectives. Its memory is on the device of its first launch.
+///
+/// - Its first launch allocates about 170 KB for each 4 bytes of `T`, and a grid of more blocks
+///   than any before may allocate a `T` for each. Its destructor waits for the device, as
+///   `cudaFree` does. A graph or a stream capture that has it keeps its memory.
+/// - An empty grid runs no kernel, and so no `then`. It leaves the identity of `plus`, `minimum` or
+///   `maximum`, as a scan of no elements does. For another operation that grid is refused, and
+///   after that scan `get` is.
+/// - In a graph, a launch with a value whose grid becomes empty, or no longer is, costs a build.
+///   `add_kernel_node` and `update_kernel_node` refuse that grid.
+/// - `launch` throws if it gets a value twice, one of another device, or one whose context has
+///   ended. A graph's `run` throws if two steps that may run at once use a value, and one writes
+///   it.
+/// - A total for which only some blocks called `add` counts as not written.
 template <class T, class Op = plus>
 class grid_value {
   using W = detail::working<T, Op>;
@@ -57,12 +70,17 @@ class grid_value {
 
   /// The argument by which a later launch reads it. That launch is refused if none has written it,
   /// or if it also takes the value itself.
+  ///
+  /// It refers to the value as a pointer would. In a struct or a lambda's capture, it does not
+  /// compile or the kernel stops.
   [[nodiscard]] grid_result<T, Op> result() const {
     return detail::grid_access::make<grid_result<T, Op>>(owner_.source());
   }
 
   /// Waits for `stream`, and gives the total with the bits that a kernel gets. Throws `error` if
   /// nothing has written it, or the stream is being captured.
+  ///
+  /// It also throws within a graph's body, and for a stream of another device.
   [[nodiscard]] T get(any_stream stream) const {
     detail::grid_totals<detail::word_count<W>> totals;
     owner_.read(stream.handle, totals.status, sizeof totals);

@@ -15,6 +15,10 @@ namespace echelon {
 
 /// What a kernel takes for a `grid_value<T, Op>`. A launch uses it in one of four ways, in which
 /// every thread of the grid makes the call, and the total replaces the value's last one.
+///
+/// A kernel that makes no call leaves the value as it was. A second `add`, or a scan's loop that
+/// ends early, stops the kernel with a message in any build. A floating-point total has the same
+/// bits in every run of one shape, for every reader.
 template <class T, class Op = plus>
 class grid_reducer {
   using W = detail::working<T, Op>;
@@ -64,6 +68,11 @@ class grid_reducer {
   /// In each turn of a loop over the grid's `tiles`: `.before` and `.through` of the caller's
   /// places, as `values` of `T`, over the whole range and from `first` on. The value becomes the
   /// range's total, without `first`.
+  ///
+  /// With more turns than one, a block takes whichever tile is next when it is free, since others
+  /// may be waiting to start. A cooperative launch keeps the loop's usual order. One loop may use
+  /// several values. A scan takes up to 8 KiB of static shared memory. It and `store_if` compile
+  /// with clusters only along x.
   template <class Tiling, detail::any_values Values, class First = T>
   ECHELON_DEVICE_QUERY __forceinline__ auto scan(const level_tile<Tiling>& t, const Values& given,
                                                  const First& first,
@@ -100,6 +109,10 @@ class grid_reducer {
   /// In each turn of such a loop: writes the valid places whose flag in `keep` is set to `out`,
   /// packed, in the order of the range, and converted as by `store`. The value becomes their
   /// number. It stops the kernel with a message if `T` cannot hold that.
+  ///
+  /// The value is a sum of an integer of 32 or 64 bits. `out` does not overlap what the launch
+  /// reads. All calls for one tile share 16 bytes of static shared memory for each thread and run,
+  /// and 32 KiB at most. A run-time block counts as 1,024 threads.
   template <class Tiling, class Out, detail::any_values Values, detail::any_values Flags>
   __device__ __forceinline__ void store_if(const level_tile<Tiling>& t, Out* out,
                                            const Values& given, const Flags& keep,

@@ -119,6 +119,11 @@ ECHELON_COMMON constexpr auto make_cover(X x, Y y = 1, Z z = 1) {
 /// In the last two, omitted axes are 1, and a side below 1 throws `error`. With `.resident()`, a
 /// launch takes the largest grid whose blocks all run at once if that is smaller, so the kernel
 /// must loop, as over `tiles` or `stride`.
+///
+/// The launch works that grid out for its kernel, and asks the driver once for each block. It fills
+/// x first, and the kernel gets the grid as it was cut. On the host, the hierarchy still counts the
+/// whole cover. After `cover(nx, ny).per(warp)`, a block's warps take neighbouring columns of one
+/// row, and `h.index(warp, grid)` is the element.
 template <detail::numeric... Sizes>
   requires(sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= 3)
 [[nodiscard]] ECHELON_HOST_DEVICE constexpr auto cover(Sizes... sizes) {

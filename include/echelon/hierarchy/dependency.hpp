@@ -8,6 +8,8 @@
 namespace echelon {
 
 /// Waits until the kernel before this one in the stream has finished and its writes are visible.
+///
+/// In code for a GPU below sm_90, this and `launch_dependents` do nothing.
 ECHELON_DEVICE inline void wait_for_dependency() {
 #if ECHELON_SM_90
   asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -18,6 +18,14 @@ namespace echelon {
 ///
 /// A query takes a unit and a level, as tags or as template arguments. They default to the bottom
 /// unit (`thread`, unless this is a fragment) and the top level.
+///
+/// With no cluster level, a cluster is one block. Sub-groups follow from the block and lie along x,
+/// whatever its shape. Each starts at a multiple of its size, and the last has the threads that are
+/// left. It counts as a unit, so `count(warp, block)` rounds up. `count(thread, warp)` is still 32,
+/// and `reduce(h, warp, 1)` gives the true number.
+///
+/// Without `NDEBUG`, a kernel's query asserts that the hierarchy matches the running launch. A
+/// plain C++ compiler and NVRTC take this type too.
 template <class Bottom, class... Levels>
 class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   using base = detail::shape<Bottom, Levels...>;
@@ -42,6 +50,9 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
       : base(static_cast<Levels&&>(levels)...) {}
 
   /// Converts from another hierarchy of the same levels, if no static extent is made up on the way.
+  ///
+  /// So a kernel that takes a dynamic block accepts a static one, though a run-time kernel does so
+  /// only with a signature. The result of `cover` converts to that of `grid_dims`.
   template <class... Others>
     requires(sizeof...(Others) == sizeof...(Levels)) &&
             (!cuda::std::is_same_v<detail::tag_list<Others...>, detail::tag_list<Levels...>>) &&
@@ -80,6 +91,8 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   }
 
   /// The number of the calling thread's unit within its level, below `count`.
+  ///
+  /// It counts as cooperative groups do, so in two dimensions it is no row-major offset.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top>
   ECHELON_DEVICE_QUERY auto rank(Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
@@ -112,6 +125,10 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
   /// The calling unit's share of `[0, n)`: its rank, then every `count`-th value. The values have
   /// the type of `n`, and do not wrap for any `n` below 2^63. A block's last sub-group shares
   /// them among the units that it has.
+  ///
+  /// It counts in 32 bits if `n` is an `int` or narrower, and else in 64. With a static block and a
+  /// short, constant `n`, put `#pragma unroll` on the loop: nvcc may else unroll it less than in a
+  /// plain kernel. With a dynamic block, clang warns that it cannot.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer N>
   ECHELON_DEVICE_QUERY auto stride(N n, Unit = {}, Level = {}) const {
     using s = span<Unit, Level>;
@@ -135,6 +152,10 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
 
   /// The calling unit's share of the positions within two or three extents, as in
   /// `for (auto [x, y] : h.stride({nx, ny}))`. Each goes to one unit, and x varies fastest.
+  ///
+  /// Units that the type puts in a line, such as a warp's threads or a launch with only x extents,
+  /// take the positions in turn, row after row. Otherwise each axis strides by itself, as nested
+  /// loops do, so shape the grid like the problem.
   template <detail::level_tag Unit = Bottom, detail::level_tag Level = top, detail::integer N,
             detail::size_t Axes>
   ECHELON_DEVICE_QUERY auto stride(const N (&extents)[Axes], Unit = {}, Level = {}) const {
@@ -161,6 +182,19 @@ class hierarchy_dimensions : public detail::shape<Bottom, Levels...> {
 
   /// Waits for every thread of the caller's sub-group, block, cluster or grid. Each then sees what
   /// the others wrote before. The grid needs a cooperative launch.
+  ///
+  /// Groups of warps of any sizes may wait at once. The block's 15 other named barriers go to
+  /// `warps<4>`, `warps<8>` and `warps<16>`, and then to the sizes from 2 up while they last. That
+  /// is all sizes in up to 256 threads, 2 and 3 in up to 384, and 2 in up to 512. Any other group
+  /// waits through shared memory. They count from 1, so keep a `bar.sync` of your own apart from
+  /// them by `sync(block)`. On Hopper, a kernel with more than two groups or a run-time block is
+  /// charged for all 16, so at most four of its blocks share a multiprocessor. On sm_120 it is
+  /// charged only up to the last that it uses.
+  ///
+  /// The grid waits for as long as the other blocks take. In a launch that is not cooperative, it
+  /// stops the kernel with a message, in any build. Once a stream has had a cooperative launch, the
+  /// driver no longer lets a kernel tell the two apart. There a grid that fits the GPU works, one
+  /// with more threads or blocks than it holds is stopped, and any other hangs as in plain CUDA.
   template <detail::level_tag Level>
   ECHELON_DEVICE void sync(Level = {}) const {
     using meeting = detail::meeting<base, Level>;

@@ -17,6 +17,8 @@ inline constexpr bool widens_to<cuda::std::extents<T, From...>, cuda::std::exten
 
 /// The extents of one level, counted in the level below it. A type derived from this one keeps its
 /// own data inside a hierarchy.
+///
+/// That type may be one that can only be moved.
 template <class Level, class Extents>
 struct level_dimensions {
   using level_type = Level;      ///< the tag, such as `block_level`

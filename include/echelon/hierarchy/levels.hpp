@@ -7,6 +7,8 @@ namespace echelon {
 /// The base of every level, a user's too. Each level declares three types: `product_type` is that
 /// of counts and ranks within it, and `allowed_above` and `allowed_below` are lists of
 /// `allowed_levels`.
+///
+/// A level tiles the one below it along each axis. `examples/queries.cu` has one of a user's own.
 struct hierarchy_level {};
 
 /// The levels that may stand directly above or below a level. The first one below is the unit that
@@ -111,11 +113,15 @@ struct grid_level : detail::hardware_level<grid_level> {
 /// One thread.
 ECHELON_CONSTANT thread_level thread{};
 /// `N` consecutive threads of a warp. A block's last such group may have fewer.
+///
+/// `N` is 2, 4, 8 or 16. `lanes<32>` is the warp.
 template <detail::u32 N>
 ECHELON_CONSTANT lanes_level<N> lanes{};
 /// 32 consecutive threads of a block. Its last warp may have fewer.
 ECHELON_CONSTANT warp_level warp{};
 /// `N` consecutive warps of a block. Its last such group may have fewer.
+///
+/// `N` is from 1 to 32.
 template <detail::u32 N>
 ECHELON_CONSTANT warps_level<N> warps{};
 /// `warps<4>`, which Hopper's matrix instructions work in.

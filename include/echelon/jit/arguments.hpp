@@ -76,12 +76,22 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// The arguments of a launch, put together at run time. Give it to `launch` in their place. Several
 /// threads may launch with one list while none changes it.
+///
+/// It serves run-time kernels and specialisations, also in `prepare`, `inspect`, `occupancy`,
+/// graphs and `specialization::compile`. It takes up to 32,764 bytes. The launch supplies the
+/// hierarchy, and gives accessors their memory.
+///
+/// It is checked like the arguments of a kernel with no signature, once for each sequence of types,
+/// of which each new one keeps about 300 bytes an argument for the life of the process. Its numbers
+/// convert to their parameters where the types of those are known. A warm launch allocates nothing.
 class arguments {
  public:
   using echelon_list = detail::list_access;
 
   /// Appends a copy of `value`. For a type with a `to_kernel_argument` it keeps the address
   /// instead, and each launch calls that function.
+  ///
+  /// That object must then stay where it is.
   template <class T>
   void push_back(T&& value) {
     detail::with_item(static_cast<T&&>(value),
@@ -89,6 +99,8 @@ class arguments {
   }
 
   /// Appends a value of which only the bytes are known, so only its size is checked.
+  ///
+  /// A specialisation refuses it.
   void push_back_bytes(const void* bytes, std::size_t size);
 
   /// Appends a pointer to a type that is known only by name, such as `type_named("__half")`. A

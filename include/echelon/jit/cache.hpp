@@ -17,6 +17,11 @@ struct cache_options {
   std::uint64_t max_bytes = std::uint64_t{1} << 30;
   /// Caches that were shipped with the program. They are searched after `directory`, and never
   /// written.
+  ///
+  /// An entry is used whatever toolkit headers the machine has, and its line information, `assert`
+  /// messages and log name the build machine's files. An unset `arch` on an sm_90 device is
+  /// `sm_90`. A damaged entry is passed over and left as it is. A folder or an entry that cannot be
+  /// read gets one warning on stderr.
   std::vector<std::filesystem::path> read_only_directories{};
 };
 

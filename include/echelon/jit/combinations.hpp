@@ -37,6 +37,8 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// Every way to take one value from each axis, as a vector of tuples in which the last changes
 /// fastest. Throws `error` if an axis is empty, or if there are over 1,048,576.
+///
+/// The axes are all ranges, or all lists in braces.
 template <class... Axes>
   requires(sizeof...(Axes) > 0)
 [[nodiscard]] auto combinations(const Axes&... axes) {

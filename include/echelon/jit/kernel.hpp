@@ -98,6 +98,15 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A kernel for `launch`, which keeps its code alive. With a `Signature`, arguments convert as in a
 /// normal call. Without one, their number, sizes and kinds must match the parameters.
+///
+/// - Where the symbol or `typed_kernel` gives the types, the numbers that pointers point to and the
+///   hierarchy's type must match too. A pointer to bytes, `void` or a struct suits any.
+/// - An `extern "C"` symbol shows no types, so such a kernel gets the hierarchy only with a
+///   signature or from `typed_kernel`. An accessor of a pointer's size needs one too, if the code
+///   is a cubin from elsewhere or from LTO-IR.
+/// - An argument is copied as bytes, so its type has no destructor and no virtual function.
+/// - Dropping the last copy never waits for the GPU and never ends a capture. The code is unloaded
+///   when echelon next loads other code. The driver then waits for work on each GPU that had it.
 template <class Signature = void>
 class kernel {
  public:

@@ -68,6 +68,15 @@ class specialization_or : public specialization {
 
 /// A functor template of a program, which keeps the specialisations that it was last asked for.
 /// Copies share them, and any thread may use one. Compiles that have not begun end with the last.
+///
+/// Beyond its capacity, it drops the template arguments that it was asked for longest ago, and
+/// gives up their compiles. Their code stays while a specialisation or a graph holds it, or it is
+/// among the program's last 64 results. A shape that comes again is loaded from the cache. Neither
+/// its end nor `exit` waits for pending compiles.
+///
+/// A shape fails if it does not compile, or if no launch could run its code, as with too much
+/// `shared_storage`. It is not compiled again while it is kept. With a fallback, its error is
+/// thrown once, and the launch that throws it launches nothing. With none, each launch throws it.
 template <class Fallback = void>
 class kernel_template {
  public:
@@ -90,6 +99,10 @@ class kernel_template {
   /// A copy with which a launch whose code is not ready starts the compile, and runs `fallback`.
   /// That is any kernel that takes the same arguments. A stream capture, a node of the user's own
   /// graph, a tuning and a question such as `prepare` wait for the code instead.
+  ///
+  /// So does a launch whose compile cannot run in a worker. Code that the cache has is used at
+  /// once. The fallback gets the same config, to which its `default_config()` adds for both. It may
+  /// be a specialisation, which its first launch then compiles.
   template <class Kernel>
   [[nodiscard]] kernel_template<std::decay_t<Kernel>> with_fallback(const Kernel& fallback) const {
     return {state_, fallback};
@@ -97,6 +110,9 @@ class kernel_template {
 
   /// Waits for the compiles that have begun, and loads their code on the device in use. Throws the
   /// error of one that has failed, unless that has been thrown already.
+  ///
+  /// That includes those of `compile_async`, and puts them ahead of others. Each call throws one
+  /// error.
   void wait() const { detail::wait_for_shapes(*state_); }
 
   /// Its counts so far.

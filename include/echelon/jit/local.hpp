@@ -42,6 +42,8 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A local accessor whose element type and rank are chosen at run time. The kernel receives a
 /// `local_accessor` with dynamic extents.
+///
+/// A launch takes up to 10 of them.
 class runtime_accessor {
  public:
   /// See `jit::local`.

@@ -65,6 +65,12 @@ class object_code {
 
   /// The variable of a name such as `weights` or `&physics::dt`, or of a symbol. Throws `error` if
   /// there is none, or if its size is not that of `T`.
+  ///
+  /// Take it from the code of `compile_runnable` or `link`. A cubin of `compile` serves too, unless
+  /// it is relocatable or its `arch` is older than the GPU. Give a variable template, or a name in
+  /// an inline namespace, to the compile first, as `&scale<float>`. A link with `kernels_used` or
+  /// `optimize_unused_variables` may drop what `variables_used` does not list. A fatbin knows only
+  /// symbols, and needs a GPU for the lookup.
   template <class T>
   [[nodiscard]] jit::variable<T> variable(std::string_view name) const {
     return jit::variable<T>(code_, program_.get(), name);

@@ -1,7 +1,7 @@
 #pragma once
 
-// docs/options.md describes each field. Flags stand in alphabetical order, and one that is unset
-// or empty emits nothing.
+// docs/reference/options.md describes each field. Flags stand in alphabetical order, and one that
+// is unset or empty emits nothing.
 
 #include <echelon/linkage.hpp>
 #include <optional>

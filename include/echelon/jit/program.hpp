@@ -16,6 +16,27 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// CUDA source and the options to compile it with. It can include echelon's device headers and the
 /// toolkit's. Its const members may be called from several threads.
+///
+/// It compiles on any thread, with no temporary folder, in a forked child and in a static's
+/// destructor. A byte-order mark and line ends of CRLF or CR change nothing, in a source or a
+/// header. Headers on disk of more than 256 MiB in all are refused, as are includes more than 2,000
+/// deep. With `lineinfo` or `debug`, sources in memory are saved in the cache, where profilers find
+/// them. It keeps its last 64 results, and any whose variables may have changed.
+///
+/// With no `arch`, a kernel is for the device in use at the compile, and a specialisation for each
+/// device. A GPU that is newer than NVRTC gets the newest code that it runs. `sm_80` runs on sm_80,
+/// sm_86 and sm_89, and `compute_80` on every later GPU too. `sm_90a` runs on sm_90 alone, and an
+/// error for lack of that suffix names it.
+///
+/// For a later GPU, a kernel for `compute_80` is PTX, which the driver assembles. With an option
+/// for the assembler or the linker, such as `max_register_count` or `lineinfo`, or with a driver
+/// that is older than NVRTC, it is linked for the device in use instead.
+/// `compile(code_type::cubin)` always gives a cubin for the number in `arch`.
+///
+/// NVRTC makes a device variable of each constant in a header, so echelon takes the unused ones of
+/// the toolkit and its own out of a cubin. Your variables stay. It takes nothing out of relocatable
+/// code, or with `lineinfo`, `debug`, `extra_flags` or an option for precompiled headers or compile
+/// times.
 class program {
  public:
   /// Holds a copy of `source`, and compiles nothing yet. Throws `error` if it holds a NUL or is
@@ -27,6 +48,19 @@ class program {
                                          const program_options& options = {});
 
   /// A module of NVVM IR, as text or bitcode, which libNVVM compiles. Names are its symbols.
+  ///
+  /// It has `kernel`, and `compile` for PTX, LTO-IR and cubins, but for no relocatable cubin. C++
+  /// that links with it declares its functions `extern "C"`.
+  ///
+  /// - A kernel's signature is checked at the first launch, by number and size.
+  /// - libdevice is added if the IR names a function that starts with `__nv_`.
+  /// - The IR states its version in `!nvvmir.version`. CUDA 13.0 takes 2.0, in the dialect of LLVM
+  ///   7 with typed pointers, and from sm_100 also in a later one. Bitcode is from LLVM 5 or later.
+  /// - Bitcode has no checksum, so check what you store or send. libNVVM may accept changed bytes,
+  ///   and crashes on about 2% of single flipped bits. In the worker that is a `compile_error`.
+  /// - It takes the options that have a libNVVM spelling, and `name`, `no_cache`, `lineinfo` and
+  ///   `relocatable_device_code`. A cubin or a kernel also takes `max_register_count` and
+  ///   `ptxas_options`. Any other is refused, and of the defaults only those for PTX apply.
   [[nodiscard]] static program from_nvvm_ir(std::string_view ir,
                                             const program_options& options = {});
 
@@ -65,6 +99,10 @@ class program {
 
   /// `kernel`, compiled in a worker process. The future throws what `kernel` would. It may be
   /// dropped, and may outlive the program object.
+  ///
+  /// The source, its headers, the default options, the cache's options, the working directory and
+  /// the device are those of the call. On a cache hit the future is ready at once. Equal jobs that
+  /// can be cached compile once, also if one is a plain call or the compiler refuses them.
   template <class Signature = void>
   ECHELON_PER_BINARY std::shared_future<jit::kernel<Signature>> kernel_async(
       std::string_view name) const {
@@ -96,6 +134,8 @@ class program {
   /// headers and the default options now. It keeps the last `capacity` shapes, each of which is a
   /// list of template arguments with a block, a cluster and the types of a launch's arguments.
   /// Throws `error` for such a name as `specialize` refuses, or a capacity of 0.
+  ///
+  /// So to take up an edit, make another.
   [[nodiscard]] jit::kernel_template<> kernel_template(std::string_view name,
                                                        std::size_t capacity = 1024) const;
 

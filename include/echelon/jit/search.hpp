@@ -15,6 +15,12 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// Chooses which candidates to try, from the times of those that were. It needs no GPU and reads no
 /// clock: the same space, seed and calls give the same choices. One thread may use it at a time.
+///
+/// It models speed as a Gaussian process, in which a failure is a weak sign of a slow region, and
+/// learns how much each axis matters. It takes the candidate that may well be the fastest, given
+/// that those before it will be known. Until it has some tens of times, every other choice leans to
+/// what is usual for GPU kernels: switches that are on, larger values, and multiples of a high
+/// power of two.
 class search {
  public:
   /// The parts of the space's tuples are its axes. Numbers and `dim3` have an order, and other

@@ -122,6 +122,8 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// The name of `T` for use in a source or in the name of a kernel template. The host's `int64_t`
 /// and `uint64_t` become the source's, which are `long long` and `unsigned long long`.
+///
+/// It needs RTTI, as all of `echelon::jit` does.
 template <class T>
 [[nodiscard]] std::string type_name() {
   return detail::with_source_integers(detail::pointee_name(typeid(T*)));

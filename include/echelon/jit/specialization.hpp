@@ -175,6 +175,21 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A functor in a program's source, for `launch`. It is compiled once for each block, cluster and
 /// list of argument types that it meets. Copies share what has been compiled.
+///
+/// - Arguments, `shared_storage` and the functor's settings work as they do ahead of time. For a
+///   TMA descriptor, include `<cuda.h>`. Mark a `default_config()` `__host__ __device__`, since
+///   NVRTC refuses host functions.
+/// - The source is compiled as C++20. Warnings about its headers are only in the first shape's log.
+///   After an edit to a header, only new shapes get the new code, until `specialize` is called
+///   again.
+/// - NVRTC checks that each argument's type has the host's size and alignment and, for an
+///   aggregate, the same kinds of members in order. After the first 1,023 values, it sees only the
+///   first value of each member.
+/// - From NVRTC 12.8, a program's shapes share a precompiled header. The process keeps up to four
+///   and each worker one, and each takes about 90 MB of the temporary folder until the process
+///   ends. With less than 512 MiB free there, each shape compiles in full.
+/// - A program that includes none of the toolkit's headers itself, and mentions no `half`,
+///   `bfloat16` or smaller float, is compiled with `CCCL_DISABLE_FP16_SUPPORT`, which is quicker.
 class specialization {
  public:
   using echelon_binder = detail::specialization_binder<void>;

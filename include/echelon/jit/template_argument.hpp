@@ -47,6 +47,9 @@ class named_type {
 
 /// Passes a type that is known only as text, such as `float`, to `program::specialize`. Throws
 /// `error` unless the text has the form of one type.
+///
+/// Template arguments in it are types, names and integers. A name that is no type is refused by the
+/// compile.
 [[nodiscard]] inline named_type type_named(std::string_view text) { return named_type(text); }
 
 /// One of a functor's template arguments, for a list of them that is made at run time.

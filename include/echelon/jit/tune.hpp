@@ -44,6 +44,40 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 /// reported there and skipped. Throws `error` if no candidate is left, if one faults on the device,
 /// if `stream` is being captured, or if `reset` throws. Any other exception from `run` is passed
 /// on.
+///
+/// **What fails.** Beside one that throws or fails `check`, a candidate fails if it has nothing to
+/// do, or launches on another stream without forking from `stream` and joining it again. There,
+/// only the launches of this copy of echelon are seen. It also fails if it leaves a refused
+/// `<<<>>>` in the runtime's last error, which `tune` clears. So if `run` goes on after a failed
+/// call, have it call `cudaGetLastError`. `tune` throws if the candidates would have separate
+/// copies of a variable.
+///
+/// **Timing.** The stream is held until all of a run's work is queued, so the host's time does not
+/// count. The candidates take turns, in a new order each round, and are ranked by median. After
+/// three runs, one that is clearly a tenth slower than the leader gets no more. After `repeats`
+/// runs, those whose medians' 95% intervals overlap the leader's go on, for up to eight times as
+/// many. Tunings on several threads take turns on a GPU, one run at a time.
+///
+/// The stream cannot be held for work that waits for the GPU, that fills the driver's queue or
+/// takes over 2 s to queue, or while another thread waits for the whole device. `tune` notices that
+/// within 2 s, and times those candidates' whole calls. `note` says how many they are. Unless they
+/// are all, their times are not remembered.
+///
+/// **Compiling.** A recording goes on past a specialisation or a `program::kernel` whose code is
+/// not ready. `tune` starts that compile, and calls `run` again once it is done, so each call
+/// records all of the work. `compile`, `occupancy`, `fill_device` and a launch within `capture`
+/// wait for the code. Within one tuning, code is compiled and loaded once, also with the cache off.
+///
+/// **What is remembered.** Times are kept for the GPU's model, the name, the `problem`, the form of
+/// `run` and `cold_cache`, and for what the candidate launches: its code, grids, blocks, clusters
+/// and shared sizes, and the sizes of a recording's other steps. A longer list or more `repeats`
+/// cost only the runs that they add. Each candidate's first run and `check` still happen, but one
+/// that did not compile is not compiled again.
+///
+/// Candidates are told apart by what they print as, by their bytes if they are plain structs, and
+/// by their parts if they are tuples. Since an `operator<<` may leave a member out, such
+/// candidates' arguments are compared too, but for addresses. A pointer counts by its address,
+/// unless it is a `const char*` by itself, and one to a function by the code that it launches.
 template <class Range, class Run>
 [[nodiscard]] auto tune(any_stream stream, std::string_view name, const Range& candidates, Run run,
                         const tune_options& options = {}) {

@@ -47,6 +47,21 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A `__device__`, `__constant__` or `__managed__` variable, which keeps its code alive. `T` is its
 /// type, or `Element[]` for an array of any length. Each device has its own, unless it is managed.
+///
+/// Only its size is checked, so `std::array<float, 64>` serves for `float[64]`. As with
+/// `cudaMemcpyToSymbol`, kernels may not see a `set` of a `const` one. A capture takes `set` and
+/// keeps the value, but refuses `get`. In a `graph`, call `set` within `capture`, on that stream.
+///
+/// The kernels of one compile share it. A second program, a program after `add_header` and each
+/// result of `link` have their own. To take a kernel or a variable from a program's second compile
+/// throws, if it would use a second copy of a variable that the host has asked for or that device
+/// code may write. A table that is only read works in any number of compiles. If a kernel stores
+/// its address or computes an index from it, declare it `const` outside any function, or
+/// `__constant__`.
+///
+/// After an edit to a header, or a change of the default options, a program starts afresh with new
+/// variables. It throws instead if the host has asked for one, or you still hold a kernel of the
+/// old code.
 template <class T>
 class variable {
   static_assert(!std::is_bounded_array_v<T>,
@@ -94,6 +109,8 @@ class variable {
   }
 
   /// Its address on the device of `stream`, or on the device in use.
+  ///
+  /// That of a managed variable also serves the host.
   [[nodiscard]] element_type* data(any_stream stream = CU_STREAM_LEGACY) const {
     return static_cast<element_type*>(bytes_.address(stream.handle));
   }

@@ -32,6 +32,9 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// The remembered results of `tune` under one name, for each of its `problem`s. Any number of
 /// threads may ask one.
+///
+/// It does not see the kernel, so a problem's winner is that of the code, and the `cold_cache`,
+/// with which it was last tuned.
 template <class T>
 class winners {
  public:
@@ -52,6 +55,9 @@ class winners {
   /// The fastest candidate of the nearest problem: that for which the product of the ratios to
   /// `size`, each taken as at least 1, is least. Nothing if none is remembered. Throws `error` if a
   /// number is negative or not finite, or if the remembered problems have more or fewer.
+  ///
+  /// So 320 is nearer to 1,000 than to 100. A 0 counts as a very small number, and `{}` asks for a
+  /// tuning that had no `problem`.
   [[nodiscard]] std::optional<T> nearest(const problem_size& size) const {
     return nearest(size, [](const T&) { return true; });
   }

@@ -154,6 +154,10 @@ struct launch_is_for_the_host_so_write_chevrons_in_device_code;
 /// is a `graph::recorder` or `graph::position`, which copies the arguments, and then the result is
 /// a `graph::node`. `config` is a hierarchy or a `kernel_config`. A callable gets the hierarchy
 /// first. An empty grid launches nothing. Throws `launch_error` if the launch is refused.
+///
+/// It may be a thread's first CUDA call. It works after `cudaDeviceReset` and on a stream of
+/// another context, and leaves the caller's context as it was. A captured graph keeps a run-time
+/// kernel loaded. If earlier work on the device has faulted, it throws a plain `cuda_error`.
 template <any_config Config, class Kernel, class... Args, ECHELON_DESTINATION>
   requires(!detail::function_like<Kernel>)
 ECHELON_PER_BINARY ECHELON_STEP auto launch(const To& to, const Config& config,
@@ -163,6 +167,10 @@ ECHELON_PER_BINARY ECHELON_STEP auto launch(const To& to, const Config& config,
 }
 
 /// The same for a `__global__` function. The arguments convert as in a normal call.
+///
+/// A `T&` parameter gets the object's address, as with `<<<>>>`, so that object is in managed or
+/// device memory. A kernel with `__block_size__` runs the hierarchy's shape or is refused. That is
+/// checked at each launch, which is slower, as is a cooperative launch with `shared_carveout`.
 template <any_config Config, class... Params, ECHELON_DESTINATION>
   requires(!detail::takes_hierarchy<Params...> && !detail::any_has_kernel_form<Params...>)
 ECHELON_PER_BINARY auto launch(const To& to, const Config& config, void (*kernel)(Params...),

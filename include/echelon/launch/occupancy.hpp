@@ -36,6 +36,9 @@ u32 resident_grid(kernel_state& kernel, const launch_request& request);
 
 /// The occupancy of a launch on the stream's device. Takes what `launch` takes; the grid is
 /// optional. Throws `launch_error` if an extent or an option is out of range.
+///
+/// It counts `shared_storage`, accessors and `shared_carveout`: the last exactly on sm_90, and as a
+/// lower bound elsewhere.
 template <any_config Config, class Kernel, class... Args>
 [[nodiscard]] ECHELON_PER_BINARY occupancy_report occupancy(any_stream stream, const Config& config,
                                                             const Kernel& kernel, Args&&... args) {

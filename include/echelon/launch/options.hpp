@@ -73,6 +73,8 @@ class attribute_list {
 /// How to launch. It stays on the host. An unset field takes the callable's default, else CUDA's.
 struct launch_options {
   /// Passed to the driver as they are. None may repeat another option or set the cluster.
+  ///
+  /// Nor may one set a preferred size for the cluster, or ask for a device-updatable node.
   attribute_list attributes{};
   /// All blocks run at once, so that the grid can synchronise.
   std::optional<bool> cooperative{};

@@ -18,6 +18,11 @@ inline constexpr size_t dynamic_for = dynamic;
 /// An array in a block's shared memory, passed as a kernel argument. It has one to three extents,
 /// static or `dynamic`, of which the last varies fastest. `launch` reserves the memory, which is
 /// not initialised.
+///
+/// A launch places its accessors after `shared_bytes`, in order, each aligned to 16 bytes or to its
+/// type. The offset is a kernel parameter, which costs one addition over a `__shared__` array. One
+/// in a struct or a lambda's capture does not compile in a launch. Given to `<<<>>>`, its first
+/// access faults. The elements need trivial destructors.
 template <class T, detail::size_t... Extents>
 class local_accessor : cuda::std::extents<detail::u32, Extents...> {
   static_assert(sizeof...(Extents) >= 1 && sizeof...(Extents) <= 3,
@@ -94,6 +99,8 @@ class local_accessor : cuda::std::extents<detail::u32, Extents...> {
   }
 
   /// The array as a `cuda::std::mdspan`.
+  ///
+  /// For `submdspan`, include `<cuda/std/mdspan>`.
   [[nodiscard]] ECHELON_DEVICE view_type view() const { return view_type(data(), extents()); }
 
   /// The view of this array in another block of the cluster, which must be running.

@@ -6,6 +6,8 @@ namespace echelon {
 
 /// A value and where it is. Of these, `minimum` and `maximum` give the argmin and the argmax: they
 /// compare the values, and take the lowest index of a tie.
+///
+/// They pass over a NaN. A tile's have the index type of its `n`.
 template <class T, class Index = long long>
 struct indexed {
   /// The element.

@@ -112,6 +112,8 @@ ECHELON_DEVICE_INLINE auto map_pairs(Op, const values<T, N>& left, const values<
 
 /// The `values` of `f(first[j], rest[j]...)`, for each place `j`. All come from tiles of one shape.
 /// It also calls `f` for the places past the end of the range, which a load sets to zero.
+///
+/// `plus`, `minimum` and `maximum` map two kinds of number in their common type.
 template <class F, detail::any_values First, detail::any_values... Rest>
 ECHELON_DEVICE_QUERY ECHELON_FORCED auto map(F f, const First& first, const Rest&... rest) {
   using detail::u32;

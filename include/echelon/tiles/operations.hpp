@@ -67,6 +67,8 @@ struct extreme {
 
 /// `left + right`. It takes a `cuda::std::array`, and a vector such as `float2`, element by
 /// element.
+///
+/// A vector for which you have defined `+`, or `<` for the extremes, is combined by that.
 struct plus {
   /// The sum, in the type of the operands. A sum of `bool` does not compile.
   template <class T>

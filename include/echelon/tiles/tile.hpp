@@ -98,6 +98,9 @@ struct tile_access {
 
 /// A piece of a range that the threads of a level hold, as `tile` and `tiles` give it. Each thread
 /// has `size()` places, and the same place stands for the same element in every array.
+///
+/// Its calls wait for no other thread, so they may stand under any condition. To read what another
+/// thread has stored, call `sync` first. A range is in global or shared memory.
 template <class Tiling>
 class level_tile {
   using part = typename Tiling::part_type;

@@ -26,6 +26,9 @@ union joined_places {
 
 /// A thread's part of a tile: `N` places, which stay in registers as long as each index is a
 /// constant, as in an unrolled loop. `values<float, 8> sums{}` is all zero.
+///
+/// One that you declare suits any tile of its size. Those from tiles of another width, number of
+/// runs or level do not compile together.
 template <class T, int N>
 struct values {
   /// The type of a place.

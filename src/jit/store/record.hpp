@@ -1,6 +1,6 @@
 #pragma once
 
-// The format of the files in the cache. docs/cache.md describes it.
+// The format of the files in the cache. docs/reference/cache.md describes it.
 
 #include <optional>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
-// What releases stored under keys that are made another way today. docs/cache.md describes them.
-// They are only read. Code that is found is stored again under today's key.
+// What releases stored under keys that are made another way today. docs/reference/cache.md
+// describes them. They are only read. Code that is found is stored again under today's key.
 
 #include <echelon/jit/tune.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What is remembered of tunings. docs/cache.md has the formats.
+// What is remembered of tunings. docs/reference/cache.md has the formats.
 
 #include <echelon/jit/problem_size.hpp>
 
