@@ -38,11 +38,11 @@ struct graph_statistics {
 /// Runs ordinary launch code as a CUDA graph, and keeps that graph up to date from run to run.
 /// One thread may use it at a time. Changing or destroying it does not affect a run in flight.
 ///
-/// A run that changes nothing, or only what a node's update covers, allocates nothing. Arguments
-/// are compared as bytes, so padding in a struct can cost an update. A step with an empty grid
-/// costs the GPU a fraction of a microsecond, and what follows it waits for what it would have
-/// waited for. A new value of `shared_carveout` or of a raw attribute updates the graph as a whole,
-/// if the driver can and it has no condition. These cost a build:
+/// A run that changes nothing, or only a launch's arguments, grid, block, shared memory or kernel,
+/// allocates nothing. Arguments are compared as bytes, so padding in a struct can cost an update. A
+/// step with an empty grid costs the GPU a fraction of a microsecond, and what follows it waits for
+/// what it would have waited for. A new value of `shared_carveout` or of a raw attribute updates
+/// the graph as a whole, if the driver can and it has no condition. These cost a build:
 ///
 /// - Another number of steps, other dependencies, or another first value of a condition.
 /// - Another cluster, `priority` or set of options, or a change to or from a kernel with

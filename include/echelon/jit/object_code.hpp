@@ -76,7 +76,7 @@ class object_code {
     return jit::variable<T>(code_, program_.get(), name);
   }
 
-  /// Loads the code. The handle is valid while a copy of this lives.
+  /// Loads the code. The handle is valid while a copy of this lives. Do not unload it.
   [[nodiscard]] CUlibrary native_handle() const;
 
  private:

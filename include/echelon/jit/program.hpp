@@ -56,8 +56,9 @@ class program {
   /// - libdevice is added if the IR names a function that starts with `__nv_`.
   /// - The IR states its version in `!nvvmir.version`. CUDA 13.0 takes 2.0, in the dialect of LLVM
   ///   7 with typed pointers, and from sm_100 also in a later one. Bitcode is from LLVM 5 or later.
-  /// - Bitcode has no checksum, so check what you store or send. libNVVM may accept changed bytes,
-  ///   and crashes on about 2% of single flipped bits. In the worker that is a `compile_error`.
+  /// - Bitcode has no checksum, so check what you store or send. One that is cut short is refused.
+  ///   libNVVM may accept changed bytes, and crashes on about 2% of single flipped bits. In the
+  ///   worker that is a `compile_error`.
   /// - It takes the options that have a libNVVM spelling, and `name`, `no_cache`, `lineinfo` and
   ///   `relocatable_device_code`. A cubin or a kernel also takes `max_register_count` and
   ///   `ptxas_options`. Any other is refused, and of the defaults only those for PTX apply.

@@ -42,8 +42,8 @@ namespace echelon::jit::inline ECHELON_RELEASE {
 /// Gives a `tuning` of the candidates. Each one's times are remembered as they are taken, for this
 /// device, name and problem, until its launches change. A candidate that throws `echelon::error` is
 /// reported there and skipped. Throws `error` if no candidate is left, if one faults on the device,
-/// if `stream` is being captured, or if `reset` throws. Any other exception from `run` is passed
-/// on.
+/// if `stream` is being captured, which it leaves open, or if `reset` throws. Any other exception
+/// from `run` is passed on.
 ///
 /// **What fails.** Beside one that throws or fails `check`, a candidate fails if it has nothing to
 /// do, or launches on another stream without forking from `stream` and joining it again. There,

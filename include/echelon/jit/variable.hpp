@@ -46,11 +46,12 @@ class loaded_variable {
 namespace echelon::jit::inline ECHELON_RELEASE {
 
 /// A `__device__`, `__constant__` or `__managed__` variable, which keeps its code alive. `T` is its
-/// type, or `Element[]` for an array of any length. Each device has its own, unless it is managed.
+/// type, or `Element[]` for an array of any length. Each context has its own, unless it is managed.
 ///
 /// Only its size is checked, so `std::array<float, 64>` serves for `float[64]`. As with
 /// `cudaMemcpyToSymbol`, kernels may not see a `set` of a `const` one. A capture takes `set` and
-/// keeps the value, but refuses `get`. In a `graph`, call `set` within `capture`, on that stream.
+/// keeps the value, but refuses `get`. In a `graph`, call `set` within `capture`, on that stream,
+/// since the run's own refuses both.
 ///
 /// The kernels of one compile share it. A second program, a program after `add_header` and each
 /// result of `link` have their own. To take a kernel or a variable from a program's second compile
