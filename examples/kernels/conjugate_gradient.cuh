@@ -111,7 +111,8 @@ struct descend {
 };
 // [end]
 
-struct turn {
+// [cg-redirect]
+struct redirect {
   __device__ void operator()(auto h, system s, const double* old_rr, ec::grid_result<double> rr,
                              double* new_rr, ec::condition more) const {
     const int done = h.is_first() ? *s.iterations + 1 : 0;
@@ -128,6 +129,7 @@ struct turn {
     more.set(left > s.tolerance && done < s.most_iterations);
   }
 };
+// [end]
 
 /// Three launches for each iteration, for a system of any size.
 struct in_graph {
@@ -144,7 +146,7 @@ struct in_graph {
         for (const int k : {0, 1}) {  // two iterations in each turn
           ec::launch(body, h, multiply{}, s, pq);
           ec::launch(body, h, descend{}, s, kept + k, pq.result(), rr);
-          ec::launch(body, h, turn{}, s, kept + k, rr.result(), kept + 1 - k, more);
+          ec::launch(body, h, redirect{}, s, kept + k, rr.result(), kept + 1 - k, more);
         }
       });
     });
