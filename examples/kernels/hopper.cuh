@@ -60,7 +60,8 @@ __device__ __forceinline__ void fetch(stage& to, barrier& full, const CUtensorMa
 
 /// Waits until a stage has been filled for the time numbered `round`.
 __device__ __forceinline__ void wait([[maybe_unused]] barrier& full, [[maybe_unused]] int round) {
-  for (unsigned done = 0; done == 0;) {  // NOLINT(bugprone-infinite-loop): the asm sets it
+  unsigned done = 0;
+  while (done == 0) {  // NOLINT(bugprone-infinite-loop): the asm sets it
     HOPPER_ASM(
         "{.reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
         : "=r"(done)

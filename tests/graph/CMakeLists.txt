@@ -6,3 +6,12 @@ if(TARGET echelon::jit)
   add_test_program(random_graph_tests LIBRARIES echelon::jit SOURCES random_programs.cu)
   echelon_embed_source(random_graph_tests mixing_source mixing.cuh)
 endif()
+
+# These have Hopper's own instructions, and must build for an older GPU too.
+if(TARGET echelon::jit AND ECHELON_TEST_MATRIX)
+  add_library(before_hopper OBJECT random_programs.cu ../../examples/tma_product.cu)
+  set_target_properties(before_hopper PROPERTIES CUDA_ARCHITECTURES 75)
+  target_link_libraries(before_hopper PRIVATE test_support echelon::jit)
+  echelon_embed_source(before_hopper mixing_source mixing.cuh)
+  echelon_warnings(before_hopper)
+endif()

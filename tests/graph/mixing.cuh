@@ -11,8 +11,10 @@ __device__ inline unsigned launch_mark() {
   unsigned cluster = 0;
   unsigned clusters = 0;
   unsigned shared = 0;
+#if __CUDA_ARCH__ >= 900
   asm("mov.u32 %0, %%nclusterid.x;" : "=r"(clusters));
   asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(cluster));
+#endif
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared));
   return (((clusters * 1021 + gridDim.x) * 1031 + blockDim.x) * 1033 + cluster) * 1039 + shared;
 }
@@ -20,8 +22,10 @@ __device__ inline unsigned launch_mark() {
 /// Leaves a result that any change in the launch, or in its order, would change. It lets the next
 /// kernel start at once, and is slow, so that a missing edge shows.
 __device__ inline void mix(unsigned* out, const unsigned* in, unsigned value, unsigned kernel) {
+#if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
   for (const long long end = clock64() + value % 4 * 4000LL; clock64() < end;) {
   }
   const unsigned mark = (launch_mark() * 1049 + value) * 1051 + kernel;
