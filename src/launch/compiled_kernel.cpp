@@ -1,5 +1,7 @@
 // Kernels that were compiled into the program.
 
+#include <driver_types.h>
+
 #include "driver/driver.hpp"
 #include "launch/kernel_state.hpp"
 #include "support/append_only_map.hpp"
