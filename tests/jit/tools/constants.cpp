@@ -9,10 +9,10 @@ namespace {
 using namespace ec::detail;
 
 constexpr auto with_libraries = R"(
+  #include <echelon/tiles.hpp>
   #include <cooperative_groups.h>
   #include <cub/warp/warp_reduce.cuh>
   #include <cuda/std/limits>
-  #include <echelon/tiles.hpp>
   __device__ int unused = 3;
   namespace cuda { __constant__ int own[2]; }
   __device__ __noinline__ float apart(const void* address, float x) { return x * (size_t)address + 1; }
