@@ -119,7 +119,7 @@ echelon_warnings(use_cache)
 function(add_release_test number commit shares_keys)
   add_script_test(jit.cache_of_release_${number} run/released/share_cache.cmake
     "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/released-${number}"
-    -DCOMMIT=${commit} -DSHARES_KEYS=${shares_keys}
+    -DCOMMIT=${commit} -DSHARES_KEYS=${shares_keys} -DCUDA_VERSION=${CUDAToolkit_VERSION}
     "-DTODAY=$<TARGET_FILE:use_cache>" "-DCXX=${CMAKE_CXX_COMPILER}" "-DNVCC=${ECHELON_NVCC}"
     "-DXXHASH=${ECHELON_XXHASH_INCLUDE_DIR}")
   set_tests_properties(${ECHELON_TEST_PREFIX}jit.cache_of_release_${number} PROPERTIES
