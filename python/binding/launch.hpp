@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <echelon/error.hpp>
 #include <echelon/jit/program.hpp>
 
 namespace echelon::python {
@@ -41,6 +42,8 @@ void naming(Subject subject, Convert convert) try {
   convert();
 } catch (const nb::builtin_exception& refusal) {
   throw nb::builtin_exception(refusal.type(), (subject() + ": " + refusal.what()).c_str());
+} catch (const error& refusal) {
+  throw error(subject() + ": " + refusal.what());
 } catch (nb::python_error& failure) {
   if (!failure.matches(PyExc_Exception)) throw;
   const std::string cause = nb::str(failure.value()).c_str();

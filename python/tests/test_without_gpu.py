@@ -58,6 +58,7 @@ def axpy(program: echelon.Program) -> echelon.Specialization:
 
 
 READ_ONLY = np.frombuffer(bytes(32), np.float32)
+ASKEW = Pretended(np.zeros(9, np.float32).view(np.uint8)[2:34].view(np.float32))
 DOUBLES = Pretended(np.zeros(8))
 
 
@@ -75,6 +76,7 @@ DOUBLES = Pretended(np.zeros(8))
         ),
         ((Pretended(np.zeros((2, 4), np.float32).T),), ValueError, "argument 1: it is not contig"),
         ((Pretended(np.zeros(8, "U1")),), TypeError, "argument 1: .*DLPack"),
+        ((floats(), ASKEW, 2, 8), echelon.Error, "argument 2: the address is 2 bytes past"),
         ((floats(), [1.0], 2, 8), TypeError, "argument 2: it is a list"),
         ((floats(), floats(), np.complex64(2), 8), TypeError, "argument 3: it is a .*complex64"),
         ((None, None, 2, 8), ValueError, "no array.*Give stream="),
@@ -139,7 +141,7 @@ def test_template_arguments(program: echelon.Program) -> None:
         spin[np.int64(3), np.False_](floats(), **SHAPE)
     with pytest.raises(TypeError, match="template argument 2: it is a float"):
         spin[3, 0.5]
-    with pytest.raises(echelon.Error, match="takes one type"):
+    with pytest.raises(echelon.Error, match="template argument 1: .*takes one type"):
         spin["int; int"]
     with pytest.raises(TypeError, match="not iterable"):
         list(spin)

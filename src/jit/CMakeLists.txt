@@ -110,6 +110,7 @@ add_library(echelon_jit STATIC
   load/loaded_variable.cpp
   load/numbers.cpp
   load/object_code.cpp
+  load/pointers.cpp
   load/program_code.cpp
   load/tuning_code.cpp
   search/forecast.cpp

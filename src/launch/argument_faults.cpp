@@ -11,6 +11,12 @@ namespace echelon::ECHELON_DETAIL {
 namespace {
 
 [[gnu::cold]] std::string explain(misfit number) {
+  if (number.is_address) {
+    return concat("argument ", number.position, " starts ", number.bits % number.most,
+                  " bytes past a multiple of ", number.most,
+                  ", which is the alignment of the type that its parameter points to. Pass memory "
+                  "that is aligned, or load single elements, as a tile does at any address");
+  }
   return concat("argument ", number.position, " is ", number.negative ? "-" : "",
                 number.negative ? 0 - number.bits : number.bits,
                 ", which does not fit its parameter, whose largest value is ", number.most,
@@ -26,7 +32,7 @@ u64 bits_of(const void* value, size_t bytes = sizeof(u64)) {
 /// `from` and `to` are an `integer_code` each.
 fault find_misfit(u32 position, const void* value, int from, int to) {
   const auto most = [](int code) { return largest<u64> >> (64 - (8 << code / 2) + code % 2); };
-  misfit number{position, false, bits_of(value, size_t{1} << from / 2), most(to)};
+  misfit number{position, false, false, bits_of(value, size_t{1} << from / 2), most(to)};
   number.negative = number.bits > most(from);
   if (number.negative) number.bits |= ~most(from);
   if (is_within(number.bits, number.negative, number.most, to % 2 != 0)) return {};

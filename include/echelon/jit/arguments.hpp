@@ -105,6 +105,9 @@ class arguments {
 
   /// Appends a pointer to a type that is known only by name, such as `type_named("__half")`. A
   /// kernel's parameter must point to those numbers or vectors of them, to a struct or to `void`.
+  ///
+  /// Throws `error` for an address that is not aligned for those numbers. The launch refuses one
+  /// that is not aligned for the vectors.
   void push_back_pointer(void* address, const named_type& element) {
     append_pointer(address, element, false);
   }
@@ -158,7 +161,7 @@ template <class Arg>
 inline constexpr bool is_list<Arg> = std::is_same_v<std::remove_cvref_t<Arg>, jit::arguments>;
 
 /// Points each of `values` whose `conversions` say so to its number in the parameter's type, in
-/// `room`. Notes one that does not fit in the request.
+/// `room`. Notes one that does not fit, or an address that is not aligned, in the request.
 void convert_numbers(const char* conversions, launch_request& request, void** values,
                      argument_size* sizes, u64* room);
 

@@ -14,7 +14,7 @@ bool is_awaited(loaded_kernel& kernel);
 struct checked_call {
   kernel_state* kernel;
   bool takes_hierarchy;
-  /// For `convert_numbers`. Null if a list has no number to convert.
+  /// For `convert_numbers`. Null if a list has nothing for it.
   const char* conversions = nullptr;
 };
 

@@ -75,7 +75,7 @@ ECHELON_STEP void note_misfit([[maybe_unused]] launch_request& request,
                               [[maybe_unused]] u32 position, [[maybe_unused]] const Arg& argument) {
   if constexpr (small_integer<Param> && cuda::std::is_convertible_v<const Arg&, Param>) {
     if (const integer_for<Param> number(argument); !number.fits()) [[unlikely]]
-      request.unfit = {position, number.negative, number.bits, largest<Param>};
+      request.unfit = {position, number.negative, false, number.bits, largest<Param>};
   }
 }
 

@@ -45,12 +45,13 @@ ECHELON_STEP constexpr launch_shape shape_of(
 #endif
 }
 
-/// An argument that its integer parameter cannot hold.
+/// An argument that its integer parameter cannot hold, or an address that is not aligned.
 struct misfit {
   u32 position;  // from 1
   bool negative;
+  bool is_address;
   u64 bits;
-  u64 most;
+  u64 most;  // or the alignment
 };
 
 struct launch_request {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/load/numbers.hpp"
+#include "jit/load/pointers.hpp"
 #include "jit/source/text.hpp"
 #include "jit/source/type_names.hpp"
 #include "support/text.hpp"
@@ -45,76 +46,6 @@ bool is_misread(const std::string& parameter, const std::string& argument, type_
   if (wanted == type_kind::other || kind == type_kind::other) return false;
   // An integer may stand for a pointer, as a CUdeviceptr does.
   return wanted != kind && !(wanted == type_kind::pointer && kind == type_kind::integer);
-}
-
-/// What a pointer leads to, as `int*` for `const uint4*`.
-struct pointee {
-  /// Empty for `void` and structs, which may stand for anything.
-  std::string numbers;
-  bool is_unsigned;
-  bool is_const;
-  /// A plain `char`, which has either sign.
-  bool is_text;
-
-  [[nodiscard]] bool is_byte() const {
-    return numbers.starts_with("char") || numbers.starts_with("bool") ||
-           numbers.starts_with("__nv_fp8");
-  }
-};
-
-pointee pointee_of(std::string_view pointer) {
-  const std::vector<std::string_view> all = split(pointer.substr(0, pointer.find('[')), " *&()");
-  const auto has = [&](std::string_view word) { return std::ranges::count(all, word) > 0; };
-  std::string words;
-  for (const std::string_view word : all) {
-    if (!is_among(word, "const volatile unsigned signed int")) words += word;
-  }
-  if (words.empty()) words = "int";
-  pointee found{"", has("unsigned"), has("const"),
-                words == "char" && !has("unsigned") && !has("signed")};
-  std::string_view name = words;
-  static constexpr std::pair<std::string_view, std::string_view> fixed_widths[] = {
-      {"int8_t", "char"}, {"int16_t", "short"}, {"int32_t", "int"}, {"int64_t", "long"}};
-  for (const auto& [fixed, plain] : fixed_widths) {
-    std::string_view own = name;
-    consume(own, "cuda::");
-    consume(own, "std::");
-    const bool is_unsigned = consume(own, "u");
-    if (own != fixed) continue;
-    found.is_unsigned = is_unsigned;
-    name = plain;
-  }
-  if (name == "__half2" || name == "__nv_bfloat162") name.remove_suffix(1);
-  if (const size_t count = name.find_first_of("1234");
-      count != std::string_view::npos && !name.starts_with('_') &&
-      is_among(name.substr(count), "1 2 3 4 4_16a 4_32a")) {
-    name = name.substr(0, count);
-    found.is_unsigned = consume(name, "u");
-  }
-  if (name == "longlong") name = "long";
-  const auto depth = static_cast<size_t>(
-      std::ranges::count_if(pointer, [](char c) { return c == '*' || c == '&'; }));
-  if (depth > 0 &&
-      is_among(
-          name,
-          "float double short int long __half __nv_bfloat16 char bool __nv_fp8_e4m3 __nv_fp8_e5m2"))
-    found.numbers = std::string(name).append(depth, '*');
-  return found;
-}
-
-/// Whether two pointers are to numbers of another kind or width. In C++ bytes stand for anything,
-/// and a host that has no type for a small float holds its bits in a `short`. A type that
-/// `is_named` needs no such stand-in.
-bool points_elsewhere(std::string_view parameter, std::string_view argument, bool is_named) {
-  const pointee wanted = pointee_of(parameter);
-  const pointee given = pointee_of(argument);
-  if (is_named && given.is_const && !wanted.is_const) return true;
-  if (wanted.numbers.empty() || (given.numbers.empty() && !is_named)) return false;
-  if (is_named)
-    return wanted.numbers != given.numbers ||
-           (wanted.is_unsigned != given.is_unsigned && !wanted.is_text);
-  const bool has_bits = wanted.numbers.starts_with("__") && given.numbers.starts_with("short");
-  return wanted.numbers != given.numbers && !has_bits && !wanted.is_byte() && !given.is_byte();
 }
 
 std::string conversion_at(const parameter_facts& parameters, const type_description& argument,
@@ -199,8 +130,14 @@ fault find_argument_fault(const parameter_facts& parameters, type_list arguments
 std::string conversions_for(const parameter_facts& parameters, type_list arguments,
                             size_t skipped) {
   std::string all;
-  for (size_t at = skipped; at < arguments.size(); ++at)
-    all += conversion_at(parameters, arguments[at], at);
+  if (parameters.types.size() != arguments.size()) return all;
+  for (size_t at = skipped; at < arguments.size(); ++at) {
+    const char* const pointer = arguments[at].name;
+    const size_t wanted = alignment_for(parameters.types[at]);
+    all += pointer != nullptr && wanted > alignment_for(pointer)
+               ? aligned_to(wanted)
+               : conversion_at(parameters, arguments[at], at);
+  }
   return all.find_first_not_of(no_conversion) == std::string::npos ? "" : all;
 }
 

@@ -27,7 +27,7 @@ struct parameter_facts {
 fault find_argument_fault(const parameter_facts& parameters, type_list arguments, u64 variant,
                           size_t skipped);
 
-/// For `convert_numbers`, of `arguments` that have no fault. Empty if none converts.
+/// For `convert_numbers`, of `arguments` that have no fault. Empty if it has nothing to do.
 std::string conversions_for(const parameter_facts& parameters, type_list arguments, size_t skipped);
 
 }  // namespace echelon::ECHELON_DETAIL

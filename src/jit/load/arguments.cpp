@@ -3,6 +3,7 @@
 #include <echelon/error.hpp>
 #include <echelon/jit/arguments.hpp>
 
+#include "jit/load/pointers.hpp"
 #include "jit/source/type_names.hpp"
 #include "support/append_only_map.hpp"
 #include "support/lasting.hpp"
@@ -154,6 +155,7 @@ void jit::arguments::append_pointer(const void* address, const named_type& eleme
       type.name = name.c_str();
     }
     std::string name;
+    std::size_t alignment = detail::alignment_for(name);
     detail::type_description type = detail::describe_type<void*>();
   };
   static const detail::lasting<
@@ -164,6 +166,10 @@ void jit::arguments::append_pointer(const void* address, const named_type& eleme
   const named_pointer* known = by_name.find(element.name(), hash);
   if (known == nullptr)
     known = &by_name.insert(element.name(), hash, element.name(), is_const ? " const*" : "*");
+  if (const std::size_t past = reinterpret_cast<std::uintptr_t>(address) & (known->alignment - 1)) {
+    throw error(concat("the address is ", past, " bytes past a multiple of ", known->alignment,
+                       ", which is the alignment of ", element.name()));
+  }
   append({&known->type, 0, false, static_cast<const void*>(&address), sizeof address, nullptr});
 }
 

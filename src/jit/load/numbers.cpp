@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <echelon/jit/arguments.hpp>
 
@@ -58,6 +59,7 @@ constexpr std::array number_types{
 #undef ECHELON_NAMED
 
 constexpr char first_code = 'a';
+constexpr char address_code = '*';
 
 const number_type& type_of(char code) {
   return number_types[static_cast<size_t>(code - first_code)];
@@ -75,16 +77,28 @@ std::string conversion_of(std::string_view from, std::string_view to) {
           static_cast<char>(first_code + (wanted - number_types.begin()))};
 }
 
+std::string aligned_to(size_t bytes) {
+  return {address_code, static_cast<char>(first_code + std::countr_zero(bytes))};
+}
+
 void convert_numbers(const char* conversions, launch_request& request, void** values,
                      argument_size* sizes, u64* room) {
   for (u32 at = 0; *conversions != 0; ++at, conversions += 2) {
     if (*conversions == no_conversion[0]) continue;
+    if (*conversions == address_code) {
+      u64 address = 0;
+      std::memcpy(&address, values[at], sizeof address);
+      const u64 alignment = u64{1} << (conversions[1] - first_code);
+      if (address % alignment != 0 && request.unfit.position == 0)
+        request.unfit = {at + 1, false, true, address, alignment};
+      continue;
+    }
     const number given = type_of(conversions[0]).read(values[at]);
     const number_type& wanted = type_of(conversions[1]);
     values[at] = room + at;
     sizes[at].bytes = wanted.bytes;
     if (const u64 most = wanted.write(given, values[at]); most != 0 && request.unfit.position == 0)
-      request.unfit = {at + 1, given.whole.negative, given.whole.bits, most};
+      request.unfit = {at + 1, given.whole.negative, false, given.whole.bits, most};
   }
 }
 

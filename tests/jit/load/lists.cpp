@@ -146,7 +146,7 @@ TEST_CASE_METHOD(with_lists, "a pointer to a type that is known by name suits on
     struct mine { int a; };
     template <class T> __global__ void k(T*) {}
     struct doubling { __device__ void operator()(auto, __nv_bfloat16* x) const { *x += *x; } };)");
-  float memory = 0;
+  alignas(16) float memory = 0;
   const auto refusal = [&](const auto& kernel, const char* element, auto* address) -> std::string {
     jit::arguments list;
     list.push_back_pointer(address, jit::type_named(element));
@@ -185,6 +185,74 @@ TEST_CASE_METHOD(with_lists, "a pointer to a type that is known by name suits on
   CHECK_THAT(refusal(doubling, "float", &memory),
              says("(float*)", "argument 1 after the callable"));
   CHECK_THAT(refusal(doubling, "__nv_bfloat16", &std::as_const(memory)), says("argument 1 after"));
+}
+
+TEST_CASE_METHOD(with_lists, "a named pointer is refused unless it is aligned for its parameter") {
+  struct row {
+    std::string parameter;
+    const char* element;
+    size_t alignment;
+    size_t element_alignment;
+  };
+#define ROW(type, element) row(#type, #element, alignof(type), alignof(element))
+  const row rows[] = {ROW(char, char),
+                      ROW(char2, char),
+                      ROW(char3, char),
+                      ROW(uchar4, unsigned char),
+                      ROW(short, short),
+                      ROW(short4, short),
+                      ROW(int3, int),
+                      ROW(uint2, unsigned),
+                      ROW(float1, float),
+                      ROW(const float4, float),
+                      ROW(double, double),
+                      ROW(double2, double),
+                      ROW(longlong3, long),
+                      ROW(float4, float2),
+#if CUDA_VERSION >= 13000
+                      ROW(long4_16a, long),
+                      ROW(double4_32a, double),
+#endif
+                      {"__half2", "__half", 4, 2},
+                      {"void", "double", 1, 8}};
+#undef ROW
+  std::string source = "#include <cuda_fp16.h>\n";
+  for (size_t at = 0; at < std::size(rows); ++at)
+    source += "__global__ void k" + std::to_string(at) + "(int, " + rows[at].parameter + "*) {}\n";
+  const jit::program vectors(source);
+
+  alignas(32) char memory[64];
+  model.parameter_sizes = {4, 8};
+  for (size_t at = 0; at < std::size(rows); ++at) {
+    const row& own = rows[at];
+    const auto kernel = vectors.kernel('k' + std::to_string(at));
+    for (size_t offset = 0; offset <= 32; ++offset) {
+      INFO(own.parameter << " at " << offset);
+      const auto past = [&](size_t alignment) {
+        return std::to_string(offset % alignment) + " bytes past a multiple of " +
+               std::to_string(alignment) + ',';
+      };
+      jit::arguments list = list_of(1LL);
+      const auto append = [&] {
+        list.push_back_pointer(memory + offset, jit::type_named(own.element));
+      };
+      if (offset % own.element_alignment != 0) {
+        CHECK_THROWS_WITH(append(), says(past(own.element_alignment), own.element));
+        CHECK(list.size() == 1);
+        continue;
+      }
+      append();
+      model.launches.clear();
+      if (offset % own.alignment == 0) {
+        ec::launch(nullptr, grid_of_2, kernel, list);
+        CHECK(model.launches.size() == 1);
+      } else {
+        CHECK_THROWS_WITH(ec::launch(nullptr, grid_of_2, kernel, list),
+                          says("argument 2 starts " + past(own.alignment)));
+        CHECK(model.launches.empty());
+      }
+    }
+  }
 }
 
 TEST_CASE_METHOD(with_lists, "a list that has passed is checked again for another hierarchy") {
