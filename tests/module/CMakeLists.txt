@@ -40,3 +40,6 @@ add_test(NAME ${ECHELON_TEST_PREFIX}headers.alone
   COMMAND "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target headers_alone --parallel 1)
 set_tests_properties(${ECHELON_TEST_PREFIX}headers.alone PROPERTIES
   RESOURCE_LOCK "${CMAKE_BINARY_DIR}" COST 100)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  set_tests_properties(${ECHELON_TEST_PREFIX}headers.alone PROPERTIES LABELS rare)
+endif()

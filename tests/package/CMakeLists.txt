@@ -18,7 +18,7 @@ function(add_package_test name script)
   add_script_test(package.${name} ${script}.cmake "-DSOURCE=${PROJECT_SOURCE_DIR}"
     "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
     -DHAS_THRUST=${ECHELON_HAS_THRUST} ${ARGN})
-  set_tests_properties(${ECHELON_TEST_PREFIX}package.${name} PROPERTIES COST 100)
+  set_tests_properties(${ECHELON_TEST_PREFIX}package.${name} PROPERTIES COST 100 LABELS rare)
 endfunction()
 
 # Each takes a minute or so, so the two compilers share them out.
@@ -36,3 +36,11 @@ endforeach()
 add_package_test(released_examples released_examples)
 set_tests_properties(${ECHELON_TEST_PREFIX}package.released_examples PROPERTIES
   SKIP_REGULAR_EXPRESSION "has no commit")
+
+# A change outside cmake/ can break these too, so CI runs them.
+set(usual released_examples moved_install)
+if(NOT ECHELON_CUDA_IMPORTS)
+  set(usual released_examples archive)
+endif()
+list(TRANSFORM usual PREPEND ${ECHELON_TEST_PREFIX}package.)
+set_tests_properties(${usual} PROPERTIES LABELS "")
