@@ -4,7 +4,6 @@
 
 #include "jit/load/numbers.hpp"
 #include "jit/load/pointers.hpp"
-#include "jit/source/text.hpp"
 #include "jit/source/type_names.hpp"
 #include "support/text.hpp"
 
@@ -133,10 +132,13 @@ std::string conversions_for(const parameter_facts& parameters, type_list argumen
   if (parameters.types.size() != arguments.size()) return all;
   for (size_t at = skipped; at < arguments.size(); ++at) {
     const char* const pointer = arguments[at].name;
+    if (pointer == nullptr) {
+      all += conversion_at(parameters, arguments[at], at);
+      continue;
+    }
+    // The list has checked the pointer's own alignment.
     const size_t wanted = alignment_for(parameters.types[at]);
-    all += pointer != nullptr && wanted > alignment_for(pointer)
-               ? aligned_to(wanted)
-               : conversion_at(parameters, arguments[at], at);
+    all += wanted > alignment_for(pointer) ? aligned_to(wanted) : std::string(no_conversion);
   }
   return all.find_first_not_of(no_conversion) == std::string::npos ? "" : all;
 }
