@@ -13,34 +13,28 @@ if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang" AND CUDAToolkit_VERSION VERSION_LESS 
 endif()
 file(CONFIGURE OUTPUT toolchain.cmake CONTENT "${toolchain}" @ONLY)
 
-# ARGN are more -D arguments.
-function(add_package_test name script)
+# `label` is `rare` for what seldom breaks by a change outside cmake/. ARGN are more -D arguments.
+function(add_package_test label name script)
   add_script_test(package.${name} ${script}.cmake "-DSOURCE=${PROJECT_SOURCE_DIR}"
     "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
     -DHAS_THRUST=${ECHELON_HAS_THRUST} ${ARGN})
-  set_tests_properties(${ECHELON_TEST_PREFIX}package.${name} PROPERTIES COST 100 LABELS rare)
+  set_tests_properties(${ECHELON_TEST_PREFIX}package.${name} PROPERTIES COST 100 LABELS ${label})
 endfunction()
 
 # Each takes a minute or so, so the two compilers share them out.
 if(ECHELON_CUDA_IMPORTS)
-  set(scripts moved_install import_flags own_modules bad_modules ccache)
-  add_package_test(rebuilds_by_ninja rebuilds -DGENERATOR=Ninja -DTOOL=ninja)
-  add_package_test(rebuilds_by_make rebuilds "-DGENERATOR=Unix Makefiles" -DTOOL=make)
+  add_package_test(plain moved_install moved_install)
+  add_package_test(rare rebuilds_by_ninja rebuilds -DGENERATOR=Ninja -DTOOL=ninja)
+  add_package_test(rare rebuilds_by_make rebuilds "-DGENERATOR=Unix Makefiles" -DTOOL=make)
+  set(scripts import_flags own_modules bad_modules ccache)
 else()
-  set(scripts archive fetch_content no_xxhash)
+  add_package_test(plain archive archive)
+  set(scripts fetch_content no_xxhash)
 endif()
 foreach(script IN LISTS scripts)
-  add_package_test(${script} ${script})
+  add_package_test(rare ${script} ${script})
 endforeach()
 
-add_package_test(released_examples released_examples)
+add_package_test(plain released_examples released_examples)
 set_tests_properties(${ECHELON_TEST_PREFIX}package.released_examples PROPERTIES
   SKIP_REGULAR_EXPRESSION "has no commit")
-
-# A change outside cmake/ can break these too, so CI runs them.
-set(usual released_examples moved_install)
-if(NOT ECHELON_CUDA_IMPORTS)
-  set(usual released_examples archive)
-endif()
-list(TRANSFORM usual PREPEND ${ECHELON_TEST_PREFIX}package.)
-set_tests_properties(${usual} PROPERTIES LABELS "")
